@@ -1,0 +1,16 @@
+# @package _global_
+# Cloning takes no env steps and learns no reward.
+defaults:
+  - override /guidance: none
+  - override /reward_model: env
+
+agent:
+  _target_: imitation.agents.BC
+  updates: 2000
+  batch_size: 128
+  learning_rate: 1.0e-3
+  anneal_to: 1.0          # The share of the learning rate left at the end.
+  weight_decay: 0.0
+  observation_noise: 0.0  # In standard deviations.
+  loss: mse               # mse or likelihood. Discrete actions always use the cross-entropy.
+  average_rate: 1.0       # The final policy follows the live one at this rate. 1: no average.

@@ -1,0 +1,77 @@
+defaults:
+  - _self_
+  # A group comes before those that may choose its default.
+  - guidance: bc
+  - policy: mlp
+  - discriminator: mlp
+  - reward_model: gail
+  - agent: sac
+  - env: hopper
+  - logger: local
+  # Each tuned layer sets keys only of the groups that its path names,
+  # so choosing another option also drops the values tuned for the old one.
+  - optional tuned/policy: ${policy}/${agent}
+  - optional tuned/agent: ${agent}/${guidance}
+  - optional tuned/agent_env: ${agent}/${guidance}/${env}
+  - optional tuned/reward: ${reward_model}/${agent}/${guidance}
+  - optional tuned/reward_env: ${reward_model}/${agent}/${guidance}/${env}
+  - optional tuned/discriminator: ${discriminator}/${reward_model}/${agent}/${guidance}/${env}
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+name: null      # Of the run. null: METHOD-AGENT-ENV.
+seed: 0
+steps: 100000   # Env steps, over all envs.
+device: cpu     # cpu, cuda, cuda:1 or auto.
+threads: 1      # Of torch. Networks this small gain nothing from more.
+
+demos:
+  path: null              # null: the bundled demonstrations.
+  episodes: null          # The first N. null: all of a file, or bundled_episodes.
+  stride: 1               # Every k-th transition.
+  bundled: null           # The env chooses these two.
+  bundled_episodes: null
+
+schedule:                 # In env steps.
+  log_every: null         # null: 50 times a run.
+  evaluate_every: null    # null: 10 times a run.
+  checkpoint_every: null  # null: 10 times a run.
+  episodes: 2             # Of each evaluation along the way.
+  final_episodes: 10      # Of the evaluation that gives the run's score.
+
+hydra:
+  # Hydra would write its files before a job could refuse a folder that holds a run.
+  output_subdir: null
+  job:
+    name: train
+    chdir: false
+  run:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${folder_name:${name},${hydra.runtime.choices.env}}
+  sweep:
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${folder_name:null,sweep}
+  help:
+    template: |
+      usage: imitate train [-m] [group=option ...] [key=value ...]
+             imitate train resume=RUN [steps=MORE]
+
+      groups:
+        env            hopper walker2d halfcheetah ant cartpole pendulum gym
+        agent          sac ppo bc
+        reward_model   gail env constant
+        guidance       bc none
+        policy         mlp
+        discriminator  mlp
+        logger         local wandb
+        experiment     rl_toolkit
+
+      common keys:
+        steps seed name device env.num_envs demos.path demos.episodes demos.stride
+        reward_model.reward_type reward_model.normalize_returns
+        discriminator.spectral_norm discriminator.gradient_penalty
+
+      examples:
+        imitate train env=walker2d demos.path=mine.npz
+        imitate train env=pendulum agent=ppo guidance=none
+        imitate train -m seed=0,1,2 reward_model=gail,constant logger=wandb
+        imitate train env=ant --cfg job    # print every key and its value

@@ -1,0 +1,7 @@
+# @package _global_
+defaults: [gym, _self_]
+
+env:
+  id: CartPole-v1
+demos:
+  bundled: cartpole

@@ -1,0 +1,7 @@
+# @package _global_
+env:
+  _target_: imitation.envs.Environment
+  id: ???       # A gymnasium id, or module:Name-v0.
+  num_envs: 8
+  kwargs: {}    # For gymnasium.make. Add one with +env.kwargs.NAME=VALUE.
+  wrappers: []  # Each is {_target_: ..., _partial_: true, ...}.

@@ -1,0 +1,3 @@
+_target_: imitation.rewards.ConstantReward
+value: 1.0                # Of every step. Nothing follows a termination.
+normalize_returns: false

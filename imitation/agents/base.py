@@ -1,0 +1,117 @@
+"""What every agent shares: its policy, guidance, normalisation and annealing."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from imitation.agents.guidance import Guidance
+from imitation.data.arguments import Finite, Share, construct
+from imitation.data.experience import Experience
+from imitation.data.state import Stateful
+from imitation.demos.buffer import DemoBuffer
+from imitation.nets.optimizer import MovingAverage
+from imitation.nets.policies import Policy
+from imitation.protocols import Context, Metrics, Need, Needs
+
+Rate = Annotated[float, Field(gt=0, le=1)]
+
+
+@dataclass(kw_only=True, eq=False)
+class Agent(Stateful, ABC):
+    """A dataclass whose fields are its config keys.
+
+    A subclass makes its networks in `setup`, lists in `state` what a checkpoint must hold, and
+    writes its update rule in `learn`. It also has a `gamma`, a `round_steps` and a `replay_size`.
+    """
+
+    name: ClassVar[str]
+    state = ("policy", "average", "stream")
+    state_dependent_std: ClassVar[bool] = False
+
+    context: Context
+    make_policy: Callable[..., Policy]
+    guidance: Guidance
+    initial_log_std: Finite = -0.5
+    average_rate: Rate = 1.0
+    anneal_to: Share = 1.0
+
+    def __post_init__(self) -> None:
+        self.stream = self.context.stream
+        self.policy = construct(
+            "policy",
+            self.make_policy,
+            spaces=self.context.spaces,
+            initial_log_std=self.initial_log_std,
+            state_dependent_std=self.state_dependent_std,
+        ).to(self.context.device)
+        if self.guided:
+            self.policy.normalizer.update(self.demos[self.demos.newest()].observations)
+        self.average = MovingAverage(self.policy, self.average_rate)
+        self.setup()
+
+    @abstractmethod
+    def setup(self) -> None: ...
+
+    @abstractmethod
+    def learn(self, experience: Experience) -> Metrics:
+        """One turn. Call `self.average.update()` after changing the policy."""
+
+    @property
+    def final_policy(self) -> Policy:
+        return self.average.network
+
+    @property
+    def demo_share(self) -> float:
+        return 0.0
+
+    @property
+    def guided(self) -> bool:
+        guidance = self.guidance
+        return bool(guidance.warm_start_updates or guidance.cloning_weight or self.demo_share)
+
+    @property
+    def demos(self) -> DemoBuffer:
+        return self.context.require_demos("guidance=bc")
+
+    @property
+    def needs(self) -> Needs:
+        return {Need.DEMO_ACTIONS: "guidance=none"} if self.guided else {}
+
+    def method(self, reward: str) -> str:
+        return f"{reward}+bc" if self.guided else reward
+
+    def pretrain(self) -> Metrics:
+        if not self.guidance.warm_start_updates:
+            return {}
+        metrics = self.guidance.warm_start(self.policy, self.demos, self.stream)
+        self.average.update(rate=1.0)
+        return metrics
+
+    @torch.no_grad()
+    def act(self, observations: Tensor, env_steps: int) -> Tensor:
+        return self.policy.distribution(observations).sample(self.stream)
+
+    def update(self, experience: Experience) -> Metrics:
+        metrics = self.learn(experience)
+        # After learning, so an on-policy agent sees a rollout as the policy that made it did.
+        if not self.guided:
+            self.policy.normalizer.update(experience.new_observations())
+        return metrics
+
+    def with_cloning(self, loss: Tensor, metrics: Metrics) -> Tensor:
+        """The policy's loss plus the guidance's cloning term."""
+        if not self.guidance.cloning_weight:
+            return loss
+        cloning = self.guidance.cloning_loss(self.policy, self.demos, self.stream)
+        metrics["cloning_loss"] = cloning.item()
+        return loss + self.guidance.cloning_weight * cloning
+
+    def rate_scale(self, experience: Experience) -> float:
+        """Falls linearly from 1 to `anneal_to` over the run."""
+        progress = (experience.env_steps - experience.new_steps) / self.context.steps
+        return 1 + (self.anneal_to - 1) * progress

@@ -1,0 +1,65 @@
+"""Behaviour cloning: supervised learning on the demonstrations, with no env steps."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from imitation.agents.base import Agent
+from imitation.agents.guidance import jittered
+from imitation.data.arguments import Positive, Size, Weight
+from imitation.data.experience import Experience
+from imitation.demos.buffer import DemoBuffer
+from imitation.nets.optimizer import Adam
+from imitation.protocols import Metrics, Need, Needs
+
+
+@dataclass(kw_only=True, eq=False)
+class BC(Agent):
+    name = "bc"
+    gamma: ClassVar[float] = 0.0
+    round_steps: ClassVar[int] = 0
+    replay_size: ClassVar[int] = 0
+
+    updates: Size = 2000
+    batch_size: Size = 128
+    learning_rate: Positive = 1e-3
+    weight_decay: Weight = 0.0
+    observation_noise: Weight = 0.0
+    loss: Literal["mse", "likelihood"] = "mse"
+    """Both are the cross-entropy where actions are discrete."""
+
+    def setup(self) -> None:
+        parameters = self.policy.parameters()
+        self.optimizer = Adam("cloning", parameters, self.learning_rate, self.weight_decay)
+
+    @property
+    def guided(self) -> bool:
+        return True
+
+    @property
+    def demos(self) -> DemoBuffer:
+        return self.context.require_demos("agent=bc")
+
+    @property
+    def needs(self) -> Needs:
+        return {Need.DEMO_ACTIONS: "agent=sac guidance=none discriminator.inputs=state"}
+
+    def method(self, reward: str) -> str:
+        return "bc"
+
+    def pretrain(self) -> Metrics:
+        metrics = super().pretrain()
+        for update in range(self.updates):
+            rows = self.demos[self.demos.draw(self.batch_size, self.stream)]
+            inputs = jittered(rows.observations, self.observation_noise, self.policy, self.stream)
+            policy = self.policy.distribution(inputs)
+            if self.loss == "likelihood":
+                loss = -policy.log_prob(rows.actions).mean()
+            else:
+                loss = policy.cloning_error(rows.actions)
+            rate_scale = 1 + (self.anneal_to - 1) * update / self.updates
+            metrics["cloning_loss"] = self.optimizer.minimize(loss, rate_scale)
+            self.average.update()
+        return metrics
+
+    def learn(self, experience: Experience) -> Metrics:
+        raise AssertionError("With round_steps=0 the loop gives cloning no turn.")

@@ -1,0 +1,43 @@
+"""The agent's direct use of the demonstrations: the `guidance` group."""
+
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from imitation.data.arguments import Count, Positive, ProperShare, Size, Weight
+from imitation.data.buffer import Buffer
+from imitation.data.streams import Stream
+from imitation.nets.optimizer import Adam
+from imitation.nets.policies import Policy
+from imitation.protocols import Metrics
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guidance:
+    """Three parts, each off at 0. With all off, a method is as published."""
+
+    warm_start_updates: Count = 0
+    cloning_weight: Weight = 0.0
+    demo_share: ProperShare = 0.0
+    observation_noise: Weight = 0.0
+    batch_size: Size = 128
+    learning_rate: Positive = 1e-3
+
+    def cloning_loss(self, policy: Policy, demos: Buffer, stream: Stream) -> Tensor:
+        rows = demos[demos.draw(self.batch_size, stream)]
+        observations = jittered(rows.observations, self.observation_noise, policy, stream)
+        return policy.distribution(observations).cloning_error(rows.actions)
+
+    def warm_start(self, policy: Policy, demos: Buffer, stream: Stream) -> Metrics:
+        optimizer = Adam("warm start", policy.parameters(), self.learning_rate)
+        metrics = {}
+        for _ in range(self.warm_start_updates):
+            metrics["cloning_loss"] = optimizer.minimize(self.cloning_loss(policy, demos, stream))
+        return metrics
+
+
+def jittered(observations: Tensor, noise: float, policy: Policy, stream: Stream) -> Tensor:
+    """Observations with Gaussian noise, measured in the policy's standardised units."""
+    if not noise:
+        return observations
+    return observations.addcmul(stream.normal(observations), noise / policy.normalizer.scale)

@@ -1,0 +1,47 @@
+"""The `imitate` command: one module a subcommand. Only this package imports Hydra."""
+
+import signal
+import sys
+from importlib import import_module
+
+from imitation import __version__
+from imitation.errors import ImitationError, suggestion
+
+COMMANDS = {
+    "train": "Train a policy. -m sweeps, and resume=RUN continues a run.",
+    "evaluate": "Score a saved policy.",
+    "record": "Record demonstrations from a saved policy.",
+}
+
+HELP = """\
+usage: imitate COMMAND [key=value ...]
+
+{commands}
+
+examples:
+  imitate train
+  imitate train env=walker2d demos.path=mine.npz seed=1
+  imitate evaluate run=outputs/DATE/RUN
+
+`imitate COMMAND --help` lists a command's keys.\
+"""
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command and return its exit code."""
+    command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    try:
+        if command in ("-h", "--help"):
+            print(HELP.format(commands="\n".join(f"  {k:<10}{v}" for k, v in COMMANDS.items())))
+        elif command == "--version":
+            print(__version__)
+        elif command in COMMANDS:
+            import_module(f"imitation.cli.{command}").main(rest)
+        else:
+            raise ImitationError(f"There is no command {command}. {suggestion(command, COMMANDS)}")
+    except ImitationError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt as interrupt:
+        return 128 + int(getattr(interrupt, "signal_number", signal.SIGINT))
+    return 0

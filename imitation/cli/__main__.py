@@ -1,0 +1,5 @@
+import sys
+
+from imitation.cli import main
+
+sys.exit(main())

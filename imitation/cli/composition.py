@@ -1,0 +1,77 @@
+"""Where the configs are, and what Hydra's complaints about a command line mean."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from hydra import compose, initialize_config_dir
+from hydra.errors import MissingConfigException, OverrideParseException
+from omegaconf import DictConfig, OmegaConf
+
+from imitation.errors import ImitationError, suggestion
+
+_PACKAGE = Path(__file__).parents[1]
+CONF_DIR = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+VERSION_BASE = "1.3"
+
+
+def _folder_name(name: object, fallback: str) -> str:
+    """The random part keeps apart runs that start in the same second."""
+    safe = re.sub(r"[^\w+.-]+", "_", str(fallback if name is None else name))[:60]
+    return f"{safe}-{secrets.token_hex(3)}"
+
+
+OmegaConf.register_new_resolver("folder_name", _folder_name, use_cache=True, replace=True)
+
+
+def resolved(config: DictConfig) -> dict[str, Any]:
+    container: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+    return dict(container)
+
+
+def compose_config(overrides: list[str]) -> dict[str, Any]:
+    """The config that `imitate train` would make of these overrides."""
+    with initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE):
+        return resolved(compose("config", overrides))
+
+
+def explain(error: Exception, arguments: list[str]) -> ImitationError:
+    message = str(error)
+    if isinstance(error, MissingConfigException) and error.options:
+        group, _, option = str(error.missing_cfg_file).rpartition("/")
+        return ImitationError(f"{group} has no option {option}. {suggestion(option, error.options)}")
+    if isinstance(error, OverrideParseException):
+        return ImitationError(
+            f"Cannot read the argument {error.override}. Write it as key=value, "
+            "and quote a value with special characters: \"key='a value'\"."
+        )
+    if match := re.match(r"Could not override '([^']+)'", message):
+        key = match[1]
+        return ImitationError(f"There is no key {key} here. {suggestion(key, _keys(arguments, key))}")
+    if match := re.match(r"Missing mandatory value: (\S+)", message):
+        return ImitationError(f"{match[1]} has no value. Give {match[1]}=VALUE.")
+    return ImitationError(" ".join(message.split("\n\n")[0].split()))
+
+
+def _keys(arguments: list[str], misspelt: str) -> list[str]:
+    """The keys of the chosen options, narrowed to the misspelt key's group if that exists."""
+    groups = {path.name for path in CONF_DIR.iterdir() if path.is_dir()} - {"tuned", "__pycache__"}
+    choices = [
+        argument
+        for argument in arguments
+        if argument.partition("=")[0] in groups
+        and (CONF_DIR / f"{argument.replace('=', '/')}.yaml").is_file()
+    ]
+    keys = [*_leaves(compose_config(choices)), *groups, "resume"]
+    group = misspelt.partition(".")[0]
+    return [key for key in keys if key.startswith(f"{group}.")] or keys
+
+
+def _leaves(config: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in config.items():
+        if isinstance(value, dict) and value:
+            yield from _leaves(value, f"{prefix}{key}.")
+        elif not key.startswith("_"):
+            yield prefix + key

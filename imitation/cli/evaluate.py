@@ -1,0 +1,44 @@
+"""imitate evaluate"""
+
+import json
+from contextlib import closing
+from pathlib import Path
+from typing import Literal
+
+from imitation.cli.options import call_with_options
+from imitation.data.arguments import Count, Size
+
+
+def main(arguments: list[str]) -> None:
+    call_with_options(evaluate_run, arguments)
+
+
+def evaluate_run(
+    run: Path,
+    episodes: Size | None = None,
+    seed: Count | None = None,
+    format: Literal["text", "json"] = "text",
+) -> None:
+    """usage: imitate evaluate run=RUN [episodes=N] [seed=S] [format=json]
+
+    Scores a run's policy, acting deterministically, under the env's own reward.
+    Without `episodes` and `seed` it repeats the run's final evaluation.
+    """
+    from imitation.cli.build import build_environment
+    from imitation.cli.saved import saved_config
+    from imitation.loading import load_policy
+    from imitation.training.console import describe_result
+    from imitation.training.evaluation import Anchors, Player, evaluate
+    from imitation.training.folder import RunFolder
+
+    config, summary = saved_config(run), RunFolder(run).read_summary()
+    episodes = episodes or int(config["schedule"]["final_episodes"])
+    anchors = Anchors(summary["random_return"], summary["reference_return"])
+    player = Player(build_environment(config), summary["seed"] if seed is None else seed)
+    with closing(player):
+        result = evaluate(load_policy(run), player, episodes, anchors)
+    if format == "json":
+        print(json.dumps({"method": summary["method"], "episodes": episodes, **result}))
+    else:
+        print(f"{summary['method']} on {summary['env']}, {episodes} episodes: ", end="")
+        print(describe_result(result))

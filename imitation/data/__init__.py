@@ -1,0 +1,1 @@
+"""Transitions, spaces, the buffer and its views, and how state is stored."""

@@ -1,0 +1,93 @@
+"""Nested state in a safetensors file: arrays as tensors, the rest as JSON. No pickle."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
+
+from imitation.data.files import replacing
+from imitation.errors import ImitationError, NonFiniteError
+
+HEADER = "imitation"
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of stored file, at the version that this release writes."""
+
+    name: str
+    version: int
+
+    def save(self, path: Path, content: Any) -> None:
+        arrays: dict[str, np.ndarray] = {}
+        header = {
+            "format": self.name,
+            "version": self.version,
+            "content": _detach_arrays(content, self.name, arrays),
+        }
+        with replacing(path) as temporary:
+            try:
+                save_file(arrays, temporary, metadata={HEADER: json.dumps(header)})
+            except SafetensorError as error:
+                raise OSError(str(error)) from error
+
+    def load(self, path: Path) -> Any:
+        if not path.is_file():
+            raise ImitationError(f"There is no {self.name} at {path}. Check the run's folder.")
+        try:
+            with safe_open(path, framework="numpy") as file:
+                header = json.loads((file.metadata() or {})[HEADER])
+                self._check(path, header["format"], header["version"])
+                return _attach_arrays(header["content"], file)
+        except (SafetensorError, KeyError, ValueError) as error:
+            raise ImitationError(
+                f"{path} is damaged, or is not a {self.name} file ({error}). Copy it again."
+            ) from error
+
+    def _check(self, path: Path, name: str, version: int) -> None:
+        if name != self.name:
+            raise ImitationError(f"{path} holds a {name}, not a {self.name}. Check the path.")
+        if version > self.version:
+            raise ImitationError(
+                f"{path} has {name} format {version}, and this release reads up to "
+                f"{self.version}. Upgrade imitation-hydra."
+            )
+
+
+POLICY = Format("policy", 1)
+REWARD = Format("reward", 1)
+CHECKPOINT = Format("checkpoint", 1)
+
+
+def _detach_arrays(value: Any, key: str, arrays: dict[str, np.ndarray]) -> Any:
+    if isinstance(value, torch.Tensor):
+        # Diverged weights must not replace the last good file.
+        if not value.isfinite().all():
+            raise NonFiniteError(key)
+        arrays[key] = np.asarray(value.detach().cpu().numpy(), order="C")
+        return {"$tensor": key}
+    if isinstance(value, np.ndarray):
+        arrays[key] = np.asarray(value, order="C")
+        return {"$array": key}
+    if isinstance(value, dict):
+        return {name: _detach_arrays(v, f"{key}/{name}", arrays) for name, v in value.items()}
+    if isinstance(value, list | tuple):
+        return [_detach_arrays(v, f"{key}/{index}", arrays) for index, v in enumerate(value)]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _attach_arrays(value: Any, file: Any) -> Any:
+    if isinstance(value, list):
+        return [_attach_arrays(item, file) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "$tensor" in value:
+        return torch.from_numpy(file.get_tensor(value["$tensor"]))
+    if "$array" in value:
+        return file.get_tensor(value["$array"])
+    return {name: _attach_arrays(item, file) for name, item in value.items()}

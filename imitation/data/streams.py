@@ -1,0 +1,50 @@
+"""Owned random streams. Nothing in training draws from a global generator."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+class Stream:
+    """A generator that depends only on the seed and on its name.
+
+    It draws on the CPU, so a seed means the same numbers on every device.
+    """
+
+    def __init__(self, seed: int, name: str) -> None:
+        self.generator = np.random.default_rng([seed, zlib.crc32(name.encode())])
+
+    def normal(self, like: Tensor) -> Tensor:
+        values = self.generator.standard_normal(like.shape, dtype=np.float32)
+        return torch.from_numpy(values).to(like.device)
+
+    def uniform(self, like: Tensor) -> Tensor:
+        values = self.generator.random(like.shape, dtype=np.float32)
+        return torch.from_numpy(values).to(like.device)
+
+    def integers(self, low: int, high: int, count: int) -> np.ndarray:
+        return self.generator.integers(low, high, count)
+
+    def shuffled(self, values: np.ndarray) -> np.ndarray:
+        return self.generator.permutation(values)
+
+    def seed(self) -> int:
+        return int(self.generator.integers(2**31))
+
+    @contextmanager
+    def initializing(self) -> Iterator[None]:
+        """Seeds torch's layer initialisers, which only know the global generator."""
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(self.seed())
+            yield
+
+    def state_dict(self) -> dict[str, Any]:
+        return dict(self.generator.bit_generator.state)
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.generator.bit_generator.state = state

@@ -1,0 +1,1 @@
+"""Demonstrations: their episodes, their files, and the bundled ones."""

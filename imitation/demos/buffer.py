@@ -1,0 +1,66 @@
+"""Demonstrations as a buffer, encoded exactly as the agent's own steps are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from imitation.data.buffer import Buffer
+from imitation.data.spaces import Spaces
+from imitation.demos.episodes import Episode
+from imitation.errors import ImitationError
+
+
+class DemoBuffer(Buffer):
+    """Every `stride`-th transition of each episode."""
+
+    def __init__(
+        self, episodes: Sequence[Episode], stride: int, spaces: Spaces, device: torch.device
+    ) -> None:
+        _check_shapes(episodes[0], spaces)
+        parts = [_columns(episode, stride, spaces) for episode in episodes]
+        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        count = len(columns["observations"])
+        super().__init__(count, num_envs=1, device=device)
+        self.load_state_dict({"added": count, "columns": columns})
+        self.episodes = episodes
+        self.has_actions = all(episode.actions is not None for episode in episodes)
+        self.has_rewards = all(episode.rewards is not None for episode in episodes)
+        self._termination_rate = sum(e.terminated for e in episodes) / sum(map(len, episodes))
+
+    def termination_rate(self, window: int | None = None) -> float:
+        """Counted before thinning, which may keep all of the last steps or none."""
+        return self._termination_rate
+
+
+def _columns(episode: Episode, stride: int, spaces: Spaces) -> dict[str, np.ndarray]:
+    kept = np.arange(0, len(episode), stride)
+    observations = spaces.observations.encode(episode.observations[kept])
+    next_observations = spaces.observations.encode(episode.next_observations[kept])
+    actions = np.zeros((len(kept), spaces.actions.size), np.float32)
+    if episode.actions is not None:
+        actions = spaces.actions.encode(episode.actions[kept])
+    rewards = np.zeros(len(kept)) if episode.rewards is None else episode.rewards[kept]
+    terminated = (kept == len(episode) - 1) & episode.terminated
+    # An n-step return must stop wherever the following row is not the next step.
+    jumps = (next_observations[:-1] != observations[1:]).any(axis=1) | (stride > 1)
+    return {
+        "observations": observations,
+        "actions": actions,
+        "next_observations": next_observations,
+        "env_rewards": rewards.astype(np.float32),
+        "terminated": terminated,
+        "truncated": np.append(jumps, True) & ~terminated,
+        "is_demo": np.ones(len(kept), dtype=bool),
+    }
+
+
+def _check_shapes(episode: Episode, spaces: Spaces) -> None:
+    for role in ("observations", "actions"):
+        values, codec = getattr(episode, role), getattr(spaces, role)
+        if values is not None and not codec.fits(values.shape[1:]):
+            raise ImitationError(
+                f"The demonstrations' {role} have shape {values.shape[1:]}, but the env's have "
+                f"shape {codec.shape}. Choose the env that they were recorded in, "
+                "or another demos.path."
+            )

@@ -1,0 +1,58 @@
+"""How to make the env: the `env` keys."""
+
+import logging
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import gymnasium as gym
+
+from imitation.data.arguments import Size
+from imitation.errors import ImitationError
+
+Env = gym.Env[Any, Any]
+
+
+@dataclass(frozen=True)
+class Environment:
+    """A gymnasium id with its arguments and wrappers, and how many copies collect together."""
+
+    id: str
+    num_envs: Size = 8
+    kwargs: dict[str, Any] = field(default_factory=dict)
+    wrappers: Sequence[Callable[[Env], Env]] = ()
+
+    def make(self) -> Env:
+        try:
+            _log_mujoco_warnings(self.id)
+            env = gym.make(self.id, **{"disable_env_checker": True, **self.kwargs})
+        except (gym.error.Error, ImportError, TypeError) as error:
+            raise ImitationError(
+                f"Cannot make the env {self.id}: {error} Check env.id and env.kwargs."
+            ) from error
+        for wrapper in self.wrappers:
+            env = wrapper(env)
+        if not _has_time_limit(env):
+            raise ImitationError(
+                f"{self.id} has no time limit, so an evaluation might never end. "
+                "Give it one with +env.kwargs.max_episode_steps=1000."
+            )
+        return env
+
+
+def _has_time_limit(env: Env) -> bool:
+    while isinstance(env, gym.Wrapper):
+        if isinstance(env, gym.wrappers.TimeLimit):
+            return True
+        env = env.env
+    return False
+
+
+def _log_mujoco_warnings(env_id: str) -> None:
+    """Left alone, MuJoCo prints them and writes MUJOCO_LOG.TXT in the working directory."""
+    spec = gym.registry.get(env_id)
+    if "mujoco" in sys.modules or (spec is not None and "mujoco" in str(spec.entry_point)):
+        import mujoco
+
+        mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)

@@ -1,0 +1,29 @@
+"""Errors that the user can fix. The commands print them without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ImitationError(Exception):
+    """Its message names the cause and the fix."""
+
+
+class NonFiniteError(ImitationError):
+    """A quantity of the training became NaN or infinite."""
+
+    def __init__(self, quantity: str) -> None:
+        super().__init__(quantity)
+        self.quantity = quantity
+
+    def __str__(self) -> str:
+        return (
+            f"{self.quantity} is not finite. Lower the learning rates, "
+            "or set reward_model.normalize_returns=true if the rewards are large."
+        )
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence with the choice nearest to a misspelt word, or with all of them."""
+    options = sorted(choices)
+    nearest = get_close_matches(word, options, n=1)
+    return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(options)}."

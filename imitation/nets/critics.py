@@ -1,0 +1,81 @@
+"""Value networks. They share the policy's normaliser, so all read an observation alike."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from imitation.data.streams import Stream
+from imitation.nets.distributions import ActionDistribution, Categorical, TanhGaussian
+from imitation.nets.layers import Activation, StackedMlp, mlp
+from imitation.nets.normalizer import Normalizer
+from imitation.nets.policies import Policy
+
+
+class ValueFunction(nn.Module):
+    def __init__(self, policy: Policy, hidden_sizes: Sequence[int], activation: Activation) -> None:
+        super().__init__()
+        self.normalizer = policy.normalizer
+        self.body = mlp(policy.normalizer.size, hidden_sizes, 1, activation)
+
+    def forward(self, observations: Tensor) -> Tensor:
+        values: Tensor = self.body(self.normalizer(observations))
+        return values.squeeze(-1)
+
+
+class Critics(nn.Module, ABC):
+    """An ensemble of action-value functions."""
+
+    def __init__(self, normalizer: Normalizer, body: StackedMlp) -> None:
+        super().__init__()
+        self.normalizer, self.body = normalizer, body
+
+    @abstractmethod
+    def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
+        """Each member's Q(s, a), shaped (members, rows)."""
+
+    @abstractmethod
+    def under(
+        self, policy: ActionDistribution, observations: Tensor, stream: Stream
+    ) -> tuple[Tensor, Tensor]:
+        """The policy's expectation of the members' minimum, and its entropy, for each row."""
+
+
+class ContinuousCritics(Critics):
+    def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
+        values: Tensor = self.body(torch.cat([self.normalizer(observations), actions], dim=-1))
+        return values.squeeze(-1)
+
+    def under(
+        self, policy: ActionDistribution, observations: Tensor, stream: Stream
+    ) -> tuple[Tensor, Tensor]:
+        assert isinstance(policy, TanhGaussian)
+        actions, log_probs = policy.sample_with_log_prob(stream)
+        return self.forward(observations, actions).min(dim=0).values, -log_probs
+
+
+class DiscreteCritics(Critics):
+    """One output an action, so expectations are exact."""
+
+    def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
+        values: Tensor = self.body(self.normalizer(observations))
+        return (values * actions).sum(dim=-1)
+
+    def under(
+        self, policy: ActionDistribution, observations: Tensor, stream: Stream
+    ) -> tuple[Tensor, Tensor]:
+        assert isinstance(policy, Categorical)
+        values = self.body(self.normalizer(observations)).min(dim=0).values
+        return (policy.log_probs.exp() * values).sum(dim=-1), policy.entropy(stream)
+
+
+def make_critics(
+    policy: Policy, members: int, hidden_sizes: Sequence[int], layer_norm: bool
+) -> Critics:
+    features, actions = policy.normalizer.size, policy.spaces.actions.size
+    if policy.spaces.discrete:
+        body = StackedMlp(members, [features, *hidden_sizes, actions], layer_norm)
+        return DiscreteCritics(policy.normalizer, body)
+    body = StackedMlp(members, [features + actions, *hidden_sizes, 1], layer_norm)
+    return ContinuousCritics(policy.normalizer, body)

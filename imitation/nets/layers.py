@@ -1,0 +1,58 @@
+"""Multilayer perceptrons, alone and stacked."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils import parametrizations, parametrize
+
+Activation = Literal["relu", "tanh", "leaky_relu", "silu"]
+ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "leaky_relu": nn.LeakyReLU, "silu": nn.SiLU}
+
+
+def mlp(
+    inputs: int, hidden_sizes: Sequence[int], outputs: int, activation: Activation
+) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for fan_in, fan_out in pairwise([inputs, *hidden_sizes, outputs]):
+        layers += [nn.Linear(fan_in, fan_out), ACTIVATIONS[activation]()]
+    return nn.Sequential(*layers[:-1])
+
+
+def apply_spectral_norm(network: nn.Module) -> None:
+    """Normalise every weight layer once, however deep it is nested and however often shared."""
+    for layer in list(network.modules()):
+        if isinstance(layer, nn.Linear | nn.Conv2d) and not parametrize.is_parametrized(layer):
+            parametrizations.spectral_norm(layer)
+
+
+class StackedMlp(nn.Module):
+    """Independent ReLU networks whose layers run as one batched product each."""
+
+    def __init__(self, members: int, sizes: Sequence[int], layer_norm: bool) -> None:
+        super().__init__()
+        self.members, self.layer_norm = members, layer_norm
+        self.layers: list[tuple[Tensor, Tensor]] = []
+        for index, (fan_in, fan_out) in enumerate(pairwise(sizes)):
+            bound = fan_in**-0.5  # As in nn.Linear.
+            weight = nn.Parameter(torch.empty(members, fan_in, fan_out).uniform_(-bound, bound))
+            bias = nn.Parameter(torch.empty(members, 1, fan_out).uniform_(-bound, bound))
+            self.register_parameter(f"weight{index}", weight)
+            self.register_parameter(f"bias{index}", bias)
+            self.layers.append((weight, bias))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """From (rows, inputs) to (members, rows, outputs)."""
+        hidden = inputs.expand(self.members, -1, -1)
+        for weight, bias in self.layers[:-1]:
+            hidden = torch.baddbmm(bias, hidden, weight)
+            if self.layer_norm:
+                hidden = functional.layer_norm(hidden, hidden.shape[-1:])
+            hidden = hidden.relu_()
+        weight, bias = self.layers[-1]
+        if weight.shape[-1] == 1:  # BLAS is several times slower than this on one column.
+            return (hidden * weight.mT).sum(dim=-1, keepdim=True) + bias
+        return torch.baddbmm(bias, hidden, weight)

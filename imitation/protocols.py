@@ -1,0 +1,123 @@
+"""All that the loop knows of agents and reward models, and all that they know of the run."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Protocol
+
+import torch
+from torch import Tensor
+
+from imitation.data.buffer import Buffer
+from imitation.data.experience import Experience, Reward
+from imitation.data.spaces import Spaces
+from imitation.data.streams import Stream
+from imitation.data.transitions import Transitions
+from imitation.demos.buffer import DemoBuffer
+from imitation.errors import ImitationError
+from imitation.nets.discriminators import Discriminator
+from imitation.nets.policies import Policy
+from imitation.nets.stored import StoredModule
+
+Metrics = dict[str, float]
+
+
+class Need(Enum):
+    """What an updater cannot work without. Unmet needs are refused before training."""
+
+    DEMO_ACTIONS = auto()
+    DEMO_REWARDS = auto()
+    BOUNDED_ACTIONS = auto()
+
+
+Needs = Mapping[Need, str]
+"""Each need, with the override that would do away with it."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is only known at run time."""
+
+    spaces: Spaces
+    num_envs: int
+    steps: int
+    device: torch.device
+    stream: Stream
+    demos: DemoBuffer | None
+
+    def require_demos(self, user: str) -> DemoBuffer:
+        if self.demos is None:
+            raise ImitationError(
+                f"{user} needs demonstrations, and none are bundled for this env. Give "
+                "demos.path=FILE. To make some, train with reward_model=env, "
+                "then run `imitate record run=RUN out=FILE`."
+            )
+        return self.demos
+
+
+@dataclass(frozen=True)
+class RewardContext(Context):
+    gamma: float
+    policy: Policy
+    """The live policy, which the agent keeps changing."""
+    make_discriminator: Callable[[], Discriminator]
+    demo_rows_in_batches: bool
+    """Whether the agent will ask for the reward of demonstration rows."""
+
+
+class Updater(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def needs(self) -> Needs: ...
+
+    @property
+    def replay_size(self) -> int:
+        """How many of the newest transitions it reads."""
+
+    def pretrain(self) -> Metrics: ...
+
+    def state_dict(self) -> dict[str, Any]: ...
+
+    def load_state_dict(self, state: dict[str, Any]) -> None: ...
+
+
+class AgentUpdater(Updater, Protocol):
+    @property
+    def gamma(self) -> float: ...
+
+    @property
+    def round_steps(self) -> int:
+        """Env steps between its turns. 0 if it learns without the env."""
+
+    @property
+    def demo_share(self) -> float:
+        """The share of demonstration rows in its batches."""
+
+    @property
+    def policy(self) -> Policy:
+        """The policy that collects."""
+
+    @property
+    def final_policy(self) -> Policy:
+        """The policy that is scored and saved."""
+
+    def method(self, reward: str) -> str:
+        """What to call training with this reward, such as `gail+bc`."""
+
+    def act(self, observations: Tensor, env_steps: int) -> Tensor: ...
+
+    def update(self, experience: Experience) -> Metrics: ...
+
+
+class RewardUpdater(Updater, Reward, Protocol):
+    @property
+    def function(self) -> StoredModule:
+        """The part that is saved with the run."""
+
+    def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
+        """Sees each transition once, in time order. The result is stored as its notes."""
+
+    def take_turn(self, replay: Buffer, rollout: Transitions) -> Metrics:
+        """Learn, if it is time to, and follow the returns of the rollout just stored."""

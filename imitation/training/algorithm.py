@@ -1,0 +1,132 @@
+"""The nested algorithm: a reward updater and an agent updater that take turns."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+
+from imitation.data.arguments import Count, construct
+from imitation.data.buffer import Buffer
+from imitation.data.experience import Experience
+from imitation.data.state import Stateful
+from imitation.data.streams import Stream
+from imitation.data.transitions import Transitions
+from imitation.demos.buffer import DemoBuffer
+from imitation.demos.selection import Demonstrations
+from imitation.envs.making import Environment
+from imitation.envs.stepping import Envs
+from imitation.errors import ImitationError
+from imitation.nets import Discriminator, MlpDiscriminator, MlpPolicy, Policy
+from imitation.protocols import AgentUpdater, Context, RewardContext, RewardUpdater
+from imitation.training.meters import Averages, Stopwatch
+from imitation.training.needs import refuse_unmet
+
+
+class NestedAlgorithm(Stateful):
+    """Each factory is a class or a `functools.partial` of one."""
+
+    state = ("envs", "replay", "agent", "reward_model", "averages")
+
+    def __init__(
+        self,
+        *,
+        env: Environment,
+        agent: Callable[..., AgentUpdater],
+        reward_model: Callable[..., RewardUpdater],
+        steps: Count,
+        demos: Demonstrations | None = None,
+        guidance: Callable[..., Any] | None = None,
+        policy: Callable[..., Policy] = MlpPolicy,
+        discriminator: Callable[..., Discriminator] = MlpDiscriminator,
+        seed: Count = 0,
+        device: str = "cpu",
+    ) -> None:
+        self.stopwatch, self.averages = Stopwatch(), Averages()
+        self.environment, self.demonstrations, self.seed = env, demos, seed
+        self.device = resolve_device(device)
+        self.envs = Envs(env, Stream(seed, "envs"))
+        spaces = self.envs.spaces
+        self.demos = demos and DemoBuffer(demos.episodes, demos.stride, spaces, self.device)
+
+        context = Context(
+            spaces, env.num_envs, steps, self.device, Stream(seed, "agent"), self.demos
+        )
+        guide = {"guidance": construct("guidance", guidance)} if guidance else {}
+        with context.stream.initializing():
+            self.agent = construct("agent", agent, context=context, make_policy=policy, **guide)
+        refuse_unmet("agent", self.agent, context)
+
+        context = RewardContext(
+            **vars(replace(context, stream=Stream(seed, "reward"))),
+            gamma=self.agent.gamma,
+            policy=self.agent.policy,
+            make_discriminator=partial(construct, "discriminator", discriminator, spaces=spaces),
+            demo_rows_in_batches=self.agent.demo_share > 0,
+        )
+        with context.stream.initializing():
+            self.reward_model = construct("reward_model", reward_model, context=context)
+        refuse_unmet("reward_model", self.reward_model, context)
+
+        self.steps = steps if self.agent.round_steps else 0
+        sizes = (self.agent.round_steps, self.agent.replay_size, self.reward_model.replay_size)
+        self.replay = Buffer(max(1, *sizes), env.num_envs, self.device)
+
+    @property
+    def method(self) -> str:
+        return self.agent.method(self.reward_model.name)
+
+    @property
+    def env_steps(self) -> int:
+        return self.replay.added
+
+    @property
+    def finished(self) -> bool:
+        return self.env_steps >= self.steps
+
+    def pretrain(self) -> None:
+        with self.stopwatch.phase("pretrain"):
+            self.averages.add("reward", self.reward_model.pretrain())
+            self.averages.add("agent", self.agent.pretrain())
+
+    def round(self) -> None:
+        rollout = self._collect(min(self.agent.round_steps, self.steps - self.env_steps))
+        with self.stopwatch.phase("reward"):
+            rollout = replace(rollout, notes=self.reward_model.annotate(rollout))
+            self.replay.add(rollout)
+            self.averages.add("reward", self.reward_model.take_turn(self.replay, rollout))
+        with self.stopwatch.phase("agent"):
+            new_steps = rollout.terminated.numel()
+            experience = Experience(
+                self.replay, self.demos, self.reward_model, self.agent.gamma, new_steps
+            )
+            self.averages.add("agent", self.agent.update(experience))
+
+    def _collect(self, env_steps: int) -> Transitions:
+        """At least `env_steps` transitions, as many from each env, shaped (time, envs)."""
+        steps = []
+        for done in range(0, env_steps, self.environment.num_envs):
+            with self.stopwatch.phase("acting"):
+                observations = torch.from_numpy(self.envs.observations).to(self.device)
+                actions = self.agent.act(observations, self.env_steps + done).cpu().numpy()
+            with self.stopwatch.phase("simulator"):
+                steps.append(self.envs.step(actions))
+        for episode_return, length in self.envs.finished_episodes():
+            self.averages.add("train", {"episode_return": episode_return, "episode_length": length})
+        columns = {name: np.stack([step[name] for step in steps]) for name in steps[0]}
+        return Transitions.from_columns(columns, self.device)
+
+
+def resolve_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        device = torch.device(name)
+        torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise ImitationError(
+            f"device={name} is not available here. Use device=cpu, or device=auto."
+        ) from error
+    return device

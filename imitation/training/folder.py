@@ -1,0 +1,104 @@
+"""A run's folder: its files, and the lock that gives it to one process at a time."""
+
+import json
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from imitation.data.files import write_text
+from imitation.errors import ImitationError
+
+VERSION = 1
+Row = dict[str, Any]
+
+
+class RunFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).expanduser()
+        self.config = self.path / "config.yaml"
+        self.metrics = self.path / "metrics.jsonl"
+        self.summary = self.path / "summary.json"
+        self.curve = self.path / "curve.png"
+        self.log = self.path / "train.log"
+        self.policy = self.path / "policy.safetensors"
+        self.reward = self.path / "reward.safetensors"
+        self.checkpoint = self.path / "checkpoint.safetensors"
+
+    def refuse_if_used(self) -> None:
+        if any(file.exists() for file in (self.summary, self.config, self.checkpoint, self.policy)):
+            raise ImitationError(
+                f"{self.path} already holds a run. Continue it with resume={self.path}, "
+                "or choose another hydra.run.dir."
+            )
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The operating system holds the lock, so it dies with its process."""
+        lock = FileLock(self.path / ".lock", timeout=0)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout:
+            raise ImitationError(
+                f"Another process is training in {self.path}. Stop it, or choose another folder."
+            ) from None
+        except OSError as error:
+            raise ImitationError(
+                f"Cannot write in {self.path}: {error.strerror}. Choose another hydra.run.dir."
+            ) from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def write_summary(self, summary: Row) -> None:
+        content = _without_nan({"format_version": VERSION, **summary})
+        write_text(self.summary, json.dumps(content, indent=2) + "\n")
+
+    def read_summary(self) -> Row:
+        try:
+            summary: Row = json.loads(self.summary.read_text(encoding="utf-8"))
+        except (OSError, ValueError) as error:
+            raise ImitationError(
+                f"{self.path} is not a run's folder: it has no readable summary.json. "
+                "Give the folder that `imitate train` printed."
+            ) from error
+        if summary.get("format_version", VERSION) > VERSION:
+            raise ImitationError(
+                f"{self.path} has run format {summary['format_version']}, and this release "
+                f"reads up to {VERSION}. Upgrade imitation-hydra."
+            )
+        return summary
+
+    def append_metrics(self, row: Row) -> None:
+        with self.metrics.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(_without_nan(row)) + "\n")
+
+    def read_metrics(self) -> list[Row]:
+        """Whole rows only: a running or killed process may have left half of one."""
+        text = self.metrics.read_text(encoding="utf-8") if self.metrics.exists() else ""
+        return [json.loads(line) for line in text.split("\n")[:-1]]
+
+    def sync_metrics(self) -> int:
+        """Put the rows on disk, and return their size for a checkpoint to remember."""
+        with self.metrics.open("ab") as file:
+            os.fsync(file.fileno())
+            return file.tell()
+
+    def rewind_metrics(self, size: int) -> None:
+        """Drop the rows that a resumed run is about to write again."""
+        with self.metrics.open("ab") as file:
+            file.truncate(min(size, file.tell()))
+
+
+def _without_nan(row: Row) -> Row:
+    """JSON has no NaN."""
+    return {
+        key: None if isinstance(value, float) and not math.isfinite(value) else value
+        for key, value in row.items()
+    }

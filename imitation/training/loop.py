@@ -1,0 +1,147 @@
+"""The one loop. It knows no method's name."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+import yaml
+
+from imitation.data.arguments import Size
+from imitation.data.files import write_text
+from imitation.training.algorithm import NestedAlgorithm
+from imitation.training.console import ProgressReport, describe_result, logging_to
+from imitation.training.evaluation import Player, evaluate
+from imitation.training.folder import Row, RunFolder
+from imitation.training.loggers import Logger
+from imitation.training.record import RunRecord
+from imitation.training.signals import Interrupted, deferred_stop
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Intervals count env steps. None stands for a share of the run."""
+
+    log_every: Size | None = None
+    evaluate_every: Size | None = None
+    checkpoint_every: Size | None = None
+    episodes: Size = 2
+    final_episodes: Size = 10
+
+
+def train(
+    algorithm: NestedAlgorithm,
+    folder: str | Path,
+    *,
+    schedule: Schedule | None = None,
+    logger: Logger | None = None,
+    resume: bool = False,
+    name: str | None = None,
+    threads: Size = 1,
+    config: Row | None = None,
+    overrides: Sequence[str] = (),
+    started: float | None = None,
+) -> Row:
+    """Run the algorithm to its budget, keeping a run's files in `folder`. Returns the summary.
+
+    `config` and `overrides` are only recorded. `started` is the `time.perf_counter()` at which
+    start-up began.
+    """
+    files = RunFolder(folder)
+    record = RunRecord(algorithm, files, logger or Logger())
+    with files.locked(), _threads(threads), closing(algorithm.envs):
+        if resume:
+            record.reopen()
+        else:
+            files.refuse_if_used()
+            record.begin(name, list(overrides))
+        with logging_to(files.log):
+            algorithm.stopwatch.count_startup(started)
+            pretrained = record.restore()
+            record.set_status("running")
+            if config is not None:
+                write_text(files.config, yaml.safe_dump(config, sort_keys=False))
+            with _reporting(record, config or {}):
+                _run_rounds(record, schedule or Schedule(), pretrained)
+    return record.summary
+
+
+def _run_rounds(record: RunRecord, schedule: Schedule, pretrained: bool) -> None:
+    algorithm, stopwatch = record.algorithm, record.algorithm.stopwatch
+    player = Player(algorithm.environment, algorithm.seed)
+    progress = ProgressReport(
+        algorithm.method, algorithm.env_steps, algorithm.steps, stopwatch.seconds
+    )
+
+    def log_evaluation(episodes: int) -> None:
+        with stopwatch.phase("evaluation"):
+            result = evaluate(algorithm.agent.final_policy, player, episodes, record.anchors)
+        record.log(result)
+        progress.evaluated(algorithm.env_steps, stopwatch.seconds, result)
+
+    def due(before: int, every: int | None, times: int) -> bool:
+        every = every or max(1, algorithm.steps // times)
+        return not algorithm.finished and algorithm.env_steps // every > before // every
+
+    with closing(player), progress, deferred_stop() as stop:
+        if not pretrained:
+            algorithm.pretrain()
+            if not algorithm.finished:
+                log_evaluation(schedule.episodes)
+                record.checkpoint()
+        while not algorithm.finished and stop.signal_number is None:
+            before = algorithm.env_steps
+            algorithm.round()
+            progress.advance(algorithm.env_steps, stopwatch.seconds)
+            if due(before, schedule.evaluate_every, times=10):
+                log_evaluation(schedule.episodes)
+            elif due(before, schedule.log_every, times=50):
+                record.log()
+            if due(before, schedule.checkpoint_every, times=10):
+                record.checkpoint()
+        record.checkpoint()
+        if stop.signal_number is None:
+            log_evaluation(schedule.final_episodes)
+        if stop.signal_number is not None:
+            raise Interrupted(stop.signal_number)
+
+
+@contextmanager
+def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
+    """Says how the run starts, and records how it ends."""
+    summary, path = record.summary, record.folder.path
+    log.info("%s (%s) on %s, in %s", summary["method"], summary["agent"], summary["env"], path)
+    try:
+        record.logger.start(record.folder, summary, config)
+        yield
+    except KeyboardInterrupt:
+        record.end("interrupted")
+        log.info("Stopped at step %d. Continue: imitate train resume=%s", summary["env_steps"], path)
+        raise
+    except Exception as error:
+        log.debug("The run failed.", exc_info=True)
+        summary["error"] = str(error) or type(error).__name__
+        record.end("failed")
+        log.info("Failed at step %d. The last good checkpoint is in %s", summary["env_steps"], path)
+        raise
+    record.end("finished")
+    log.info(
+        "%s finished: %s after %s steps and %.0f s. The run is in %s",
+        *(summary["method"], describe_result(summary), f"{summary['env_steps']:,}"),
+        *(summary["wall_seconds"], path),
+    )
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    """The thread count changes the order of sums, and so the bits of a run."""
+    previous = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(previous)

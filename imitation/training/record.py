@@ -1,0 +1,113 @@
+"""Keeps a run's folder and its logger up to date."""
+
+import uuid
+from dataclasses import asdict
+
+from imitation.data.storage import CHECKPOINT, POLICY, REWARD
+from imitation.errors import ImitationError
+from imitation.training.algorithm import NestedAlgorithm
+from imitation.training.curve import draw_curve
+from imitation.training.evaluation import Anchors
+from imitation.training.folder import Row, RunFolder
+from imitation.training.loggers import Logger
+from imitation.training.provenance import git_commit, versions
+
+
+class RunRecord:
+    def __init__(self, algorithm: NestedAlgorithm, folder: RunFolder, logger: Logger) -> None:
+        self.algorithm, self.folder, self.logger = algorithm, folder, logger
+        self.summary: Row = {}
+
+    @property
+    def anchors(self) -> Anchors:
+        return Anchors(self.summary["random_return"], self.summary["reference_return"])
+
+    def begin(self, name: str | None, overrides: list[str]) -> None:
+        algorithm, demos = self.algorithm, self.algorithm.demonstrations
+        anchors = Anchors.measure(algorithm.environment, demos and demos.reference_return)
+        method, agent, env = algorithm.method, algorithm.agent.name, algorithm.environment.id
+        self.summary = {
+            "name": name or f"{method}-{agent}-{env}",
+            "id": uuid.uuid4().hex[:12],
+            "method": method,
+            "agent": agent,
+            "env": env,
+            "seed": algorithm.seed,
+            "overrides": overrides,
+            **dict.fromkeys(("return_mean", "return_std", "length_mean", "score")),
+            **asdict(anchors),
+            "demos_path": demos and str(demos.path),
+            "demos_digest": demos and demos.digest,
+            "demos_episodes": demos and len(demos.episodes),
+            "versions": versions(),
+            "git_commit": git_commit(),
+        }
+
+    def reopen(self) -> None:
+        self.summary = self.folder.read_summary()
+        self.summary.pop("error", None)
+        if (demos := self.algorithm.demonstrations) is None:
+            return
+        if demos.digest != self.summary["demos_digest"]:
+            raise ImitationError(
+                f"The demonstrations in {demos.path} are not those that the run began with. "
+                "Give the original file with demos.path=FILE, or start a new run."
+            )
+        self.summary["demos_path"] = str(demos.path)
+
+    def restore(self) -> bool:
+        """Load the checkpoint. False if the run has none yet, and so starts from the beginning."""
+        if not self.folder.checkpoint.exists():
+            self.folder.rewind_metrics(0)
+            return False
+        saved = CHECKPOINT.load(self.folder.checkpoint)
+        self.algorithm.load_state_dict(saved["algorithm"])
+        self.algorithm.stopwatch.load_state_dict(saved["stopwatch"])
+        self.folder.rewind_metrics(saved["metrics_bytes"])
+        return True
+
+    def checkpoint(self) -> None:
+        algorithm = self.algorithm
+        with algorithm.stopwatch.phase("checkpoint"):
+            content = {
+                "algorithm": algorithm.state_dict(),
+                "stopwatch": algorithm.stopwatch.state_dict(),
+                "metrics_bytes": self.folder.sync_metrics(),
+            }
+            CHECKPOINT.save(self.folder.checkpoint, content)
+            POLICY.save(self.folder.policy, algorithm.agent.final_policy.pack())
+            REWARD.save(self.folder.reward, algorithm.reward_model.function.pack())
+
+    def log(self, result: Row | None = None) -> None:
+        """One row: the averages since the last one, and an evaluation's result if there is one."""
+        algorithm = self.algorithm
+        row = {
+            "env_steps": algorithm.env_steps,
+            "wall_seconds": algorithm.stopwatch.seconds,
+            **{f"eval/{key}": value for key, value in (result or {}).items()},
+            **algorithm.averages.pop(),
+            **{f"seconds/{key}": value for key, value in algorithm.stopwatch.phases.items()},
+        }
+        self.folder.append_metrics(row)
+        self.logger.log(row)
+        if result:
+            self.summary |= result
+            self.set_status("running")
+
+    def set_status(self, status: str) -> None:
+        stopwatch = self.algorithm.stopwatch
+        self.summary |= {
+            "status": status,
+            "env_steps": self.algorithm.env_steps,
+            "wall_seconds": stopwatch.seconds,
+            "seconds": dict(stopwatch.phases),
+        }
+        self.folder.write_summary(self.summary)
+
+    def end(self, status: str) -> None:
+        title = f"{self.summary['method']} ({self.summary['agent']}) on {self.summary['env']}"
+        try:
+            draw_curve(self.folder.curve, self.folder.read_metrics(), title)
+            self.set_status(status)
+        finally:
+            self.logger.finish(self.summary)
