@@ -63,7 +63,7 @@ hydra:
         policy         mlp
         discriminator  mlp
         logger         local wandb
-        experiment     rl_toolkit
+        experiment     rl_toolkit rl_toolkit_halfcheetah
 
       common keys:
         steps seed name device env.num_envs demos.path demos.episodes demos.stride

@@ -9,7 +9,7 @@ agent:
   updates: 2000
   batch_size: 128
   learning_rate: 1.0e-3
-  anneal_to: 1.0          # The share of the learning rate left at the end.
+  anneal_to: 0.1          # The share of the learning rate left at the end.
   weight_decay: 0.0
   observation_noise: 0.0  # In standard deviations.
   loss: mse               # mse or likelihood. Discrete actions always use the cross-entropy.

@@ -5,7 +5,7 @@ round_steps: 1024      # Env steps in a rollout, over all envs.
 epochs: 10
 batch_size: 256
 learning_rate: 1.0e-3
-anneal_to: 1.0         # The share of the learning rate left at the end.
+anneal_to: 0.1         # The share of the learning rate left at the end.
 clip: 0.2
 value_clip: null       # How far a value may move in a turn. null is off.
 dual_clip: null        # Bounds the loss of a negative advantage, such as 3. null is off.

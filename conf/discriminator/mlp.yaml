@@ -4,7 +4,7 @@ last_features: null           # Read only the last k features of a state.
 hidden_sizes: [64]
 activation: relu              # relu, tanh, leaky_relu or silu.
 normalize_observations: true  # Both sides, by the demonstrations' statistics.
-std_floor: 0.05               # Keeps a nearly constant feature from being blown up.
+std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
 spectral_norm: false
-gradient_penalty: 1.0         # Its weight. 0 is off.
+gradient_penalty: 0.3         # Its weight. 0 is off.
 penalty_center: 0.0           # The gradient norm that it pulls towards: 0 or 1.

@@ -3,5 +3,6 @@ env:
   _target_: imitation.envs.Environment
   id: ???       # A gymnasium id, or module:Name-v0.
   num_envs: 8
+  restart_every: null  # Time out training episodes after this many steps, to practise the start.
   kwargs: {}    # For gymnasium.make. Add one with +env.kwargs.NAME=VALUE.
   wrappers: []  # Each is {_target_: ..., _partial_: true, ...}.

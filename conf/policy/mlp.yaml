@@ -2,4 +2,4 @@ _target_: imitation.nets.MlpPolicy
 hidden_sizes: [128, 128]
 activation: relu              # relu, tanh, leaky_relu or silu.
 normalize_observations: true  # By the demonstrations if guided, else by the steps so far.
-std_floor: 0.05               # Keeps a nearly constant feature from being blown up.
+std_floor: 0.1                # Keeps a nearly constant feature from being blown up.

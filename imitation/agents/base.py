@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, ClassVar
 
 import torch
@@ -30,15 +30,15 @@ class Agent(Stateful, ABC):
     """
 
     name: ClassVar[str]
-    state = ("policy", "average", "stream")
+    state: ClassVar[tuple[str, ...]] = ("policy", "average", "stream")
     state_dependent_std: ClassVar[bool] = False
 
     context: Context
     make_policy: Callable[..., Policy]
-    guidance: Guidance
+    guidance: Guidance = field(default_factory=Guidance)
     initial_log_std: Finite = -0.5
     average_rate: Rate = 1.0
-    anneal_to: Share = 1.0
+    anneal_to: Share = 0.1
 
     def __post_init__(self) -> None:
         self.stream = self.context.stream

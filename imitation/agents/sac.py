@@ -28,9 +28,9 @@ class SAC(Agent):
 
     gamma: Share = 0.99
     n_step: Size = 3
-    batch_size: Size = 256
+    batch_size: Size = 128
     actor_learning_rate: Positive = 1e-3
-    critic_learning_rate: Positive = 1e-3
+    critic_learning_rate: Positive = 3e-3
     critic_hidden_sizes: Sequence[Size] = (128, 128)
     critic_layer_norm: bool = True
     num_critics: Size = 2
@@ -42,7 +42,7 @@ class SAC(Agent):
     updates_per_step: Positive = 0.25
     actor_every: Size = 2
     actor_delay: Count = 0
-    start_steps: Count = 1000
+    start_steps: Count = 500
     random_steps: Count = 0
     replay_size: Size = 1_000_000
 

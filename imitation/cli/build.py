@@ -10,16 +10,16 @@ from hydra.utils import instantiate
 from imitation.data.arguments import checked, construct
 from imitation.demos.selection import select_demos
 from imitation.envs import Environment
-from imitation.errors import ImitationError
+from imitation.errors import ImitationError, suggestion
 from imitation.training import NestedAlgorithm, Schedule, train
 
 Config = dict[str, Any]
+KEYS = ("name", "seed", "steps", "device", "threads", "demos", "schedule", "env", "logger")
 FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")
 
 
 def build_environment(config: Config) -> Environment:
-    environment: Environment = construct("env", _factory("env", config))
-    return environment
+    return construct("env", _factory("env", config))
 
 
 def build_algorithm(config: Config) -> NestedAlgorithm:
@@ -34,6 +34,8 @@ def build_algorithm(config: Config) -> NestedAlgorithm:
 def run_job(
     config: Config, folder: Path, overrides: list[str], started: float, resume: bool = False
 ) -> dict[str, Any]:
+    for key in config.keys() - {*KEYS, *FACTORY_GROUPS}:
+        raise ImitationError(f"There is no key {key}. {suggestion(key, KEYS)}")
     name = None if config["name"] is None else str(config["name"])
     settings = checked("", train, {"threads": config["threads"], "name": name})
     schedule = construct("schedule", partial(Schedule, **config["schedule"]))

@@ -41,7 +41,9 @@ def explain(error: Exception, arguments: list[str]) -> ImitationError:
     message = str(error)
     if isinstance(error, MissingConfigException) and error.options:
         group, _, option = str(error.missing_cfg_file).rpartition("/")
-        return ImitationError(f"{group} has no option {option}. {suggestion(option, error.options)}")
+        return ImitationError(
+            f"{group} has no option {option}. {suggestion(option, error.options)}"
+        )
     if isinstance(error, OverrideParseException):
         return ImitationError(
             f"Cannot read the argument {error.override}. Write it as key=value, "
@@ -49,7 +51,9 @@ def explain(error: Exception, arguments: list[str]) -> ImitationError:
         )
     if match := re.match(r"Could not override '([^']+)'", message):
         key = match[1]
-        return ImitationError(f"There is no key {key} here. {suggestion(key, _keys(arguments, key))}")
+        return ImitationError(
+            f"There is no key {key} here. {suggestion(key, _keys(arguments, key))}"
+        )
     if match := re.match(r"Missing mandatory value: (\S+)", message):
         return ImitationError(f"{match[1]} has no value. Give {match[1]}=VALUE.")
     return ImitationError(" ".join(message.split("\n\n")[0].split()))

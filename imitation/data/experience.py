@@ -12,7 +12,8 @@ from imitation.data.buffer import Buffer
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 
-ROWS_AT_ONCE = 4096  # Relabelling several batches together saves calls; this bounds its memory.
+# Relabelling several batches together saves calls, for as long as they fit in the CPU's cache.
+ROWS_AT_ONCE = 2560
 
 
 class Reward(Protocol):
@@ -70,7 +71,7 @@ class Experience:
             assert self.demonstrations is not None
             sources.append((self.demonstrations, demo_rows))
         while count:
-            together = min(count, max(1, ROWS_AT_ONCE // size))
+            together = min(count, max(1, ROWS_AT_ONCE // (size * n_step)))
             parts = [
                 self._relabelled(source, source.draw(together * rows, stream), n_step)
                 for source, rows in sources

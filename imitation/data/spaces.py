@@ -85,8 +85,7 @@ class OneHot(Codec):
         return rows.astype(np.float32)
 
     def decode(self, rows: np.ndarray) -> np.ndarray:
-        indices: np.ndarray = rows.argmax(axis=1)
-        return indices + self.start
+        return rows.argmax(axis=1) + self.start
 
 
 class Spaces:

@@ -52,5 +52,7 @@ def select_demos(
 def _bundled_path(name: str) -> Path:
     paths = {path.stem: path for path in BUNDLED.glob("*.npz")}
     if name not in paths:
-        raise ImitationError(f"No demonstrations named {name} are bundled. {suggestion(name, paths)}")
+        raise ImitationError(
+            f"No demonstrations named {name} are bundled. {suggestion(name, paths)}"
+        )
     return paths[name]

@@ -20,6 +20,8 @@ class Environment:
 
     id: str
     num_envs: Size = 8
+    restart_every: Size | None = None
+    """Time out a training episode after this many steps. Evaluation is not affected."""
     kwargs: dict[str, Any] = field(default_factory=dict)
     wrappers: Sequence[Callable[[Env], Env]] = ()
 
@@ -39,6 +41,10 @@ class Environment:
                 "Give it one with +env.kwargs.max_episode_steps=1000."
             )
         return env
+
+    def make_for_training(self) -> Env:
+        env = self.make()
+        return gym.wrappers.TimeLimit(env, self.restart_every) if self.restart_every else env
 
 
 def _has_time_limit(env: Env) -> bool:

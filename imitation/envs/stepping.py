@@ -49,7 +49,8 @@ class Envs:
     def __init__(self, environment: Environment, stream: Stream) -> None:
         self.stream = stream
         self.envs = [
-            ReplayableEnv(environment.make(), stream.seed()) for _ in range(environment.num_envs)
+            ReplayableEnv(environment.make_for_training(), stream.seed())
+            for _ in range(environment.num_envs)
         ]
         first = self.envs[0].env
         self.spaces = Spaces(first.observation_space, first.action_space)

@@ -20,8 +20,7 @@ class ValueFunction(nn.Module):
         self.body = mlp(policy.normalizer.size, hidden_sizes, 1, activation)
 
     def forward(self, observations: Tensor) -> Tensor:
-        values: Tensor = self.body(self.normalizer(observations))
-        return values.squeeze(-1)
+        return self.body(self.normalizer(observations)).squeeze(-1)
 
 
 class Critics(nn.Module, ABC):
@@ -44,8 +43,7 @@ class Critics(nn.Module, ABC):
 
 class ContinuousCritics(Critics):
     def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
-        values: Tensor = self.body(torch.cat([self.normalizer(observations), actions], dim=-1))
-        return values.squeeze(-1)
+        return self.body(torch.cat([self.normalizer(observations), actions], dim=-1)).squeeze(-1)
 
     def under(
         self, policy: ActionDistribution, observations: Tensor, stream: Stream
@@ -59,8 +57,7 @@ class DiscreteCritics(Critics):
     """One output an action, so expectations are exact."""
 
     def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
-        values: Tensor = self.body(self.normalizer(observations))
-        return (values * actions).sum(dim=-1)
+        return (self.body(self.normalizer(observations)) * actions).sum(dim=-1)
 
     def under(
         self, policy: ActionDistribution, observations: Tensor, stream: Stream

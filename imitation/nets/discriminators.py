@@ -47,9 +47,9 @@ class MlpDiscriminator(Discriminator):
         hidden_sizes: Sequence[Size] = (64,),
         activation: Activation = "relu",
         normalize_observations: bool = True,
-        std_floor: Positive = 0.05,
+        std_floor: Positive = 0.1,
         spectral_norm: bool = False,
-        gradient_penalty: Weight = 1.0,
+        gradient_penalty: Weight = 0.3,
         penalty_center: Weight = 0.0,
     ) -> None:
         super().__init__()
@@ -77,9 +77,7 @@ class MlpDiscriminator(Discriminator):
         return torch.cat(parts, dim=-1)
 
     def forward(self, features: Tensor) -> Tensor:
-        logits: Tensor = self.body(features)
-        return logits.squeeze(-1)
+        return self.body(features).squeeze(-1)
 
     def _state(self, observations: Tensor) -> Tensor:
-        standardized: Tensor = self.normalizer(observations)
-        return standardized[..., -self.kept :]
+        return self.normalizer(observations)[..., -self.kept :]

@@ -1,6 +1,7 @@
 """Multilayer perceptrons, alone and stacked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Literal
 
@@ -10,7 +11,12 @@ from torch.nn import functional
 from torch.nn.utils import parametrizations, parametrize
 
 Activation = Literal["relu", "tanh", "leaky_relu", "silu"]
-ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "leaky_relu": nn.LeakyReLU, "silu": nn.SiLU}
+ACTIVATIONS: dict[Activation, Callable[[], nn.Module]] = {
+    "relu": partial(nn.ReLU, inplace=True),
+    "tanh": nn.Tanh,
+    "leaky_relu": nn.LeakyReLU,
+    "silu": nn.SiLU,
+}
 
 
 def mlp(

@@ -59,7 +59,7 @@ class MlpPolicy(Policy):
         hidden_sizes: Sequence[Size] = (128, 128),
         activation: Activation = "relu",
         normalize_observations: bool = True,
-        std_floor: Positive = 0.05,
+        std_floor: Positive = 0.1,
     ) -> None:
         features, size = spaces.observations.size, spaces.actions.size
         super().__init__(spaces, Normalizer(features, normalize_observations, std_floor))
@@ -68,7 +68,7 @@ class MlpPolicy(Policy):
         self.body = mlp(features, hidden_sizes, size * (1 + self.predicts_std), activation)
         with torch.no_grad():  # Start near the same distribution in every state.
             for parameter in self.body[-1].parameters():
-                parameter *= 0.01
+                parameter.mul_(0.01)
         if not spaces.discrete and not self.predicts_std:
             self.log_std = nn.Parameter(torch.zeros(size))
 

@@ -42,7 +42,7 @@ class RewardModel(Stateful, ABC):
     """
 
     name: ClassVar[str]
-    state = ("function", "stream", "return_scale", "episode_returns")
+    state: ClassVar[tuple[str, ...]] = ("function", "stream", "return_scale", "episode_returns")
 
     context: RewardContext
     normalize_returns: bool = False
@@ -92,8 +92,7 @@ class RewardModel(Stateful, ABC):
 
     @torch.no_grad()
     def reward(self, transitions: Transitions) -> Tensor:
-        rewards: Tensor = self.function(transitions)
-        return rewards * self.function.scale
+        return self.function(transitions) * self.function.scale
 
     def terminal_value(self) -> float:
         return 0.0

@@ -9,7 +9,11 @@ from imitation.data.streams import Stream
 
 
 def gradient_penalty(
-    network: Callable[[Tensor], Tensor], expert: Tensor, agent: Tensor, center: float, stream: Stream
+    network: Callable[[Tensor], Tensor],
+    expert: Tensor,
+    agent: Tensor,
+    center: float,
+    stream: Stream,
 ) -> Tensor:
     """The mean of (|gradient| - center)^2 at random points between pairs of rows.
 
@@ -21,5 +25,5 @@ def gradient_penalty(
     (gradient,) = torch.autograd.grad(network(between).sum(), between, create_graph=True)
     if center == 0:  # Spares the square root and its derivative.
         return gradient.square().sum() / pairs
-    distances: Tensor = torch.linalg.vector_norm(gradient, dim=1) - center
+    distances = torch.linalg.vector_norm(gradient, dim=1) - center
     return distances.square().mean()

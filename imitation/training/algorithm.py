@@ -49,7 +49,9 @@ class NestedAlgorithm(Stateful):
         self.device = resolve_device(device)
         self.envs = Envs(env, Stream(seed, "envs"))
         spaces = self.envs.spaces
-        self.demos = demos and DemoBuffer(demos.episodes, demos.stride, spaces, self.device)
+        self.demos = (
+            DemoBuffer(demos.episodes, demos.stride, spaces, self.device) if demos else None
+        )
 
         context = Context(
             spaces, env.num_envs, steps, self.device, Stream(seed, "agent"), self.demos

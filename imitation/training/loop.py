@@ -120,7 +120,9 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         record.end("interrupted")
-        log.info("Stopped at step %d. Continue: imitate train resume=%s", summary["env_steps"], path)
+        log.info(
+            "Stopped at step %d. Continue: imitate train resume=%s", summary["env_steps"], path
+        )
         raise
     except Exception as error:
         log.debug("The run failed.", exc_info=True)

@@ -24,7 +24,7 @@ class RunRecord:
 
     def begin(self, name: str | None, overrides: list[str]) -> None:
         algorithm, demos = self.algorithm, self.algorithm.demonstrations
-        anchors = Anchors.measure(algorithm.environment, demos and demos.reference_return)
+        anchors = Anchors.measure(algorithm.environment, demos.reference_return if demos else None)
         method, agent, env = algorithm.method, algorithm.agent.name, algorithm.environment.id
         self.summary = {
             "name": name or f"{method}-{agent}-{env}",

@@ -69,7 +69,7 @@ class WandbLogger(Logger):
 
 
 def flattened(config: Row, prefix: str = "") -> Row:
-    flat = {}
+    flat: Row = {}
     for key, value in config.items():
         if isinstance(value, dict):
             flat |= flattened(value, f"{prefix}{key}.")

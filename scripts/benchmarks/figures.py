@@ -1,0 +1,67 @@
+"""Learning curves: a thick line for the median, and a thin one for each seed."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, ScalarFormatter
+
+from benchmarks.plan import GUIDED, PEER, UNGUIDED, Plan, Setting
+from benchmarks.tables import TARGET, curve
+
+STEPS, SECONDS = 0, 1
+COLORS = {GUIDED: "#0072b2", UNGUIDED: "#009e73", "constant+bc": "#e69f00", PEER: "#d55e00"}
+
+
+def draw_figures(plan: Plan, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    if main := [setting for setting in plan.section("main") if setting.results()]:
+        _learning_curves(main).savefig(folder / "curves.png", dpi=110)
+    if race := [setting for setting in plan.section("peer") if setting.results()]:
+        _race(race).savefig(folder / "time_to_expert.png", dpi=110)
+
+
+def _learning_curves(settings: list[Setting]) -> Figure:
+    envs = list(dict.fromkeys(setting.row for setting in settings))
+    figure = Figure(figsize=(max(7, 3.1 * len(envs)), 5.6), layout="constrained")
+    grid = figure.subplots(2, len(envs), squeeze=False, sharey=True)
+    for setting in settings:
+        for axis, label in ((STEPS, "Env steps"), (SECONDS, "Seconds, whole process")):
+            axes = grid[axis, envs.index(setting.row)]
+            _draw(axes, setting, axis)
+            axes.set(xlabel=label, title=setting.row if axis == STEPS else "")
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    for axes in grid[:, 0]:
+        axes.set_ylabel("Score")
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return figure
+
+
+def _race(settings: list[Setting]) -> Figure:
+    figure = Figure(figsize=(7, 3.4), layout="constrained")
+    axes = figure.subplots()
+    for setting in settings:
+        _draw(axes, setting, SECONDS)
+    axes.set(xscale="log", xlabel="Seconds on one core", ylabel="Score")
+    axes.set_title("Hopper from one demonstration")
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+    figure.legend(loc="outside lower center", ncols=3)
+    return figure
+
+
+def _draw(axes: Axes, setting: Setting, axis: int) -> None:
+    curves = [np.array(points) for result in setting.results() if (points := curve(result))]
+    if not curves:
+        return
+    color, shortest = COLORS.get(setting.column.split(",")[0], "#555555"), min(map(len, curves))
+    middle = np.median([points[:shortest] for points in curves], axis=0)
+    if shortest == 1:  # Cloning takes no env steps.
+        axes.axhline(middle[0, 2], color=color, linestyle="--", label=setting.column)
+    else:
+        for points in curves:
+            axes.plot(points[:, axis], points[:, 2], color=color, alpha=0.3, linewidth=0.8)
+        axes.plot(middle[:, axis], middle[:, 2], color=color, linewidth=2, label=setting.column)
+    axes.axhline(TARGET, color="black", linewidth=0.5, linestyle=":")
+    axes.set_ylim(-0.05, 1.1)
+    axes.spines[["top", "right"]].set_visible(False)

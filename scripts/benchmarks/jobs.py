@@ -1,0 +1,104 @@
+"""Runs commands as whole processes, one core each, and reads back what they measured."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from imitation.data.files import write_text
+from imitation.errors import ImitationError
+from imitation.training.folder import Row, RunFolder
+
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
+
+@dataclass(frozen=True)
+class Result:
+    summary: Row
+    rows: list[Row]
+    seconds: float
+    """Of the whole process, from before the interpreter starts until it has gone."""
+    peak_megabytes: float
+
+
+@dataclass(frozen=True)
+class Job:
+    """A command that leaves summary.json and metrics.jsonl in its folder."""
+
+    folder: Path
+    command: tuple[str, ...]
+    prepare: Callable[[], None] | None = None
+
+    @property
+    def output(self) -> Path:
+        return self.folder / "output.txt"
+
+    @property
+    def receipt(self) -> Path:
+        return self.folder / "process.json"
+
+    def result(self) -> Result | None:
+        if not self.receipt.exists():
+            return None
+        receipt, run = json.loads(self.receipt.read_text()), RunFolder(self.folder)
+        if receipt["arguments"] != list(self.command[1:]):
+            raise ImitationError(f"{self.folder} was measured with other settings. Change --out.")
+        return Result(
+            run.read_summary(), run.read_metrics(), receipt["seconds"], receipt["peak_mb"]
+        )
+
+
+def run_all(jobs: Sequence[Job], at_once: int) -> list[Job]:
+    """Run the jobs that have no result yet, and return those that failed."""
+    waiting = [job for job in jobs if job.result() is None]
+    for job in waiting:  # Before anything is timed.
+        if job.prepare:
+            job.prepare()
+    running: dict[int, tuple[Job, subprocess.Popen[bytes], int, float]] = {}
+    free, failed = list(range(at_once)), []
+    try:
+        while waiting or running:
+            while waiting and free:
+                job, slot, started = waiting.pop(0), free.pop(), time.perf_counter()
+                process = _start(job, slot)
+                running[process.pid] = job, process, slot, started
+            pid, status, usage = os.wait4(-1, 0)
+            job, process, slot, started = running.pop(pid)
+            process.returncode = os.waitstatus_to_exitcode(status)
+            free.append(slot)
+            if process.returncode:
+                failed.append(job)
+            else:
+                _write_receipt(job, time.perf_counter() - started, usage)
+            outcome = "failed" if process.returncode else "done"
+            print(f"{outcome}: {job.folder} ({len(waiting) + len(running)} to go)", flush=True)
+    finally:
+        for _, process, _, _ in running.values():
+            process.kill()
+            process.wait()
+    return failed
+
+
+def _start(job: Job, slot: int) -> subprocess.Popen[bytes]:
+    shutil.rmtree(job.folder, ignore_errors=True)  # Half a run has no meaningful time.
+    job.folder.mkdir(parents=True)
+    with job.output.open("w") as output:
+        process = subprocess.Popen(
+            job.command, stdout=output, stderr=output, cwd=job.folder, env=os.environ | ONE_THREAD
+        )
+    if sys.platform == "linux":
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(process.pid, {cores[slot % len(cores)]})
+    return process
+
+
+def _write_receipt(job: Job, seconds: float, usage: Any) -> None:
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    receipt = {"arguments": job.command[1:], "seconds": seconds, "peak_mb": megabytes}
+    write_text(job.receipt, json.dumps(receipt))

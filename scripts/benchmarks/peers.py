@@ -1,0 +1,38 @@
+"""Installs each peer into an environment of its own."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from imitation.errors import ImitationError
+
+CONSTRAINTS = Path(__file__).parents[2] / "constraints.txt"
+REQUIREMENTS = {
+    "imitation": ["imitation==1.0.1", "mujoco<3.2", "imageio"],
+    "sb3": ["stable-baselines3", "gymnasium[mujoco]", "mujoco<5"],
+}
+
+
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    home: Path
+
+    @property
+    def python(self) -> Path:
+        return self.home / "bin" / "python"
+
+    def install(self) -> None:
+        if (done := self.home / "installed").exists():
+            return
+        print(f"Installing {self.name} in {self.home}", flush=True)
+        pip = [str(self.python), "-m", "pip", "install", "--quiet", "-c", str(CONSTRAINTS)]
+        try:
+            subprocess.run([sys.executable, "-m", "venv", self.home], check=True)
+            subprocess.run([*pip, *REQUIREMENTS[self.name]], check=True)
+        except subprocess.CalledProcessError as error:
+            raise ImitationError(
+                f"Cannot install {self.name}. Leave the sections peer and throughput out of --only."
+            ) from error
+        done.touch()

@@ -1,0 +1,230 @@
+"""What is measured: each section is a list of settings, and each setting a job a seed."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+
+from benchmarks.jobs import Job, Result
+from benchmarks.peers import Peer
+from imitation import Episode, ImitationError, load_demos
+from imitation.cli.composition import compose_config
+from imitation.demos.episodes import digest
+from imitation.demos.native import save_demos
+from imitation.demos.selection import BUNDLED
+
+DRIVERS = Path(__file__).parent / "drivers"
+SECTIONS = ("main", "peer", "throughput", "limit", "classic", "data", "ablation", "long")
+ENVS = ("hopper", "ant", "walker2d", "halfcheetah")
+FIRST_SEED = 100  # Tuning used seeds below this.
+FEW = 3  # Seeds of a control, and of the sections that support the main one.
+
+GUIDED, UNGUIDED, PEER = "gail+bc", "gail", "imitation 1.0.1"
+CROSSING_EPISODES = 5  # Of the evaluations that time a score of 0.9, ours and the peer's.
+PEER_ROUND = 4096
+
+ABLATIONS = {
+    "no warm start": ["guidance.warm_start_updates=0"],
+    "no cloning term": ["guidance.cloning_weight=0"],
+    "no demonstration rows": ["guidance.demo_share=0"],
+    "1-step returns": ["agent.n_step=1"],
+    "no averaging or annealing": ["agent.average_rate=1", "agent.anneal_to=1"],
+    "no gradient penalty": ["discriminator.gradient_penalty=0"],
+}
+PEERS_PPO_GAIL = [
+    *("agent=ppo", "guidance=none", f"agent.round_steps={PEER_ROUND}", "agent.epochs=20"),
+    *("agent.batch_size=512", "agent.clip=0.1", "agent.entropy_weight=0.00126"),
+    *("agent.learning_rate=4.4e-5", "agent.initial_log_std=0", "policy.hidden_sizes=[64,64]"),
+    *("agent.critic_hidden_sizes=[64,64]", "discriminator.hidden_sizes=[32,32]"),
+    *("discriminator.gradient_penalty=0", "reward_model.updates=8", "reward_model.batch_size=128"),
+    "reward_model.normalize_returns=true",
+]
+NO_EVALUATION = ["schedule.evaluate_every=1e9", "schedule.episodes=1", "schedule.final_episodes=1"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    row: str
+    column: str
+    jobs: list[Job]
+
+    def results(self) -> list[Result]:
+        return [result for job in self.jobs if (result := job.result())]
+
+
+@dataclass(frozen=True)
+class Plan:
+    out: Path
+    demos: Path
+    episode: int
+    extra: Path | None
+    seeds: int
+    overrides: Sequence[str]
+
+    def section(self, name: str) -> list[Setting]:
+        return list(getattr(self, f"_{name}")())
+
+    def jobs(self, sections: Sequence[str]) -> list[Job]:
+        """Settings that two sections share are run once."""
+        settings = [setting for name in sections for setting in self.section(name)]
+        return list({job.folder: job for setting in settings for job in setting.jobs}.values())
+
+    @cached_property
+    def episodes(self) -> dict[str, Path]:
+        """For each env that has a file, a file of the one episode to imitate."""
+        paths = {}
+        for env in ENVS:
+            if (source := self.demos / f"{env}.npz").exists():
+                if not 1 <= self.episode <= len(episodes := load_demos(source)):
+                    raise ImitationError(
+                        f"{source} has {len(episodes)} episodes. Change --episode."
+                    )
+                paths[env] = self._saved(env, [episodes[self.episode - 1]])
+        if not paths:
+            raise ImitationError(
+                f"{self.demos} has no ENV.npz for {', '.join(ENVS)}. Change --demos."
+            )
+        return paths
+
+    def _main(self) -> Iterator[Setting]:
+        for env in self.episodes:
+            yield self._guided(env)
+        for env in self.episodes:
+            task, budget = self._task(env), compose_config([f"env={env}"])["steps"]
+            yield self._train(env, "constant+bc", [*task, "reward_model=constant"], FEW)
+            yield self._train(env, "bc", [*task, "agent=bc"], self.seeds)
+            unguided = [*task, "guidance=none", f"steps={budget}"]
+            yield self._train(env, f"{UNGUIDED}, same steps", unguided, FEW)
+
+    def _peer(self) -> Iterator[Setting]:
+        if "hopper" in self.episodes:
+            limits = [500 * PEER_ROUND, 10 * PEER_ROUND, CROSSING_EPISODES]
+            yield self._peer_gail("hopper", limits, seeds=2)
+            timed = [*self._task("hopper"), f"schedule.episodes={CROSSING_EPISODES}"]
+            yield self._train("hopper", UNGUIDED, [*timed, "guidance=none"], FEW)
+            yield self._guided("hopper")
+
+    def _throughput(self) -> Iterator[Setting]:
+        if "hopper" not in self.episodes:
+            return
+        task, steps = [*self._task("hopper"), *NO_EVALUATION], 10 * PEER_ROUND
+        yield self._peer_gail("PPO-GAIL", [steps, steps, 1], FEW)
+        yield self._train("PPO-GAIL", "ours", [*task, *PEERS_PPO_GAIL, f"steps={steps}"], FEW)
+        peer = Peer("sb3", self.out / "peers" / "sb3")
+        for width, batch, steps in ((128, 128, 4096), (256, 256, 1536)):
+            row, sizes = f"SAC 2x{width}, batch {batch}", f"[{width},{width}]"
+            command = [peer.python, DRIVERS / "sb3_sac.py", "{seed}", steps, width, batch, 16]
+            yield self._setting(row, "Stable-Baselines3", command, FEW, peer.install)
+            same = [f"policy.hidden_sizes={sizes}", f"agent.critic_hidden_sizes={sizes}"]
+            same += [f"agent.batch_size={batch}", "agent.round_steps=32", "agent.start_steps=0"]
+            same += ["agent.updates_per_step=0.5", "agent.actor_every=1", "agent.num_critics=2"]
+            same += ["agent.n_step=1", "agent.critic_layer_norm=false", "agent.random_steps=0"]
+            same += ["agent.learn_temperature=true", "agent.actor_delay=0", f"steps={steps}"]
+            yield self._train(row, "ours", [*task, "reward_model=env", *same], FEW)
+
+    def _limit(self) -> Iterator[Setting]:
+        for env, path in self.episodes.items():
+            command = [sys.executable, DRIVERS / "bare_env.py", env, path]
+            yield self._setting(env, "bare", command, 1)
+            yield self._guided(env)
+
+    def _classic(self) -> Iterator[Setting]:
+        falls = self._saved("cartpole-falls", [_push_right(seed) for seed in range(10)])
+        tasks = {env: [f"env={env}"] for env in ("cartpole", "pendulum")}
+        tasks["cartpole, falling"] = ["env=cartpole", f"demos.path={falls}"]
+        for name, task in tasks.items():
+            for agent in ("sac", "ppo"):
+                for reward in ("gail", "constant"):
+                    overrides = [*task, "guidance=none", f"agent={agent}", f"reward_model={reward}"]
+                    yield self._train(f"{name}, {agent}", reward, overrides, FEW)
+
+    def _data(self) -> Iterator[Setting]:
+        tasks = {}
+        for env in self.episodes:
+            if self.demos.resolve() != BUNDLED.resolve():
+                tasks[f"{env}, 1 bundled episode"] = [f"env={env}"]
+            whole = (self.demos / f"{env}.npz").resolve()
+            tasks[f"{env}, all episodes"] = [f"env={env}", f"demos.path={whole}"]
+        for path in sorted(self.extra.glob("*-*.npz")) if self.extra else []:
+            env, _, label = path.stem.partition("-")
+            task = [f"env={env}", f"demos.path={path.resolve()}"]
+            tasks |= {
+                f"{env}, {label}": task,
+                f"{env}, {label}, stride 20": [*task, "demos.stride=20"],
+            }
+        for name, task in tasks.items():
+            yield self._train(name, GUIDED, task, 2)
+            yield self._train(name, "bc", [*task, "agent=bc"], 2)
+
+    def _ablation(self) -> Iterator[Setting]:
+        for env in ("hopper", "walker2d"):
+            if env in self.episodes:
+                yield Setting("the preset", env, self._guided(env).jobs)
+                for name, overrides in ABLATIONS.items():
+                    yield self._train(name, env, [*self._task(env), *overrides], 2)
+
+    def _long(self) -> Iterator[Setting]:
+        if "hopper" in self.episodes:
+            yield Setting("usual", "hopper", self._guided("hopper").jobs[:1])
+            steps = 10 * compose_config([])["steps"]
+            yield self._train("ten times", "hopper", [*self._task("hopper"), f"steps={steps}"], 1)
+
+    def _task(self, env: str) -> list[str]:
+        return [f"env={env}", f"demos.path={self.episodes[env]}"]
+
+    def _guided(self, env: str) -> Setting:
+        timed = [f"schedule.episodes={CROSSING_EPISODES}"] if env == "hopper" else []
+        return self._train(env, GUIDED, [*self._task(env), *timed], self.seeds)
+
+    def _train(self, row: str, column: str, overrides: list[str], seeds: int) -> Setting:
+        command = [sys.executable, "-m", "imitation.cli", "train", *overrides, *self.overrides]
+        return self._setting(row, column, [*command, "seed={seed}", "hydra.run.dir=."], seeds)
+
+    def _peer_gail(self, row: str, limits: list[int], seeds: int) -> Setting:
+        peer = Peer("imitation", self.out / "peers" / "imitation")
+        command = [
+            peer.python,
+            DRIVERS / "peer_gail.py",
+            self.episodes["hopper"],
+            "{seed}",
+            *limits,
+        ]
+        return self._setting(row, PEER, command, seeds, peer.install)
+
+    def _setting(
+        self,
+        row: str,
+        column: str,
+        command: Sequence[object],
+        seeds: int,
+        prepare: Callable[[], None] | None = None,
+    ) -> Setting:
+        folder = self.out / "runs" / f"{row}/{column}".replace(",", "").replace(" ", "-")
+        jobs = []
+        for seed in map(str, range(FIRST_SEED, FIRST_SEED + min(seeds, self.seeds))):
+            arguments = tuple(str(part).replace("{seed}", seed) for part in command)
+            jobs.append(Job(folder / seed, arguments, prepare))
+        return Setting(row, column, jobs)
+
+    def _saved(self, name: str, episodes: list[Episode]) -> Path:
+        """Named by its content, so results from other demonstrations are never reused."""
+        path = self.out / "demos" / f"{name}-{digest(episodes)[:8]}.npz"
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            save_demos(path, episodes)
+        return path
+
+
+def _push_right(seed: int) -> Episode:
+    """A CartPole demonstrator that falls within a few steps."""
+    env = gym.make("CartPole-v1")
+    states, fallen = [env.reset(seed=seed)[0]], False
+    while not fallen:
+        state, _, fallen, _, _ = env.step(1)
+        states.append(state)
+    rows, count = np.array(states), len(states) - 1
+    return Episode(rows[:-1], np.ones(count, int), np.ones(count), rows[1:], terminated=True)

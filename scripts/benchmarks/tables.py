@@ -1,0 +1,199 @@
+"""Markdown tables of the jobs that have finished."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from benchmarks.jobs import Result
+from benchmarks.plan import GUIDED, PEER, SECTIONS, Plan, Setting
+from imitation import load_policy
+from imitation.data.files import write_text
+from imitation.envs import Environment
+from imitation.training.evaluation import Player
+
+TARGET = 0.9
+TRAINING_PHASES = ("training", "acting", "simulator", "reward", "agent")
+SHARES = {
+    "Start-up": ("startup",),
+    "Warm start": ("pretrain",),
+    "Simulator": ("simulator",),
+    "Acting": ("acting",),
+    "Updates": ("reward", "agent"),
+    "Evaluation": ("evaluation",),
+}
+
+
+def make_tables(plan: Plan) -> dict[str, str]:
+    makers = {"main": main_table, "peer": peer_table, "throughput": throughput_table}
+    makers |= {"limit": limit_table, "classic": classic_table, "long": long_table}
+    tables = {}
+    for name in SECTIONS:
+        if settings := [setting for setting in plan.section(name) if setting.results()]:
+            tables[name] = makers.get(name, score_table)(settings)
+    return tables
+
+
+def fill_in(page: Path, tables: dict[str, str]) -> None:
+    """Put each table between the page's `<!-- NAME -->` and `<!-- /NAME -->`."""
+    text = page.read_text(encoding="utf-8")
+    for name, table in tables.items():
+        start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
+        if match := re.search(f"{start}.*{end}", text, re.DOTALL):
+            text = text.replace(match[0], f"{start}\n{table}\n{end}")
+    write_text(page, text)
+
+
+def score_table(settings: list[Setting]) -> str:
+    columns = list(dict.fromkeys(setting.column for setting in settings))
+    rows = [
+        [row, *(_scores(cells[column]) if column in cells else "" for column in columns)]
+        for row, cells in _by_row(settings).items()
+    ]
+    return _markdown(["", *columns], rows)
+
+
+def main_table(settings: list[Setting]) -> str:
+    rows = []
+    for setting in settings:
+        if setting.column == GUIDED:
+            results = setting.results()
+            rows.append(
+                [
+                    setting.row,
+                    f"{results[0].summary['reference_return']:,.0f}",
+                    f"{results[0].summary['env_steps']:,}",
+                    f"{median(result.seconds for result in results):.0f}",
+                    f"{max(result.peak_megabytes for result in results):.0f}",
+                ]
+            )
+    header = [GUIDED, "Demonstration's return", "Env steps", "Seconds", "Peak MB"]
+    return f"{score_table(settings)}\n\n{_markdown(header, rows)}"
+
+
+def classic_table(settings: list[Setting]) -> str:
+    falling = [setting for setting in settings if "falling" in setting.row]
+    rows = [
+        [row, *(_spread(_agreements(setting)) for setting in cells.values())]
+        for row, cells in _by_row(falling).items()
+    ]
+    header = ["Share of actions that agree", *dict.fromkeys(setting.column for setting in falling)]
+    scores = score_table([setting for setting in settings if setting not in falling])
+    return f"{scores}\n\n{_markdown(header, rows)}"
+
+
+def peer_table(settings: list[Setting]) -> str:
+    crossings = {s.column: [first_crossing(result) for result in s.results()] for s in settings}
+    peer = median(seconds for _, seconds in crossings.get(PEER, [(0, math.nan)]))
+    rows = []
+    for setting in settings:
+        steps, seconds = zip(*crossings[setting.column], strict=True)
+        whole = median(result.seconds for result in setting.results())
+        ours = [f"{peer / median(seconds):.1f}", _scores(setting), f"{whole:.0f}"]
+        reached = [setting.column, _spread(steps, ",.0f"), _spread(seconds, ".0f")]
+        rows.append([*reached, *(["1", "", ""] if setting.column == PEER else ours)])
+    header = ["", "Steps to 0.9", "Seconds to 0.9", "Times sooner", "Final score", "Seconds in all"]
+    return _markdown(header, rows)
+
+
+def throughput_table(settings: list[Setting]) -> str:
+    rows = []
+    for row, cells in _by_row(settings).items():
+        if len(cells) == 2:
+            (name, theirs), (_, ours) = ((column, _speed(s)) for column, s in cells.items())
+            rows.append([row, name, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}"])
+    return _markdown(["", "Peer", "Its steps a second", "Ours", "Ratio"], rows)
+
+
+def limit_table(settings: list[Setting]) -> str:
+    rows = []
+    for row, cells in _by_row(settings).items():
+        if len(cells) == 2:
+            results = cells[GUIDED].results()
+            total = sum(result.seconds for result in results)
+            shares = {
+                name: sum(result.summary["seconds"][p] for result in results for p in phases)
+                / total
+                for name, phases in SHARES.items()
+            }
+            speeds = [f"{_speed(setting):,.0f}" for setting in cells.values()]
+            rest = 1 - sum(shares.values())
+            rows.append([row, *speeds, *(f"{share:.0%}" for share in (*shares.values(), rest))])
+    return _markdown(["", "Bare steps a second", "Training", *SHARES, "Other"], rows)
+
+
+def long_table(settings: list[Setting]) -> str:
+    rows = []
+    for setting in settings:
+        (result,) = setting.results()
+        steps, fifth = result.summary["env_steps"], len(result.rows) // 5
+        times = [(row["env_steps"], _training_seconds(row, "seconds/")) for row in result.rows]
+        speeds = [
+            f"{(end[0] - start[0]) / (end[1] - start[1]):,.0f}"
+            for start, end in ((times[fifth], times[2 * fifth]), (times[-1 - fifth], times[-1]))
+        ]
+        checkpoint = (setting.jobs[0].folder / "checkpoint.safetensors").stat().st_size / 1e6
+        sizes = [f"{result.peak_megabytes:.0f}", f"{checkpoint:.0f}"]
+        rows.append([setting.row, f"{steps:,}", *speeds, *sizes, _scores(setting)])
+    speeds = ["Steps a second, second fifth", "Last fifth"]
+    return _markdown(["", "Env steps", *speeds, "Peak MB", "Checkpoint MB", "Score"], rows)
+
+
+def curve(result: Result) -> list[tuple[int, float, float]]:
+    """Steps, seconds and score of each evaluation.
+
+    Our own clock misses the interpreter's start and exit, which are added to every point.
+    """
+    unseen = result.seconds - result.summary.get("wall_seconds", result.seconds)
+    evaluations = [row for row in result.rows if row.get("eval/score") is not None]
+    return [(r["env_steps"], r["wall_seconds"] + unseen, r["eval/score"]) for r in evaluations]
+
+
+def first_crossing(result: Result) -> tuple[float, float]:
+    reached = [(steps, seconds) for steps, seconds, score in curve(result) if score >= TARGET]
+    return reached[0] if reached else (math.inf, math.inf)
+
+
+def _agreements(setting: Setting) -> list[float]:
+    """How often each policy pushes right in its own episodes, as the demonstrator always does."""
+    player = Player(Environment("CartPole-v1"), seed=0)
+    policies = [load_policy(job.folder) for job in setting.jobs if job.result()]
+    played = [player.play(policy.act_on_batch, 20) for policy in policies]
+    return [float(np.hstack([np.asarray(e.actions) for e in each]).mean()) for each in played]
+
+
+def _training_seconds(phases: dict[str, float], prefix: str = "") -> float:
+    return sum(phases.get(prefix + name, 0.0) for name in TRAINING_PHASES)
+
+
+def _speed(setting: Setting) -> float:
+    summaries = [result.summary for result in setting.results()]
+    return median(s["env_steps"] / _training_seconds(s["seconds"]) for s in summaries)
+
+
+def _scores(setting: Setting) -> str:
+    scores = [result.summary["score"] for result in setting.results()]
+    return "no reference" if None in scores else _spread(scores)
+
+
+def _spread(values: Sequence[float], style: str = ".2f") -> str:
+    """The median, then every seed's value."""
+    middle, *each = (f"{v:{style}}".replace("inf", "never") for v in (median(values), *values))
+    return f"**{middle}** ({'; '.join(each)})" if len(each) > 1 else middle
+
+
+def _by_row(settings: list[Setting]) -> dict[str, dict[str, Setting]]:
+    rows: dict[str, dict[str, Setting]] = {}
+    for setting in settings:
+        rows.setdefault(setting.row, {})[setting.column] = setting
+    return rows
+
+
+def _markdown(header: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(
+        "| " + " | ".join(c.replace("|", "\\|") for c in line) + " |" for line in lines
+    )

@@ -1,0 +1,49 @@
+# @package _global_
+defaults:
+  - override /guidance: bc
+  - override /reward_model: env
+  - override /agent: sac
+  - override /env: walker2d
+
+seed: 0
+steps: 50000
+env:
+  num_envs: 8
+  restart_every: null
+agent:
+  gamma: 0.985
+  n_step: 5
+  batch_size: 128
+  actor_learning_rate: 0.001
+  critic_learning_rate: 0.003
+  anneal_to: 0.05
+  critic_hidden_sizes: [128, 128]
+  critic_layer_norm: true
+  num_critics: 2
+  tau: 0.02
+  temperature: 0.25
+  learn_temperature: false
+  target_entropy: null
+  initial_log_std: -1.5
+  average_rate: 0.005
+  round_steps: 32
+  updates_per_step: 0.5
+  actor_every: 2
+  actor_delay: 200
+  start_steps: 500
+  random_steps: 0
+  replay_size: 1000000
+policy:
+  hidden_sizes: [128, 128]
+  activation: relu
+  normalize_observations: true
+  std_floor: 0.05
+guidance:
+  warm_start_updates: 2000
+  cloning_weight: 300
+  demo_share: 0.5
+  observation_noise: 0.0
+  batch_size: 128
+  learning_rate: 0.003
+reward_model:
+  normalize_returns: false

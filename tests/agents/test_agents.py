@@ -1,0 +1,139 @@
+from functools import cache
+
+import numpy as np
+import pytest
+import torch
+from pytest import approx
+
+from imitation.demos.native import save_demos
+from imitation.training.evaluation import Anchors, Player, evaluate
+from tests.support import TINY, bits, build, scripted_episodes, toy, trained
+
+QUICK = {
+    "sac": [
+        *("steps=2000", "agent.start_steps=200", "agent.updates_per_step=0.4"),
+        *("agent.batch_size=64", "agent.actor_every=1", "agent.tau=0.1", "agent.random_steps=200"),
+        *("agent.actor_learning_rate=3e-3", "agent.critic_learning_rate=3e-3"),
+    ],
+    "ppo": [
+        *("agent=ppo", "steps=6000", "agent.round_steps=256", "agent.batch_size=128"),
+        "agent.learning_rate=5e-3",
+    ],
+}
+RL = [
+    *("reward_model=env", "reward_model.normalize_returns=false", "agent.average_rate=1"),
+    *("policy.hidden_sizes=[32]", "agent.critic_hidden_sizes=[32,32]"),
+]
+
+
+def mean_return(algorithm):
+    player = Player(algorithm.environment, seed=0)
+    return evaluate(algorithm.agent.final_policy, player, 20, Anchors(None, None))["return_mean"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "actions"),
+    [
+        *[("sac", "bounded"), ("sac", "discrete")],
+        *[("ppo", "bounded"), ("ppo", "discrete"), ("ppo", "unbounded")],
+    ],
+)
+def test_plain_rl_learns(agent, actions):
+    overrides = [*toy("Match", actions=actions), *QUICK[agent], *RL, "agent.gamma=0.3"]
+    assert mean_return(build(*overrides)) < -3
+    assert mean_return(trained(*overrides)) > -1
+
+
+@pytest.mark.parametrize("loss", ["mse", "likelihood"])
+@pytest.mark.parametrize("actions", ["bounded", "discrete", "unbounded"])
+def test_cloning_learns_without_env_steps(tmp_path, actions, loss):
+    episodes = scripted_episodes("Match-v0", lambda env, x: env.best(x), 10, actions=actions)
+    save_demos(tmp_path / "demos.npz", episodes)
+    algorithm = trained(
+        *toy("Match", actions=actions),
+        *("agent=bc", "agent.updates=300", f"agent.loss={loss}", "demos.path=demos.npz"),
+    )
+    assert mean_return(algorithm) > -1
+    assert algorithm.env_steps == 0
+
+
+@pytest.mark.parametrize("agent", ["sac", "ppo"])
+def test_values_bootstrap_through_a_time_out_but_not_a_termination(agent):
+    def last_value(**kwargs):
+        overrides = [*toy("Count", **kwargs), *QUICK[agent], *RL, "agent.gamma=0.5"]
+        if agent == "sac":
+            overrides += ["agent.temperature=1e-4", "agent.learn_temperature=false"]
+        learner, state = trained(*overrides).agent, torch.tensor([[4.0]])
+        if agent == "ppo":
+            return learner.value(state).item()
+        return learner.critics(state, learner.policy.distribution(state).mode()).mean().item()
+
+    assert last_value() == approx(1 / (1 - 0.5), abs=0.2)
+    assert last_value(ends_at=5) == approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize(("target", "rises"), [(5, True), (-20, False)])
+def test_the_temperature_moves_towards_the_target_entropy(target, rises):
+    overrides = ["env=pendulum", *TINY["sac"], "agent.temperature=0.1"]
+    agent = trained(
+        *overrides, "agent.learn_temperature=true", f"agent.target_entropy={target}"
+    ).agent
+    assert agent.alpha > 0.101 if rises else agent.alpha < 0.099
+
+
+@cache
+def learned(agent, *overrides):
+    return bits(
+        list(trained("env=pendulum", *TINY[agent], *overrides).agent.final_policy.parameters())
+    )
+
+
+SHARED = ["agent.gamma=0.5", "agent.batch_size=16", "agent.anneal_to=0.5", "agent.average_rate=0.3"]
+SHARED += ["agent.initial_log_std=0.2", "agent.critic_hidden_sizes=[8]", "agent.round_steps=64"]
+SHARED += ["policy.activation=silu", "policy.normalize_observations=false", "policy.std_floor=3"]
+SHARED += ["guidance.warm_start_updates=0", "guidance.cloning_weight=0.1", "seed=1"]
+SHARED += ["guidance.observation_noise=0.7", "guidance.batch_size=7", "guidance.learning_rate=0.1"]
+OWN = {
+    "sac": [
+        *("n_step=7", "actor_learning_rate=0.01", "critic_learning_rate=0.01", "num_critics=3"),
+        *("critic_layer_norm=false", "tau=0.5", "temperature=2", "learn_temperature=true"),
+        *("updates_per_step=0.2", "actor_every=5", "actor_delay=10", "start_steps=128"),
+        *("random_steps=100", "replay_size=64"),
+    ],
+    "ppo": [
+        *("gae_lambda=0.5", "epochs=3", "learning_rate=0.01", "clip=0.001", "value_clip=0.001"),
+        *("dual_clip=1.001", "value_weight=5", "entropy_weight=0.5", "max_grad_norm=null"),
+        "critic_activation=silu",
+    ],
+    "bc": [
+        *("updates=30", "batch_size=7", "learning_rate=0.01", "weight_decay=1", "anneal_to=0.5"),
+        *("observation_noise=0.7", "loss=likelihood", "average_rate=0.5"),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("agent", "override"),
+    [(agent, f"agent.{key}") for agent, keys in OWN.items() for key in keys]
+    + [(agent, override) for agent in ("sac", "ppo") for override in SHARED]
+    + [("sac", "guidance.demo_share=0.1")],
+)
+def test_each_key_changes_the_policy(agent, override):
+    assert learned(agent, override) != learned(agent)
+
+
+def test_ppo_keeps_demonstration_rows_out_of_its_batches():
+    assert learned("ppo", "guidance.demo_share=0.1") == learned("ppo")
+
+
+@pytest.mark.parametrize("agent", ["sac", "ppo"])
+def test_an_unguided_agent_never_reads_the_demonstrations(agent):
+    overrides = ["guidance=none", "guidance.warm_start_updates=0", "reward_model=constant"]
+    assert learned(agent, *overrides, "demos.stride=7") == learned(agent, *overrides)
+
+
+def test_the_saved_policy_starts_from_the_warm_start():
+    algorithm = build("env=pendulum", *TINY["sac"])
+    algorithm.pretrain()
+    state = np.float32([1, 0, 0.5])
+    assert algorithm.agent.final_policy.act(state) == algorithm.agent.policy.act(state)

@@ -1,0 +1,106 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import imitation
+from tests.support import ROOT, TINY, imitate, summary_of, trained
+
+
+def test_evaluate_repeats_the_final_score_of_a_moved_run(pendulum_run, capsys):
+    shutil.copytree(pendulum_run, "a, b=c")
+    assert imitate("evaluate", "run=a, b=c", "format=json") == 0
+    assert json.loads(capsys.readouterr().out)["score"] == summary_of(pendulum_run)["score"]
+    assert imitate("evaluate", "run=a, b=c", "seed=3", "episodes=12") == 0
+    assert "gail+bc on Pendulum-v1, 12 episodes: score" in capsys.readouterr().out
+
+
+def test_recorded_episodes_are_the_policys_own_and_can_be_imitated(pendulum_run):
+    assert imitate("record", f"run={pendulum_run}", "episodes=3", "out=new/it's mine.npz") == 0
+    episodes, policy = (
+        imitation.load_demos("new/it's mine.npz"),
+        imitation.load_policy(pendulum_run),
+    )
+    assert [len(episode) for episode in episodes] == [200] * 3
+    assert np.allclose(policy.act(episodes[2].observations[9]), episodes[2].actions[9], atol=1e-5)
+    arguments = ["env=pendulum", *TINY["bc"], "demos.path=new/it's mine.npz", "hydra.run.dir=run"]
+    assert imitate("train", *arguments) == 0
+    assert summary_of("run")["demos_episodes"] == 3
+
+
+@pytest.mark.parametrize("env", ["cartpole", "pendulum"])
+def test_the_loaded_policy_and_reward_are_those_that_training_ended_with(env):
+    overrides = [f"env={env}", *TINY["sac"], "discriminator.spectral_norm=true"]
+    overrides += ["reward_model.normalize_returns=true"]
+    imitate("train", *overrides, "hydra.run.dir=run")
+    algorithm = trained(*overrides)
+    episode = algorithm.demonstrations.episodes[0]
+
+    action = imitation.load_policy("run").act(episode.observations[0].tolist())
+    assert gym.make(algorithm.environment.id).action_space.contains(action)
+    assert action == algorithm.agent.final_policy.act(episode.observations[0])
+
+    reward = imitation.load_reward("run")
+    rewards = reward(episode.observations, episode.actions, episode.next_observations)
+    expected = algorithm.reward_model.reward(algorithm.demos[np.arange(len(episode))])
+    assert np.array_equal(rewards, expected)
+
+
+def test_loaded_models_explain_wrong_shapes(pendulum_run):
+    with pytest.raises(imitation.ImitationError, match=r"\(2, 3\).*\(3,\)"):
+        imitation.load_policy(pendulum_run).act(np.zeros((2, 3)))
+    with pytest.raises(imitation.ImitationError, match=r"actions has shape \(4, 1\)"):
+        imitation.load_reward(pendulum_run)(np.zeros((5, 3)), np.zeros((4, 1)), np.zeros((5, 3)))
+
+
+def test_stored_models_name_no_module(pendulum_run):
+    for name in ("policy", "reward", "checkpoint"):
+        assert b"imitation." not in (pendulum_run / f"{name}.safetensors").read_bytes()
+
+
+def test_a_run_without_a_learned_reward_says_so():
+    imitate("train", "env=pendulum", *TINY["bc"], "hydra.run.dir=run")
+    with pytest.raises(imitation.ImitationError, match="learned none"):
+        imitation.load_reward("run")
+
+
+def test_runs_started_in_the_same_second_get_folders_of_their_own(monkeypatch):
+    import hydra.core.utils
+
+    class Frozen(hydra.core.utils.datetime):
+        @classmethod
+        def now(cls):
+            return cls(2030, 1, 1)
+
+    monkeypatch.setattr(hydra.core.utils, "datetime", Frozen)
+    for _ in range(2):
+        assert imitate("train", "env=pendulum", *TINY["bc"], "name=../a/b") == 0
+    assert len(list(Path("outputs/2030-01-01").glob("00-00-00-*/summary.json"))) == 2
+
+
+def test_the_script_is_the_command():
+    arguments = ["env=pendulum", *TINY["bc"], "hydra.run.dir=run"]
+    subprocess.run([sys.executable, ROOT / "scripts" / "train.py", *arguments], check=True)
+    assert summary_of("run")["status"] == "finished"
+
+
+@pytest.mark.parametrize("command", [[], ["train"], ["evaluate"], ["record"]])
+def test_help_comes_without_torch(command):
+    script = f"""
+import contextlib, sys
+from imitation.cli import main
+with contextlib.suppress(SystemExit):
+    main({[*command, "--help"]})
+assert "torch" not in sys.modules
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert result.stdout.startswith(b"usage: imitate")
+
+
+def test_every_public_name_exists():
+    assert all(getattr(imitation, name).__name__ == name for name in imitation.__all__)

@@ -1,0 +1,91 @@
+"""The config tree, and the two traps of tuned layers."""
+
+import inspect
+import re
+
+import pytest
+import yaml
+from hydra.utils import get_class
+
+from imitation.cli.composition import CONF_DIR, compose_config
+from tests.support import TINY, build, trained
+
+LAYERS = {
+    key.removeprefix("optional "): re.findall(r"\$\{(\w+)\}", pattern)
+    for entry in yaml.safe_load((CONF_DIR / "config.yaml").read_text())["defaults"][1:]
+    for key, pattern in entry.items()
+    if "tuned/" in key
+}
+TUNED = sorted(path.relative_to(CONF_DIR) for path in (CONF_DIR / "tuned").rglob("*.yaml"))
+
+
+def choices_of(path):
+    groups = LAYERS["/".join(path.parts[:2])]
+    return dict(zip(groups, path.with_suffix("").parts[2:], strict=True))
+
+
+def options_of(group):
+    return sorted(path.stem for path in (CONF_DIR / group).glob("*.yaml"))
+
+
+@pytest.mark.parametrize("path", TUNED, ids=str)
+def test_a_tuned_layer_sets_real_keys_of_its_own_groups(path):
+    choices, text = choices_of(path), (CONF_DIR / path).read_text()
+    assert text.startswith("# @package _global_")
+    assert yaml.safe_load(text).keys() <= {*choices, "steps", "schedule", "defaults"}
+    # Building refuses any key that no constructor takes.
+    build(*(f"{group}={option}" for group, option in choices.items()))
+
+
+def test_a_group_from_the_command_line_is_not_overwritten_by_tuned_values():
+    for env in set(options_of("env")) - {"gym"}:
+        guidance = compose_config([f"env={env}", "guidance=none"])["guidance"]
+        assert guidance == {"_target_": "imitation.agents.Guidance"}
+
+
+def test_a_value_from_the_command_line_wins_over_tuned_values_and_experiments():
+    for preset in ("env=ant", "experiment=rl_toolkit"):
+        config = compose_config(["agent.gamma=0.123", "steps=7", preset])
+        assert (config["agent"]["gamma"], config["steps"]) == (0.123, 7)
+
+
+@pytest.mark.parametrize(
+    ("group", "option"),
+    [
+        (group, option)
+        for group in ("agent", "reward_model", "policy", "discriminator", "logger")
+        for option in options_of(group)
+    ],
+)
+def test_python_and_yaml_have_the_same_defaults(group, option):
+    text = yaml.safe_load((CONF_DIR / group / f"{option}.yaml").read_text())
+    keys = text.get(group, text)
+    parameters = inspect.signature(get_class(keys.pop("_target_")).__init__).parameters
+    for key, value in keys.items():
+        assert parameters[key].default == (tuple(value) if isinstance(value, list) else value), key
+
+
+def test_the_help_lists_every_option():
+    template = yaml.safe_load((CONF_DIR / "config.yaml").read_text())["hydra"]["help"]["template"]
+    for folder in CONF_DIR.iterdir():
+        if options_of(folder.name):
+            listed = re.search(rf"^  {folder.name}  +(.*)", template, re.MULTILINE)[1].split()
+            assert sorted(listed) == options_of(folder.name)
+
+
+@pytest.mark.parametrize("experiment", options_of("experiment"))
+def test_every_experiment_trains(experiment):
+    algorithm = trained(f"experiment={experiment}", *TINY["ppo"], "guidance.warm_start_updates=0")
+    assert (algorithm.method, algorithm.env_steps) == ("gail", 512)
+
+
+def test_rl_toolkit_has_its_settings_whatever_was_tuned_for_the_env():
+    hopper, pendulum = (
+        compose_config(["experiment=rl_toolkit", f"env={env}"]) for env in ("hopper", "pendulum")
+    )
+    for group in ("agent", "policy", "reward_model", "discriminator"):
+        assert hopper[group] == pendulum[group]
+    algorithm = build("experiment=rl_toolkit")
+    model, layers = algorithm.reward_model, algorithm.reward_model.discriminator.body
+    assert (algorithm.agent.name, model.reward_type, model.learning_rate) == ("ppo", "airl", 1e-4)
+    assert [layer.in_features for layer in layers[::2]] == [11, 64, 64]

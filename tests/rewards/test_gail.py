@@ -1,0 +1,156 @@
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+import torch
+from pytest import approx
+
+from tests.support import TINY, bits, build, trained
+
+PENDULUM = ["env=pendulum", *TINY["sac"]]
+
+
+@cache
+def learned(agent, *overrides):
+    """The weights of the policy, on an env that terminates."""
+    algorithm = trained("env=hopper", *TINY[agent], *overrides)
+    return bits(list(algorithm.agent.final_policy.parameters()))
+
+
+SWITCHES = [
+    "reward_model.logit_clip=0.01",
+    "reward_model.absorbing=false",
+    "reward_model.normalize_returns={other}",
+    "reward_model.learning_rate=0.02",
+    "reward_model.weight_decay=3",
+    "reward_model.batch_size=16",
+    "reward_model.epochs=3",
+    "reward_model.cover_rollout=true",
+    "reward_model.window=64",
+    "reward_model.train_every=256",
+    "reward_model.frozen=true",
+    "reward_model.held_out=0.2",
+    "reward_model=constant",
+    "discriminator.inputs=state",
+    "discriminator.inputs=state_next_state",
+    "discriminator.last_features=4",
+    "discriminator.hidden_sizes=[8,8]",
+    "discriminator.activation=silu",
+    "discriminator.normalize_observations=false",
+    "discriminator.std_floor=2",
+    "discriminator.spectral_norm=true",
+    "discriminator.gradient_penalty=0",
+    "discriminator.gradient_penalty=7",
+    "discriminator.penalty_center=1",
+    "demos.episodes=2",
+    "demos.stride=3",
+]
+
+
+@pytest.mark.parametrize("agent", ["sac", "ppo"])
+@pytest.mark.parametrize("switch", SWITCHES)
+def test_each_switch_changes_the_policy(agent, switch):
+    assert learned(agent, switch.format(other=agent == "sac")) != learned(agent)
+
+
+def test_the_number_of_updates_changes_the_policy():
+    assert learned("sac", "reward_model.updates=7") != learned("sac")
+
+
+@pytest.mark.parametrize("agent", ["sac", "ppo"])
+def test_reward_types_differ_except_raw_and_airl(agent):
+    types = ("airl", "raw", "gail", "positive", "fairl")
+    results = {name: learned(agent, f"reward_model.reward_type={name}") for name in types}
+    assert results["raw"] == results["airl"]
+    assert len(set(results.values())) == 4
+
+
+@pytest.mark.parametrize("agent", ["sac", "ppo"])
+@pytest.mark.parametrize("nan", [False, True])
+def test_the_envs_reward_never_reaches_imitation(agent, nan):
+    wrappers = (
+        f"env.wrappers=[{{_target_:tests.toys.ScrambledReward,_partial_:true,all_nan:{nan}}}]"
+    )
+    assert learned(agent, wrappers) == learned(agent)
+
+
+def test_the_envs_reward_does_reach_plain_rl():
+    wrappers = "env.wrappers=[{_target_:tests.toys.ScrambledReward,_partial_:true}]"
+    assert learned("sac", "reward_model=env", wrappers) != learned("sac", "reward_model=env")
+
+
+def test_asking_for_a_reward_moves_nothing():
+    switches = ["discriminator.spectral_norm=true", "reward_model.normalize_returns=true"]
+    algorithm = trained(*PENDULUM, *switches)
+    model, rows = algorithm.reward_model, algorithm.replay[algorithm.replay.newest()]
+    before, first = bits(model), model.reward(rows)
+    assert torch.equal(model.reward(rows), first)
+    assert bits(model) == before
+
+
+def test_expert_and_agent_rows_pass_through_the_same_code():
+    algorithm = trained(*PENDULUM)
+    expert = algorithm.demos[algorithm.demos.newest()]
+    as_agent = replace(expert, is_demo=~expert.is_demo)
+    assert torch.equal(*map(algorithm.reward_model.reward, (expert, as_agent)))
+    raw = algorithm.demonstrations.episodes[0]
+    assert np.array_equal(expert.observations[:200], raw.observations)
+    assert np.allclose(expert.actions[:200], raw.actions / 2)  # Pendulum's bounds are 2.
+
+
+def test_the_discriminator_learns_to_pay_the_expert_more():
+    overrides = ["guidance=none", "reward_model.updates=16", "reward_model.held_out=0.2"]
+    algorithm = trained(*PENDULUM, *overrides)
+    expert, agent = (side[side.newest()] for side in (algorithm.demos, algorithm.replay))
+    model, metrics = algorithm.reward_model, algorithm.reward_model.learn(algorithm.replay)
+    assert model.reward(expert).mean() > 2 * model.reward(agent).mean()
+    assert min(metrics[f"{side}_accuracy"] for side in ("expert", "agent", "held_out")) > 0.7
+
+
+@pytest.mark.parametrize(
+    ("overrides", "value"),
+    [
+        (["reward_model.reward_type=raw", "reward_model.logit_clip=1"], -100),
+        (["reward_model.reward_type=positive", "reward_model.logit_clip=2"], 12.6928),
+        (["reward_model.reward_type=raw", "reward_model.absorbing=false"], 0),
+    ],
+)
+def test_a_termination_is_worth_the_absorbing_reward_for_ever(overrides, value):
+    model = build(*PENDULUM, "agent.gamma=0.99", *overrides).reward_model
+    assert model.terminal_value() == approx(value, abs=1e-3)
+    model.function.scale.fill_(0.5)
+    assert model.terminal_value() == approx(value / 2, abs=1e-3)
+
+
+def test_every_epoch_passes_over_all_training_rows_and_the_whole_rollout():
+    switches = ["epochs=3", "cover_rollout=true", "held_out=0.25", "batch_size=50"]
+    overrides = [f"reward_model.{switch}" for switch in switches]
+    algorithm = trained("env=pendulum", *TINY["ppo"], "demos.episodes=1", *overrides)
+    model, replay = algorithm.reward_model, algorithm.replay
+    expert, agent = (
+        sorted(torch.cat([batch.observations for batch in side]).tolist())
+        for side in zip(*model.batch_pairs(replay), strict=True)
+    )
+    assert len(model.held_out_rows) == 50
+    assert not set(model.held_out_rows) & set(model.training_rows)
+    assert expert == sorted(algorithm.demos[model.training_rows].observations.tolist() * 3)
+    assert agent == sorted(replay[replay.newest(128)].observations.tolist() * 3)
+
+
+def test_a_frozen_reward_keeps_its_weights():
+    overrides = [*PENDULUM, "reward_model.frozen=true"]
+    assert bits(trained(*overrides).reward_model.function) == bits(
+        build(*overrides).reward_model.function
+    )
+
+
+def test_last_features_hides_the_others():
+    algorithm = build(*PENDULUM, "discriminator.last_features=1")
+    rows, reward = algorithm.demos[np.arange(10)], algorithm.reward_model.reward
+
+    def shifted(shift):
+        return reward(replace(rows, observations=rows.observations + torch.tensor(shift)))
+
+    assert torch.equal(shifted([1.0, 1, 0]), reward(rows))
+    assert not torch.equal(shifted([0.0, 0, 1]), reward(rows))

@@ -1,0 +1,147 @@
+"""What many tests do."""
+
+import hashlib
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import torch
+
+from imitation.cli import main
+from imitation.cli.build import build_algorithm
+from imitation.cli.composition import compose_config
+from imitation.data.buffer import Buffer
+from imitation.data.transitions import Transitions
+from imitation.demos.episodes import Episode
+
+ROOT = Path(__file__).parents[1]
+SUITE = ROOT.parent / "shared" / "demos" / "suite"
+CPU = torch.device("cpu")
+COMMAND = [sys.executable, "-m", "imitation.cli"]
+
+_SMALL = [
+    "env.num_envs=2",
+    "policy.hidden_sizes=[16]",
+    "schedule.episodes=1",
+    "schedule.final_episodes=2",
+    "schedule.evaluate_every=256",
+]
+_LEARNER = [*_SMALL, "steps=512", "agent.batch_size=32", "agent.critic_hidden_sizes=[16]"]
+TINY = {
+    "sac": [
+        *_LEARNER,
+        "agent.start_steps=64",
+        "agent.random_steps=0",
+        "agent.actor_delay=0",
+        "agent.round_steps=32",
+        "agent.updates_per_step=0.125",
+        "++guidance.warm_start_updates=10",
+    ],
+    "ppo": [
+        *_LEARNER,
+        "agent=ppo",
+        "agent.round_steps=128",
+        "agent.epochs=2",
+        "++guidance.warm_start_updates=10",
+    ],
+    "bc": [*_SMALL, "agent=bc", "agent.updates=20"],
+}
+"""Overrides for a run of each agent that takes a fraction of a second."""
+
+
+def toy(name, **kwargs):
+    """Overrides that choose an env of tests/toys.py."""
+    return [
+        "env=gym",
+        f"env.id=tests.toys:{name}-v0",
+        *(f"+env.kwargs.{key}={value}" for key, value in kwargs.items()),
+    ]
+
+
+def build(*overrides):
+    return build_algorithm(compose_config(list(overrides)))
+
+
+def trained(*overrides):
+    algorithm = build(*overrides)
+    algorithm.pretrain()
+    return finish(algorithm)
+
+
+def finish(algorithm):
+    while not algorithm.finished:
+        algorithm.round()
+    return algorithm
+
+
+def imitate(*arguments):
+    """Run a command in this process, and return its exit code."""
+    return main([str(argument) for argument in arguments])
+
+
+def imitate_in_subprocess(*arguments, **options):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+    )
+
+
+def summary_of(run):
+    return json.loads((Path(run) / "summary.json").read_text())
+
+
+def rows_of(run, timed=True):
+    rows = map(json.loads, (Path(run) / "metrics.jsonl").read_text().splitlines())
+    return [{k: v for k, v in row.items() if timed or "seconds" not in k} for row in rows]
+
+
+def bits(state):
+    """A digest of nested state, or of anything with a state_dict."""
+    if hasattr(state, "state_dict"):
+        state = state.state_dict()
+    if isinstance(state, dict):
+        state = [(key, bits(value)) for key, value in sorted(state.items())]
+    elif isinstance(state, list | tuple):
+        state = [bits(value) for value in state]
+    elif isinstance(state, torch.Tensor):
+        state = state.detach().numpy().tobytes()
+    elif isinstance(state, np.ndarray):
+        state = state.tobytes()
+    return hashlib.sha256(repr(state).encode()).hexdigest()
+
+
+def transitions(shape=None, **columns):
+    """Transitions of 1-dimensional spaces, zero in every column that is not given."""
+    shape = shape or np.shape(columns["env_rewards"])
+    wide = dict.fromkeys(("observations", "actions", "next_observations"), np.zeros((*shape, 1)))
+    flags = dict.fromkeys(("terminated", "truncated", "is_demo"), np.zeros(shape))
+    values = wide | flags | {"env_rewards": np.zeros(shape)} | columns
+    return Transitions.from_columns(
+        {k: np.array(v, dtype=bool if k in flags else np.float32) for k, v in values.items()}, CPU
+    )
+
+
+def buffer_of(rollout, capacity=1000):
+    buffer = Buffer(capacity, rollout.terminated.shape[1], CPU)
+    buffer.add(rollout)
+    return buffer
+
+
+def scripted_episodes(env_id, choose, count, **kwargs):
+    """Episodes of `choose(env, observation)`."""
+    env, episodes = gym.make(env_id, disable_env_checker=True, **kwargs), []
+    for seed in range(count):
+        states, actions, rewards = [np.array(env.reset(seed=seed)[0])], [], []
+        terminated = truncated = False
+        while not (terminated or truncated):
+            actions.append(choose(env.unwrapped, states[-1]))
+            state, reward, terminated, truncated, _ = env.step(actions[-1])
+            states.append(np.array(state))
+            rewards.append(reward)
+        states = np.array(states)
+        episodes.append(
+            Episode(states[:-1], np.array(actions), np.float32(rewards), states[1:], terminated)
+        )
+    return episodes

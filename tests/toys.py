@@ -1,0 +1,87 @@
+"""Tiny envs whose right answers are known."""
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.spaces import Box, Discrete
+
+
+class Count(gym.Env):
+    """Observes its step number, in an array that it reuses. Pays 1, and may end at `ends_at`."""
+
+    observation_space = Box(0, np.inf, (1,))
+
+    def __init__(self, ends_at=None, discrete=False, bound=1.0, nan_reward_after=None):
+        self.action_space = Discrete(2) if discrete else Box(-bound, bound, (1,))
+        self.ends_at, self.nan_reward_after = ends_at, nan_reward_after
+        self.observation, self.lifetime = np.zeros(1, np.float32), 0
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.observation[:] = 0
+        return self.observation, {}
+
+    def step(self, action):
+        self.observation += 1
+        self.lifetime += 1
+        broken = self.nan_reward_after is not None and self.lifetime > self.nan_reward_after
+        ended = bool(self.observation[0] == self.ends_at)
+        return self.observation, np.nan if broken else 1.0, ended, False, {}
+
+
+class Match(gym.Env):
+    """Pays for the action that goes with the observed number. Its actions are lopsided."""
+
+    observation_space = Box(-1, 1, (1,))
+
+    def __init__(self, actions="bounded"):
+        self.action_space = {
+            "bounded": Box(np.float32([2, -30]), np.float32([3, -10])),
+            "unbounded": Box(-np.inf, np.inf, (1,)),
+            "discrete": Discrete(3, start=5),
+        }[actions]
+        self.actions = actions
+
+    def best(self, observation):
+        if self.actions == "discrete":
+            return 5 + int(np.digitize(observation[0], [-1 / 3, 1 / 3]))
+        if self.actions == "unbounded":
+            return 1.5 * observation
+        return np.float32([2.5 + 0.4 * observation[0], -20 - 8 * observation[0]])
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return self._draw(), {}
+
+    def step(self, action):
+        assert self.action_space.contains(action), action
+        error = np.abs(action - self.best(self.observation))
+        if self.actions == "bounded":
+            error = error / [0.5, 10]
+        return self._draw(), -float(np.mean(error)), False, False, {}
+
+    def _draw(self):
+        self.observation = self.np_random.uniform(-1, 1, 1).astype(np.float32)
+        return self.observation
+
+
+class Unrepeatable(Count):
+    """Ignores its seed."""
+
+    def step(self, action):
+        observation, *rest = super().step(action)
+        return observation + np.random.default_rng().random(1, np.float32), *rest
+
+
+class ScrambledReward(gym.RewardWrapper):
+    def __init__(self, env, all_nan=False):
+        super().__init__(env)
+        self.all_nan, self.noise = all_nan, np.random.default_rng(0)
+
+    def reward(self, reward):
+        return np.nan if self.all_nan else 100 * self.noise.normal()
+
+
+gym.register("Count-v0", Count, max_episode_steps=5)
+gym.register("Endless-v0", Count)
+gym.register("Match-v0", Match, max_episode_steps=10)
+gym.register("Unrepeatable-v0", Unrepeatable, max_episode_steps=5)

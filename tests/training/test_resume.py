@@ -1,0 +1,102 @@
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import imitation
+from imitation.data.storage import CHECKPOINT
+from imitation.demos.native import save_demos
+from imitation.demos.selection import BUNDLED
+from imitation.training.folder import RunFolder
+from tests.support import COMMAND, TINY, bits, imitate, rows_of, summary_of
+
+LONG = ["train", *TINY["sac"], "steps=6000", "schedule.evaluate_every=1500"]
+SHORT = ["train", "env=pendulum", *TINY["sac"], "agent.anneal_to=1"]
+
+
+def outcome(run):
+    state = CHECKPOINT.load(Path(run) / "checkpoint.safetensors")["algorithm"]
+    files = [imitation.load_policy(run), imitation.load_reward(run).function]
+    return bits([state, *files]), rows_of(run, timed=False), summary_of(run)["return_mean"]
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    run = tmp_path_factory.mktemp("unbroken")
+    assert imitate(*LONG, f"hydra.run.dir={run}") == 0
+    return outcome(run)
+
+
+@pytest.mark.parametrize(
+    ("signal_number", "code", "status"),
+    [
+        (signal.SIGINT, 130, "interrupted"),
+        (signal.SIGTERM, 143, "interrupted"),
+        (signal.SIGKILL, -9, "running"),
+    ],
+)
+def test_a_stopped_run_ends_where_an_unbroken_one_does(unbroken, signal_number, code, status):
+    with subprocess.Popen(
+        [*COMMAND, *LONG, "hydra.run.dir=run"], stderr=subprocess.PIPE
+    ) as process:
+        while len(RunFolder("run").read_metrics()) < 8:
+            assert process.poll() is None
+            time.sleep(0.005)
+        process.send_signal(signal_number)
+        assert b"Traceback" not in process.stderr.read()
+    assert (process.returncode, summary_of("run")["status"]) == (code, status)
+    assert summary_of("run")["env_steps"] < 6000
+    assert imitate("train", "resume=run") == 0
+    assert outcome("run") == unbroken
+
+
+def test_a_run_killed_before_its_first_checkpoint_starts_again(pendulum_run):
+    run = shutil.copytree(pendulum_run, Path("run"))
+    (run / "checkpoint.safetensors").unlink()
+    RunFolder(run).write_summary(summary_of(run) | {"status": "running", "env_steps": 0})
+    with (run / "metrics.jsonl").open("a") as file:
+        file.write('{"env_steps": 1')
+    assert imitate("train", "resume=run") == 0
+    assert outcome(run) == outcome(pendulum_run)
+
+
+def test_a_finished_run_is_left_alone_unless_given_more_steps(capsys):
+    imitate(*SHORT, "hydra.run.dir=run")
+    before = Path("run/summary.json").read_bytes()
+    assert imitate(*SHORT, "hydra.run.dir=run", "resume=run") == 0
+    assert "has finished" in capsys.readouterr().out
+    assert Path("run/summary.json").read_bytes() == before
+
+    assert imitate("train", "resume=run", "steps=7.68e2") == 0
+    imitate(*SHORT, "steps=768", "hydra.run.dir=longer")
+    assert bits(imitation.load_policy("run")) == bits(imitation.load_policy("longer"))
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [("agent.gamma=0.5", "keeps its config"), ("steps=100", "already taken 512")],
+)
+def test_a_resumed_run_cannot_become_another_one(pendulum_run, capsys, override, message):
+    assert imitate("train", f"resume={pendulum_run}", override) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_demonstrations_are_found_from_elsewhere_and_changes_are_noticed(monkeypatch, capsys):
+    episodes = imitation.load_demos(BUNDLED / "pendulum.npz")
+    save_demos(Path("mine.npz"), episodes[:2])
+    imitate(*SHORT, "demos.path=mine.npz", "hydra.run.dir=run")
+    monkeypatch.chdir("run")
+    assert imitate("train", "resume=.", "steps=544") == 0
+    save_demos(Path("../mine.npz"), episodes[2:4])
+    assert imitate("train", "resume=.", "steps=576") == 1
+    assert "not those that the run began with" in capsys.readouterr().err
+    assert summary_of(".")["status"] == "finished"
+
+
+def test_a_second_process_is_refused(pendulum_run, capsys):
+    with RunFolder(shutil.copytree(pendulum_run, "run")).locked():
+        assert imitate("train", "resume=run", "steps=1024") == 1
+    assert "Another process" in capsys.readouterr().err

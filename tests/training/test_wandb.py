@@ -1,0 +1,58 @@
+import json
+import os
+import struct
+from pathlib import Path
+
+from wandb.proto.wandb_internal_pb2 import Record
+
+from tests.support import TINY, imitate_in_subprocess, rows_of, summary_of
+
+BLOCK, FILE_HEADER, CHUNK_HEADER = 32768, 7, struct.Struct("<IHB")
+WHOLE, LAST = 1, 4
+
+
+def read_offline_run(job):
+    """The records of wandb's log, which is cut into chunks that never cross a block."""
+    (path,) = Path(job).glob("wandb/offline-run-*/*.wandb")
+    data, records, pending = path.read_bytes(), [], b""
+    for start in range(0, len(data), BLOCK):
+        block = data[start or FILE_HEADER : start + BLOCK]
+        while len(block) >= CHUNK_HEADER.size:
+            _, size, kind = CHUNK_HEADER.unpack_from(block)
+            block = block[CHUNK_HEADER.size :]
+            pending, block = pending + block[:size], block[size:]
+            if kind in (WHOLE, LAST):
+                records.append(Record.FromString(pending))
+                pending = b""
+    return lambda kind: [getattr(record, kind) for record in records if record.HasField(kind)]
+
+
+def values(items):
+    return {item.key or ".".join(item.nested_key): json.loads(item.value_json) for item in items}
+
+
+def test_a_sweep_without_a_key_gives_one_offline_run_a_job(tmp_path):
+    environment = {k: v for k, v in os.environ.items() if k not in ("WANDB_MODE", "WANDB_API_KEY")}
+    result = imitate_in_subprocess(
+        *("train", "-m", "seed=0,1", "discriminator.spectral_norm=true,false", "logger=wandb"),
+        *TINY["sac"],
+        env=environment | {"HOME": str(tmp_path), "NETRC": str(tmp_path / "absent")},
+    )
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.count("no API key, so it logs offline") == 4
+
+    settings = {}
+    for job in (path.parent for path in tmp_path.glob("outputs/**/summary.json")):
+        records = read_offline_run(job)
+        run = records("run")[0]
+        config = values(run.config.update)
+        settings[run.run_id] = (config["seed"], config["discriminator.spectral_norm"])
+        assert "gail+bc" in run.display_name and config["method"] == "gail+bc"
+        assert ("*", "env_steps") in {(m.glob_name, m.step_metric) for m in records("metric")}
+
+        history = [values(record.item) for record in records("history")]
+        for logged, local in zip(history, rows_of(job), strict=True):
+            assert logged.items() >= local.items()
+        summary = {k: v for record in records("summary") for k, v in values(record.update).items()}
+        assert (summary["status"], summary["score"]) == ("finished", summary_of(job)["score"])
+    assert sorted(settings.values()) == [(0, False), (0, True), (1, False), (1, True)]
