@@ -10,12 +10,15 @@ defaults:
   - logger: local
   # Each tuned layer sets keys only of the groups that its path names,
   # so choosing another option also drops the values tuned for the old one.
-  - optional tuned/policy: ${policy}/${agent}
-  - optional tuned/agent: ${agent}/${guidance}
-  - optional tuned/agent_env: ${agent}/${guidance}/${env}
-  - optional tuned/reward: ${reward_model}/${agent}/${guidance}
-  - optional tuned/reward_env: ${reward_model}/${agent}/${guidance}/${env}
-  - optional tuned/discriminator: ${discriminator}/${reward_model}/${agent}/${guidance}/${env}
+  - optional tuned/policy_agent: ${policy}/${agent}
+  - optional tuned/agent_guidance: ${agent}/${guidance}
+  - optional tuned/agent_env: ${agent}/${env}
+  - optional tuned/agent_guidance_env: ${agent}/${guidance}/${env}
+  - optional tuned/reward_agent: ${reward_model}/${agent}
+  - optional tuned/reward_env: ${reward_model}/${env}
+  - optional tuned/reward_agent_env: ${reward_model}/${agent}/${env}
+  - optional tuned/discriminator_reward: ${discriminator}/${reward_model}
+  - optional tuned/discriminator_task: ${discriminator}/${reward_model}/${agent}/${guidance}/${env}
   - experiment: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
@@ -56,14 +59,14 @@ hydra:
              imitate train resume=RUN [steps=MORE]
 
       groups:
-        env            hopper walker2d halfcheetah ant cartpole pendulum gym
-        agent          sac ppo bc
-        reward_model   gail env constant
+        env            hopper walker2d halfcheetah ant cartpole pendulum acrobot mountaincar gym
+        agent          sac ppo td3 ddpg dqn bc
+        reward_model   gail airl gcl red pwil pdeil sqil trex drex rnd icm ngu saved env constant
         guidance       bc none
         policy         mlp
-        discriminator  mlp
+        discriminator  mlp shaped
         logger         local wandb
-        experiment     rl_toolkit rl_toolkit_halfcheetah
+        experiment     rl_toolkit rl_toolkit_halfcheetah di_engine_cartpole di_engine_walker2d
 
       common keys:
         steps seed name device env.num_envs demos.path demos.episodes demos.stride

@@ -1,5 +1,6 @@
 """Opens what a run saved. No code runs from the files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,36 +8,33 @@ import torch
 from numpy.typing import ArrayLike
 
 from imitation.data.spaces import Codec
-from imitation.data.storage import POLICY, REWARD
+from imitation.data.storage import POLICY
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
 from imitation.nets.policies import Policy
 from imitation.nets.stored import unpack
-from imitation.rewards.base import RewardFunction
-from imitation.rewards.env import EnvRewardFunction
-from imitation.training.folder import RunFolder
+from imitation.rewards.function import RewardFunction
+from imitation.rewards.saved import read_reward
 
 
 def load_policy(run: str | Path) -> Policy:
     """The final policy of a run, given its folder or its policy file. Call `act(observation)`."""
-    policy = unpack(POLICY.load(Path(run) if Path(run).is_file() else RunFolder(run).policy))
+    policy = unpack(POLICY.load(POLICY.locate(run)))
     assert isinstance(policy, Policy)
     return policy
 
 
 def load_reward(run: str | Path) -> "LoadedReward":
     """The final reward of a run, given its folder or its reward file."""
-    function = unpack(REWARD.load(Path(run) if Path(run).is_file() else RunFolder(run).reward))
-    assert isinstance(function, RewardFunction)
-    if isinstance(function, EnvRewardFunction):
-        raise ImitationError(
-            f"{run} used the env's own reward and learned none. Load a run of reward_model=gail."
-        )
-    return LoadedReward(function)
+    return LoadedReward(read_reward(run))
 
 
 class LoadedReward:
-    """Scores arrays of transitions, in the env's own units, as the run's agent saw them last."""
+    """Scores arrays of transitions, in the env's own units, as the run's agent saw them last.
+
+    A bonus comes without the env's reward. A reward with memory (PWIL, NGU) takes the rows
+    for one episode, in order.
+    """
 
     def __init__(self, function: RewardFunction) -> None:
         self.function = function
@@ -55,6 +53,7 @@ class LoadedReward:
         columns |= dict.fromkeys(("terminated", "truncated", "is_demo"), np.zeros(count, bool))
         columns["env_rewards"] = np.zeros(count, np.float32)
         transitions = Transitions.from_columns(columns, self.function.scale.device)
+        transitions = replace(transitions, notes=self.function.annotate_episode(transitions))
         rewards: torch.Tensor = self.function(transitions) * self.function.scale
         return rewards.cpu().numpy()
 

@@ -14,6 +14,7 @@ from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.demos.buffer import DemoBuffer
+from imitation.demos.episodes import Episode
 from imitation.errors import ImitationError
 from imitation.nets.discriminators import Discriminator
 from imitation.nets.policies import Policy
@@ -28,6 +29,10 @@ class Need(Enum):
     DEMO_ACTIONS = auto()
     DEMO_REWARDS = auto()
     BOUNDED_ACTIONS = auto()
+    CONTINUOUS_ACTIONS = auto()
+    DISCRETE_ACTIONS = auto()
+    LOG_PROBS = auto()
+    REPLAY = auto()
 
 
 Needs = Mapping[Need, str]
@@ -41,6 +46,8 @@ class Context:
     spaces: Spaces
     num_envs: int
     steps: int
+    horizon: int
+    """The most steps that a training episode has."""
     device: torch.device
     stream: Stream
     demos: DemoBuffer | None
@@ -60,7 +67,9 @@ class RewardContext(Context):
     gamma: float
     policy: Policy
     """The live policy, which the agent keeps changing."""
-    make_discriminator: Callable[[], Discriminator]
+    make_discriminator: Callable[..., Discriminator]
+    play: Callable[[Callable[[Any], Any], int], list[Episode]]
+    """Plays whole episodes of a batched actor, in the env's own terms. They count as env steps."""
     demo_rows_in_batches: bool
     """Whether the agent will ask for the reward of demonstration rows."""
 
@@ -92,6 +101,14 @@ class AgentUpdater(Updater, Protocol):
         """Env steps between its turns. 0 if it learns without the env."""
 
     @property
+    def stochastic(self) -> bool:
+        """Whether it draws its actions from its policy's distribution."""
+
+    @property
+    def replays(self) -> bool:
+        """Whether it learns from random batches of replay."""
+
+    @property
     def demo_share(self) -> float:
         """The share of demonstration rows in its batches."""
 
@@ -112,9 +129,8 @@ class AgentUpdater(Updater, Protocol):
 
 
 class RewardUpdater(Updater, Reward, Protocol):
-    @property
-    def function(self) -> StoredModule:
-        """The part that is saved with the run."""
+    def stored(self) -> dict[str, StoredModule]:
+        """What to save with the run, by file name."""
 
     def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
         """Sees each transition once, in time order. The result is stored as its notes."""

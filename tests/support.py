@@ -52,6 +52,41 @@ TINY = {
 """Overrides for a run of each agent that takes a fraction of a second."""
 
 
+_QUICK_REWARDS = {
+    "red": ["updates=5"],
+    "pdeil": ["train_every=32"],
+    "trex": ["updates=5", "members=2", "ranks=[1,3,2]"],
+    "drex": [
+        "updates=5",
+        "members=2",
+        "cloning_updates=5",
+        "noise_levels=2",
+        "episodes_per_level=1",
+    ],
+}
+REWARD_MODELS = [
+    *("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "trex", "drex"),
+    *("rnd", "icm", "ngu", "env", "constant"),
+]
+
+
+def tiny(agent, reward_model, env="pendulum"):
+    """Overrides for an unguided run of any pair, of a few rounds."""
+    overrides = [f"env={env}", f"agent={agent}", f"reward_model={reward_model}", "guidance=none"]
+    overrides += [
+        *_SMALL,
+        "agent.batch_size=32",
+        "demos.episodes=3",
+        "discriminator.hidden_sizes=[16]",
+    ]
+    overrides += [f"reward_model.{key}" for key in _QUICK_REWARDS.get(reward_model, [])]
+    overrides += ["env.restart_every=200", f"steps={640 if reward_model == 'drex' else 256}"]
+    if agent == "ppo":
+        return [*overrides, "agent.round_steps=128", "agent.epochs=2"]
+    overrides += ["agent.start_steps=32", "agent.updates_per_step=0.0625", "agent.round_steps=64"]
+    return overrides if agent == "dqn" else [*overrides, "agent.actor_delay=0"]
+
+
 def toy(name, **kwargs):
     """Overrides that choose an env of tests/toys.py."""
     return [

@@ -32,6 +32,8 @@ class Agent(Stateful, ABC):
     name: ClassVar[str]
     state: ClassVar[tuple[str, ...]] = ("policy", "average", "stream")
     state_dependent_std: ClassVar[bool] = False
+    stochastic: ClassVar[bool] = True
+    replays: ClassVar[bool] = False
 
     context: Context
     make_policy: Callable[..., Policy]
@@ -50,7 +52,7 @@ class Agent(Stateful, ABC):
             state_dependent_std=self.state_dependent_std,
         ).to(self.context.device)
         if self.guided:
-            self.policy.normalizer.update(self.demos[self.demos.newest()].observations)
+            self.policy.normalizer.update(self.demos.all().observations)
         self.average = MovingAverage(self.policy, self.average_rate)
         self.setup()
 
@@ -111,7 +113,6 @@ class Agent(Stateful, ABC):
         metrics["cloning_loss"] = cloning.item()
         return loss + self.guidance.cloning_weight * cloning
 
-    def rate_scale(self, experience: Experience) -> float:
+    def rate_scale(self, progress: float) -> float:
         """Falls linearly from 1 to `anneal_to` over the run."""
-        progress = (experience.env_steps - experience.new_steps) / self.context.steps
         return 1 + (self.anneal_to - 1) * progress

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from imitation.agents.base import Agent
-from imitation.agents.guidance import jittered
 from imitation.data.arguments import Positive, Size, Weight
 from imitation.data.experience import Experience
 from imitation.demos.buffer import DemoBuffer
+from imitation.nets.cloning import predict_demos
 from imitation.nets.optimizer import Adam
 from imitation.protocols import Metrics, Need, Needs
 
@@ -49,14 +49,14 @@ class BC(Agent):
     def pretrain(self) -> Metrics:
         metrics = super().pretrain()
         for update in range(self.updates):
-            rows = self.demos[self.demos.draw(self.batch_size, self.stream)]
-            inputs = jittered(rows.observations, self.observation_noise, self.policy, self.stream)
-            policy = self.policy.distribution(inputs)
+            policy, actions = predict_demos(
+                self.policy, self.demos, self.batch_size, self.observation_noise, self.stream
+            )
             if self.loss == "likelihood":
-                loss = -policy.log_prob(rows.actions).mean()
+                loss = -policy.log_prob(actions).mean()
             else:
-                loss = policy.cloning_error(rows.actions)
-            rate_scale = 1 + (self.anneal_to - 1) * update / self.updates
+                loss = policy.cloning_error(actions)
+            rate_scale = self.rate_scale(update / self.updates)
             metrics["cloning_loss"] = self.optimizer.minimize(loss, rate_scale)
             self.average.update()
         return metrics

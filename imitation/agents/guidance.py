@@ -7,6 +7,7 @@ from torch import Tensor
 from imitation.data.arguments import Count, Positive, ProperShare, Size, Weight
 from imitation.data.buffer import Buffer
 from imitation.data.streams import Stream
+from imitation.nets.cloning import predict_demos
 from imitation.nets.optimizer import Adam
 from imitation.nets.policies import Policy
 from imitation.protocols import Metrics
@@ -24,9 +25,9 @@ class Guidance:
     learning_rate: Positive = 1e-3
 
     def cloning_loss(self, policy: Policy, demos: Buffer, stream: Stream) -> Tensor:
-        rows = demos[demos.draw(self.batch_size, stream)]
-        observations = jittered(rows.observations, self.observation_noise, policy, stream)
-        return policy.distribution(observations).cloning_error(rows.actions)
+        noise = self.observation_noise
+        predicted, actions = predict_demos(policy, demos, self.batch_size, noise, stream)
+        return predicted.cloning_error(actions)
 
     def warm_start(self, policy: Policy, demos: Buffer, stream: Stream) -> Metrics:
         optimizer = Adam("warm start", policy.parameters(), self.learning_rate)
@@ -34,10 +35,3 @@ class Guidance:
         for _ in range(self.warm_start_updates):
             metrics["cloning_loss"] = optimizer.minimize(self.cloning_loss(policy, demos, stream))
         return metrics
-
-
-def jittered(observations: Tensor, noise: float, policy: Policy, stream: Stream) -> Tensor:
-    """Observations with Gaussian noise, measured in the policy's standardised units."""
-    if not noise:
-        return observations
-    return observations.addcmul(stream.normal(observations), noise / policy.normalizer.scale)

@@ -59,7 +59,7 @@ class PPO(Agent):
         return self.round_steps
 
     def learn(self, experience: Experience) -> Metrics:
-        samples, rate_scale = self.assess(experience), self.rate_scale(experience)
+        samples, rate_scale = self.assess(experience), self.rate_scale(experience.progress)
         count = len(samples.values)
         if count < min(self.batch_size, self.round_steps):
             return {}  # The budget's last few steps: too noisy a basis for the final policy.

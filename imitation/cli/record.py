@@ -1,11 +1,17 @@
 """imitate record"""
 
 from contextlib import closing
+from itertools import product
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator
 
 from imitation.cli.options import call_with_options
-from imitation.data.arguments import Count, Size
+from imitation.data.arguments import Count, Share, Size
 from imitation.errors import ImitationError
+
+COMMA_SEPARATED = BeforeValidator(lambda text: text.strip("[]").split(","))
 
 
 def main(arguments: list[str]) -> None:
@@ -13,29 +19,55 @@ def main(arguments: list[str]) -> None:
 
 
 def record(
-    run: Path, out: Path, episodes: Size = 10, seed: Count = 0, overwrite: bool = False
+    run: Path,
+    out: Path,
+    episodes: Size = 10,
+    seed: Count = 0,
+    at: Annotated[tuple[Count, ...], COMMA_SEPARATED] = (),
+    noise: Annotated[tuple[Share, ...], COMMA_SEPARATED] = (0.0,),
+    overwrite: bool = False,
 ) -> None:
-    """usage: imitate record run=RUN out=FILE [episodes=10] [seed=0] [overwrite=true]
+    """usage: imitate record run=RUN out=FILE [episodes=10] [seed=0] [at=STEPS,...] [noise=P,...]
 
     Records a run's policy, acting deterministically, as an .npz that demos.path reads.
+
+      at         Use the policy of the checkpoints nearest to these env steps, not the final one.
+      noise      The probability that an action is replaced by a uniformly random one.
+      overwrite  true replaces an existing file.
+
+    Each combination of `at` and `noise` gives `episodes` episodes, in the order given.
     """
     from imitation.cli.build import build_environment
     from imitation.cli.saved import saved_config
+    from imitation.data.streams import Stream
     from imitation.demos.episodes import mean_return
     from imitation.demos.native import save_demos
     from imitation.loading import load_policy
     from imitation.training.evaluation import Player
+    from imitation.training.folder import RunFolder
 
-    out = out.expanduser()
+    out, folder = out.expanduser(), RunFolder(run)
     if out.exists() and not overwrite:
         raise ImitationError(f"{out} exists already. Choose another out=, or add overwrite=true.")
-    environment, policy = build_environment(saved_config(run)), load_policy(run)
+    environment, saved = build_environment(saved_config(run)), folder.snapshot_steps()
+    if at and not saved:
+        raise ImitationError(f"{run} has no snapshots of its policy. Leave out at=.")
+    nearest = [min(saved, key=lambda steps: abs(steps - wanted)) for wanted in at]
+    sources = {f"step {steps:,}": folder.snapshot(steps) for steps in nearest} or {"final": run}
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ImitationError(f"Cannot make {out.parent}: {error.strerror}. Change out=.") from error
+
+    recorded, stream = [], Stream(seed, "noise")
     with closing(Player(environment, seed, purpose="recording")) as player:
-        recorded = list(player.play(policy.act_on_batch, episodes))
+        for (name, source), probability in product(sources.items(), noise):
+            policy = load_policy(source)
+            if probability and not policy.spaces.bounded:
+                raise ImitationError("Random actions need finite bounds. Leave out noise=.")
+            actor = policy.noisy(probability, stream)
+            group = list(player.play(actor, episodes, skip=len(recorded)))
+            print(f"{name} policy, noise {probability:g}: mean return {mean_return(group):,.1f}")
+            recorded += group
     save_demos(out, recorded)
-    steps = sum(map(len, recorded))
-    print(f"{out}: {episodes} episodes, {steps:,} steps, mean return {mean_return(recorded):,.1f}")
+    print(f"{out}: {len(recorded)} episodes, {sum(map(len, recorded)):,} steps")

@@ -28,7 +28,7 @@ def construct(group: str, factory: Callable[..., T], /, **runtime: Any) -> T:
     if not isinstance(factory, partial):
         return factory(**runtime)
     configured = checked(group, factory.func, factory.keywords)
-    return factory.func(*factory.args, **configured, **runtime)
+    return factory.func(*factory.args, **(configured | runtime))
 
 
 def checked(group: str, target: Callable[..., Any], values: Mapping[str, Any]) -> dict[str, Any]:

@@ -40,6 +40,9 @@ class Buffer:
         rows = {name: column.take(slots, axis=0) for name, column in self.columns.items()}
         return Transitions.from_columns(rows, self.device)
 
+    def all(self) -> Transitions:
+        return self[self.newest()]
+
     def newest(self, window: int | None = None) -> np.ndarray:
         """The positions of the newest `window` rows, or of all, oldest first."""
         return np.arange(self._oldest(window), self.added)

@@ -17,6 +17,10 @@ ROWS_AT_ONCE = 2560
 
 
 class Reward(Protocol):
+    @property
+    def demo_share(self) -> float:
+        """The least share of demonstration rows that a batch must have."""
+
     def reward(self, transitions: Transitions) -> Tensor:
         """The reward of each transition. Pure: it moves no statistic."""
 
@@ -48,6 +52,8 @@ class Experience:
     gamma: float
     new_steps: int
     """How many of the replay's rows this round added."""
+    progress: float = 0.0
+    """The share of the run's budget that was spent before this round."""
 
     @property
     def env_steps(self) -> int:
@@ -65,7 +71,7 @@ class Experience:
         self, count: int, size: int, stream: Stream, n_step: int = 1, demo_share: float = 0.0
     ) -> Iterator[Batch]:
         """Random batches of n-step returns, each ending with its share of demonstration rows."""
-        demo_rows = round(size * demo_share)
+        demo_rows = round(size * max(demo_share, self.reward_model.demo_share))
         sources = [(self.replay, size - demo_rows)]
         if demo_rows:
             assert self.demonstrations is not None

@@ -18,6 +18,8 @@ class Codec(ABC):
 
     size: int
     shape: tuple[int, ...]
+    radius: np.ndarray
+    """Half the range of each number in the space's own units. It may be infinite."""
 
     @abstractmethod
     def encode(self, values: ArrayLike) -> np.ndarray: ...
@@ -38,6 +40,7 @@ class Flat(Codec):
         self.size = int(np.prod(space.shape))
         self.low = space.low.reshape(-1).astype(np.float64)
         self.high = space.high.reshape(-1).astype(np.float64)
+        self.radius = np.where(self.high > self.low, self.high / 2 - self.low / 2, 1.0)
 
     def encode(self, values: ArrayLike) -> np.ndarray:
         return np.array(values, dtype=np.float32).reshape(-1, self.size)
@@ -60,7 +63,6 @@ class Scaled(Flat):
     def __init__(self, space: gym.spaces.Box) -> None:
         super().__init__(space)
         self.middle = (self.high + self.low) / 2
-        self.radius = np.where(self.high > self.low, (self.high - self.low) / 2, 1.0)
 
     def encode(self, values: ArrayLike) -> np.ndarray:
         scaled = (super().encode(values) - self.middle) / self.radius
@@ -73,6 +75,7 @@ class Scaled(Flat):
 class OneHot(Codec):
     def __init__(self, space: gym.spaces.Discrete) -> None:
         self.shape, self.size, self.start = (), int(space.n), int(space.start)
+        self.radius = np.ones(self.size)
 
     def encode(self, values: ArrayLike) -> np.ndarray:
         column = np.asarray(values).reshape(-1, 1)

@@ -23,6 +23,11 @@ class Format:
     name: str
     version: int
 
+    def locate(self, run: str | Path) -> Path:
+        """The file itself, or the one in a run's folder."""
+        path = Path(run).expanduser()
+        return path if path.is_file() else path / f"{self.name}.safetensors"
+
     def save(self, path: Path, content: Any) -> None:
         arrays: dict[str, np.ndarray] = {}
         header = {

@@ -32,6 +32,11 @@ class Transitions:
     def ended(self) -> Tensor:
         return self.terminated | self.truncated
 
+    def as_rollout(self) -> "Transitions":
+        """One env's steps, shaped (time, 1)."""
+        columns = {name: values[:, None] for name, values in self.columns().items()}
+        return self.from_columns(columns, self.actions.device)
+
     @classmethod
     def from_columns(cls, columns: Mapping[str, np.ndarray], device: torch.device) -> "Transitions":
         tensors = {name: torch.from_numpy(values).to(device) for name, values in columns.items()}

@@ -24,6 +24,8 @@ class DemoBuffer(Buffer):
         super().__init__(count, num_envs=1, device=device)
         self.load_state_dict({"added": count, "columns": columns})
         self.episodes = episodes
+        self.lengths = np.array([len(part["actions"]) for part in parts])
+        self.starts = self.lengths.cumsum() - self.lengths
         self.has_actions = all(episode.actions is not None for episode in episodes)
         self.has_rewards = all(episode.rewards is not None for episode in episodes)
         self._termination_rate = sum(e.terminated for e in episodes) / sum(map(len, episodes))

@@ -35,7 +35,7 @@ class Environment:
             ) from error
         for wrapper in self.wrappers:
             env = wrapper(env)
-        if not _has_time_limit(env):
+        if time_limit(env) is None:
             raise ImitationError(
                 f"{self.id} has no time limit, so an evaluation might never end. "
                 "Give it one with +env.kwargs.max_episode_steps=1000."
@@ -47,12 +47,13 @@ class Environment:
         return gym.wrappers.TimeLimit(env, self.restart_every) if self.restart_every else env
 
 
-def _has_time_limit(env: Env) -> bool:
+def time_limit(env: Env) -> int | None:
+    limits = []
     while isinstance(env, gym.Wrapper):
         if isinstance(env, gym.wrappers.TimeLimit):
-            return True
+            limits.append(env._max_episode_steps)  # `spec` has it only for a registered env.
         env = env.env
-    return False
+    return min(limits, default=None)
 
 
 def _log_mujoco_warnings(env_id: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
-from imitation.envs.making import Env, Environment
+from imitation.envs.making import Env, Environment, time_limit
 from imitation.errors import ImitationError
 
 log = logging.getLogger(__name__)
@@ -54,6 +54,7 @@ class Envs:
         ]
         first = self.envs[0].env
         self.spaces = Spaces(first.observation_space, first.action_space)
+        self.horizon = time_limit(first) or 0
         self.observations = self._observe()
         self._finished: list[tuple[float, int]] = []
 

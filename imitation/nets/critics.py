@@ -23,6 +23,26 @@ class ValueFunction(nn.Module):
         return self.body(self.normalizer(observations)).squeeze(-1)
 
 
+class ActionValues(nn.Module):
+    """Q(s, .) from a discrete policy's own outputs, so that its mode is the greedy action.
+
+    With `value_sizes` it is dueling: those outputs are advantages, beside a network for V(s).
+    """
+
+    def __init__(self, policy: Policy, value_sizes: Sequence[int] | None) -> None:
+        super().__init__()
+        self.policy = policy
+        self.value = None if value_sizes is None else ValueFunction(policy, value_sizes, "relu")
+
+    def forward(self, observations: Tensor) -> Tensor:
+        outputs = self.policy.distribution(observations)
+        assert isinstance(outputs, Categorical)
+        if self.value is None:
+            return outputs.logits
+        advantages = outputs.logits - outputs.logits.mean(dim=-1, keepdim=True)
+        return self.value(observations).unsqueeze(-1) + advantages
+
+
 class Critics(nn.Module, ABC):
     """An ensemble of action-value functions."""
 

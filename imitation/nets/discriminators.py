@@ -1,4 +1,4 @@
-"""Networks that give a transition one number: the `discriminator` group."""
+"""Networks that score or embed a transition: the `discriminator` group."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,37 +11,41 @@ from imitation.data.arguments import Positive, Size, Weight
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
+from imitation.nets.features import Features, Inputs, WithSuccessor
 from imitation.nets.layers import Activation, apply_spectral_norm, mlp
-from imitation.nets.normalizer import Normalizer
 from imitation.nets.stored import StoredModule
-
-Inputs = Literal["state", "state_action", "state_next_state"]
 
 
 class Discriminator(StoredModule, ABC):
-    """The logit of "expert" is `self(self.features(transitions))`.
+    """`forward` reads what `features` makes of transitions, and gives a logit or an embedding.
 
     The two stages are apart because the gradient penalty is taken between features.
     """
 
-    normalizer: Normalizer
-    reads_actions: bool
+    features: Features
     gradient_penalty: float
     penalty_center: float
 
     @abstractmethod
-    def features(self, transitions: Transitions) -> Tensor: ...
-
-    @abstractmethod
     def forward(self, features: Tensor) -> Tensor: ...
+
+    def score(self, transitions: Transitions) -> Tensor:
+        return self(self.features(transitions))
+
+    def embed(self, observations: Tensor) -> Tensor:
+        """For a network whose inputs are states alone."""
+        return self(self.features.of_states(observations))
 
 
 class MlpDiscriminator(Discriminator):
+    """One number a transition, or `outputs` numbers where the reward model asks for them."""
+
     kind = "mlp_discriminator"
 
     def __init__(
         self,
         spaces: Spaces,
+        outputs: int | None = None,
         inputs: Inputs = "state_action",
         last_features: Size | None = None,
         hidden_sizes: Sequence[Size] = (64,),
@@ -53,31 +57,53 @@ class MlpDiscriminator(Discriminator):
         penalty_center: Weight = 0.0,
     ) -> None:
         super().__init__()
-        size = spaces.observations.size
-        if last_features is not None and last_features > size:
-            raise ImitationError(
-                f"discriminator.last_features={last_features}, but an observation has {size} "
-                f"features. Choose at most {size}."
-            )
-        self.inputs, self.kept = inputs, last_features or size
-        self.reads_actions = inputs == "state_action"
+        self.outputs = outputs
         self.gradient_penalty, self.penalty_center = gradient_penalty, penalty_center
-        self.normalizer = Normalizer(size, normalize_observations, std_floor)
-        extra = {"state": 0, "state_action": spaces.actions.size, "state_next_state": self.kept}
-        self.body = mlp(self.kept + extra[inputs], hidden_sizes, 1, activation)
+        self.features = Features(spaces, inputs, last_features, normalize_observations, std_floor)
+        self.body = mlp(self.features.size, hidden_sizes, outputs or 1, activation)
         if spectral_norm:
             apply_spectral_norm(self.body)
 
-    def features(self, transitions: Transitions) -> Tensor:
-        parts = [self._state(transitions.observations)]
-        if self.inputs == "state_action":
-            parts.append(transitions.actions)
-        if self.inputs == "state_next_state":
-            parts.append(self._state(transitions.next_observations))
-        return torch.cat(parts, dim=-1)
+    def forward(self, features: Tensor) -> Tensor:
+        return self.body(features) if self.outputs else self.body(features).squeeze(-1)
+
+
+class ShapedDiscriminator(Discriminator):
+    """AIRL's f = g(s[, a]) + gamma * m * h(s') - h(s), where m is 0 after a termination."""
+
+    kind = "shaped_discriminator"
+
+    def __init__(
+        self,
+        spaces: Spaces,
+        gamma: float,
+        outputs: int | None = None,
+        inputs: Literal["state", "state_action"] = "state",
+        last_features: Size | None = None,
+        hidden_sizes: Sequence[Size] = (64,),
+        activation: Activation = "relu",
+        normalize_observations: bool = True,
+        std_floor: Positive = 0.1,
+        spectral_norm: bool = False,
+        gradient_penalty: Weight = 0.3,
+        penalty_center: Weight = 0.0,
+    ) -> None:
+        super().__init__()
+        if outputs:
+            raise ImitationError("This reward model needs embeddings. Use discriminator=mlp.")
+        self.gamma = gamma
+        self.gradient_penalty, self.penalty_center = gradient_penalty, penalty_center
+        self.g = MlpDiscriminator(
+            *(spaces, None, inputs, last_features, hidden_sizes, activation),
+            *(normalize_observations, std_floor, spectral_norm),
+        )
+        self.features = WithSuccessor(self.g.features)
+        self.h = mlp(self.features.state_size, hidden_sizes, 1, activation)
+        if spectral_norm:
+            apply_spectral_norm(self.h)
 
     def forward(self, features: Tensor) -> Tensor:
-        return self.body(features).squeeze(-1)
-
-    def _state(self, observations: Tensor) -> Tensor:
-        return self.normalizer(observations)[..., -self.kept :]
+        size = self.features.state_size
+        own, next_state, continues = features.split([self.g.features.size, size, 1], dim=-1)
+        h, next_h = self.h(torch.stack([own[..., :size], next_state]))
+        return self.g(own) + (self.gamma * continues.detach() * next_h - h).squeeze(-1)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 
 HALF_LOG_2PI = 0.5 * math.log(2 * math.pi)
@@ -89,7 +90,7 @@ class Categorical(ActionDistribution):
     """Over one-hot actions."""
 
     def __init__(self, logits: Tensor) -> None:
-        self.log_probs = logits.log_softmax(dim=-1)
+        self.logits, self.log_probs = logits, logits.log_softmax(dim=-1)
 
     def mode(self) -> Tensor:
         return _one_hot_of_largest(self.log_probs)
@@ -110,3 +111,16 @@ class Categorical(ActionDistribution):
 
 def _one_hot_of_largest(scores: Tensor) -> Tensor:
     return torch.zeros_like(scores).scatter_(-1, scores.argmax(dim=-1, keepdim=True), 1.0)
+
+
+def uniform_actions(spaces: Spaces, rows: Tensor, stream: Stream) -> Tensor:
+    """One for each of the rows."""
+    shares = stream.uniform(rows.new_empty(len(rows), spaces.actions.size))
+    return _one_hot_of_largest(shares) if spaces.discrete else 2 * shares - 1
+
+
+def sometimes_uniform(
+    actions: Tensor, probability: float, spaces: Spaces, stream: Stream
+) -> Tensor:
+    replaced = stream.uniform(actions[:, :1]) < probability
+    return torch.where(replaced, uniform_actions(spaces, actions, stream), actions)

@@ -1,6 +1,7 @@
 """Multilayer perceptrons, alone and stacked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import pairwise
 from typing import Literal
@@ -33,6 +34,17 @@ def apply_spectral_norm(network: nn.Module) -> None:
     for layer in list(network.modules()):
         if isinstance(layer, nn.Linear | nn.Conv2d) and not parametrize.is_parametrized(layer):
             parametrizations.spectral_norm(layer)
+
+
+@contextmanager
+def learning(network: nn.Module) -> Iterator[None]:
+    """Spectral norm refines its estimate in here, once, and never when a reward is asked for."""
+    network.train()
+    try:
+        with parametrize.cached():
+            yield
+    finally:
+        network.eval()
 
 
 class StackedMlp(nn.Module):

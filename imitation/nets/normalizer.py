@@ -1,9 +1,16 @@
 """Standardises observations by statistics that move only on an explicit call."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 CLIP = 10.0
+
+
+def population_moments(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Each column's mean and standard deviation, which is 1 for a constant column."""
+    std, mean = torch.std_mean(rows, dim=0, correction=0)
+    return mean, torch.where(std > 1e-8, std, 1.0)
 
 
 class RunningMoments(nn.Module):
@@ -20,7 +27,7 @@ class RunningMoments(nn.Module):
         self.register_buffer("count", torch.tensor(prior_count, dtype=torch.float64))
 
     def update(self, rows: Tensor) -> None:
-        variance, mean = torch.var_mean(rows.double(), dim=0, correction=0)
+        variance, mean = torch.var_mean(rows.to(self.mean), dim=0, correction=0)
         self.count += len(rows)
         share, shift = len(rows) / self.count, mean - self.mean
         self.variance.lerp_(variance, share).add_(shift.square() * share * (1 - share))
@@ -28,14 +35,21 @@ class RunningMoments(nn.Module):
 
 
 class Normalizer(nn.Module):
-    """(x - mean) / max(std, std_floor), clipped. Disabled, it is the identity."""
+    """(x - mean) / max(std, floor), clipped. Disabled, it is the identity.
 
+    The floor is `std_floor`, and less for a feature whose whole range is below [-1, 1].
+    """
+
+    floor: Tensor
     shift: Tensor
     scale: Tensor
 
-    def __init__(self, size: int, enabled: bool, std_floor: float) -> None:
+    def __init__(self, radius: np.ndarray, enabled: bool, std_floor: float) -> None:
         super().__init__()
-        self.size, self.enabled, self.std_floor = size, enabled, std_floor
+        self.size = size = len(radius)
+        self.enabled = enabled
+        floor = torch.from_numpy(std_floor * np.minimum(radius, 1.0))
+        self.register_buffer("floor", floor, persistent=False)
         self.moments = RunningMoments((size,))
         self.register_buffer("shift", torch.zeros(size))
         self.register_buffer("scale", torch.ones(size))
@@ -44,7 +58,7 @@ class Normalizer(nn.Module):
         if self.enabled:
             self.moments.update(rows)
             self.shift.copy_(self.moments.mean)
-            self.scale.copy_(self.moments.variance.sqrt().clamp(min=self.std_floor).reciprocal())
+            self.scale.copy_(self.moments.variance.sqrt().maximum(self.floor).reciprocal())
 
     def forward(self, rows: Tensor) -> Tensor:
         if not self.enabled:

@@ -1,7 +1,7 @@
 """Policy networks: the `policy` group."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,15 @@ from torch import Tensor, nn
 
 from imitation.data.arguments import Positive, Size
 from imitation.data.spaces import Spaces
+from imitation.data.streams import Stream
 from imitation.errors import ImitationError
-from imitation.nets.distributions import ActionDistribution, Categorical, Gaussian, TanhGaussian
+from imitation.nets.distributions import (
+    ActionDistribution,
+    Categorical,
+    Gaussian,
+    TanhGaussian,
+    sometimes_uniform,
+)
 from imitation.nets.layers import Activation, mlp
 from imitation.nets.normalizer import Normalizer
 from imitation.nets.stored import StoredModule
@@ -39,11 +46,22 @@ class Policy(StoredModule, ABC):
             )
         return self.act_on_batch([np.asarray(observation)])[0]
 
-    @torch.no_grad()
     def act_on_batch(self, observations: ArrayLike) -> np.ndarray:
+        return self.spaces.actions.decode(self._modes(observations).cpu().numpy())
+
+    def noisy(self, probability: float, stream: Stream) -> Callable[[ArrayLike], np.ndarray]:
+        """`act_on_batch`, but each action is uniformly random with this probability."""
+
+        def act_on_batch(observations: ArrayLike) -> np.ndarray:
+            actions = sometimes_uniform(self._modes(observations), probability, self.spaces, stream)
+            return self.spaces.actions.decode(actions.cpu().numpy())
+
+        return act_on_batch
+
+    @torch.no_grad()
+    def _modes(self, observations: ArrayLike) -> Tensor:
         rows = torch.from_numpy(self.spaces.observations.encode(observations))
-        actions = self.distribution(rows.to(self.normalizer.shift.device)).mode()
-        return self.spaces.actions.decode(actions.cpu().numpy())
+        return self.distribution(rows.to(self.normalizer.shift.device)).mode()
 
 
 class MlpPolicy(Policy):
@@ -62,7 +80,8 @@ class MlpPolicy(Policy):
         std_floor: Positive = 0.1,
     ) -> None:
         features, size = spaces.observations.size, spaces.actions.size
-        super().__init__(spaces, Normalizer(features, normalize_observations, std_floor))
+        radius = spaces.observations.radius
+        super().__init__(spaces, Normalizer(radius, normalize_observations, std_floor))
         self.initial_log_std = initial_log_std
         self.predicts_std = state_dependent_std and not spaces.discrete
         self.body = mlp(features, hidden_sizes, size * (1 + self.predicts_std), activation)

@@ -15,8 +15,8 @@ _KINDS: dict[str, type["StoredModule"]] = {}
 class StoredModule(nn.Module):
     """A module that is rebuilt from its `kind` and its constructor's arguments.
 
-    Arguments may be JSON values, arrays, `Spaces` and other stored modules. A subclass that
-    sets no `kind` is known by its class's name.
+    Arguments may be JSON values, arrays, `Spaces` and other stored modules or lists of them.
+    A subclass that sets no `kind` is known by its class's name.
     """
 
     kind: ClassVar[str]
@@ -54,6 +54,8 @@ def _described(value: Any) -> Any:
         return {"module": value.describe()}
     if isinstance(value, Spaces):
         return {"spaces": value.describe()}
+    if isinstance(value, list) and any(isinstance(item, StoredModule) for item in value):
+        return {"modules": [item.describe() for item in value]}
     return {"value": value}
 
 
@@ -70,6 +72,8 @@ def _rebuild(description: dict[str, Any]) -> StoredModule:
 def _argument(described: dict[str, Any]) -> Any:
     if "module" in described:
         return _rebuild(described["module"])
+    if "modules" in described:
+        return [_rebuild(item) for item in described["modules"]]
     if "spaces" in described:
         return Spaces.from_description(described["spaces"])
     return described["value"]

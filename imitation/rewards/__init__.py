@@ -1,8 +1,39 @@
 """Reward models. Configs name them by the paths here, wherever their code lives."""
 
-from imitation.rewards.base import RewardFunction, RewardModel
+from imitation.rewards.airl import AIRL
+from imitation.rewards.base import RewardModel
 from imitation.rewards.constant import ConstantReward
+from imitation.rewards.drex import DREX
 from imitation.rewards.env import EnvReward
+from imitation.rewards.function import RewardFunction
 from imitation.rewards.gail import GAIL
+from imitation.rewards.gcl import GCL
+from imitation.rewards.icm import ICM
+from imitation.rewards.ngu import NGU
+from imitation.rewards.pdeil import PDEIL
+from imitation.rewards.pwil import PWIL
+from imitation.rewards.red import RED
+from imitation.rewards.rnd import RND
+from imitation.rewards.saved import SavedReward
+from imitation.rewards.sqil import SQIL
+from imitation.rewards.trex import TREX
 
-__all__ = ["GAIL", "ConstantReward", "EnvReward", "RewardFunction", "RewardModel"]
+__all__ = [
+    "AIRL",
+    "DREX",
+    "GAIL",
+    "GCL",
+    "ICM",
+    "NGU",
+    "PDEIL",
+    "PWIL",
+    "RED",
+    "RND",
+    "SQIL",
+    "TREX",
+    "ConstantReward",
+    "EnvReward",
+    "RewardFunction",
+    "RewardModel",
+    "SavedReward",
+]

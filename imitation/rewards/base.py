@@ -2,35 +2,22 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import torch
 from torch import Tensor
 
 from imitation.data.arguments import Size
 from imitation.data.buffer import Buffer
-from imitation.data.spaces import Spaces
 from imitation.data.state import Stateful
 from imitation.data.transitions import Transitions
+from imitation.demos.buffer import DemoBuffer
 from imitation.nets.stored import StoredModule
 from imitation.protocols import Metrics, Needs, RewardContext
+from imitation.rewards.function import RewardFunction
 from imitation.rewards.returns import EpisodeReturns, ReturnScale
 
-
-class RewardFunction(StoredModule, ABC):
-    """The pure part of a reward model, which is saved with the run and loaded by `load_reward`."""
-
-    scale: Tensor
-    """Return normalisation's factor, which is not part of `forward`."""
-
-    def __init__(self, spaces: Spaces) -> None:
-        super().__init__()
-        self.spaces = spaces
-        self.register_buffer("scale", torch.ones(()))
-
-    @abstractmethod
-    def forward(self, transitions: Transitions) -> Tensor:
-        """One reward a transition, for any leading axes."""
+Schedule = Literal["never", "pretrain", "joint", "both"]
 
 
 @dataclass(kw_only=True, eq=False)
@@ -38,10 +25,13 @@ class RewardModel(Stateful, ABC):
     """A dataclass whose fields are its config keys.
 
     A subclass makes its function in `setup`, and lists in `state` whatever else a checkpoint
-    must hold. It overrides `pretrain`, `learn` and `annotate` as its method asks.
+    must hold. Its `schedule` says whether `fit` runs before the first step, and `learn` in rounds.
     """
 
     name: ClassVar[str]
+    schedule: ClassVar[Schedule] = "never"
+    demo_share: ClassVar[float] = 0.0
+    """The least share of demonstration rows that the method puts in the agent's batches."""
     state: ClassVar[tuple[str, ...]] = ("function", "stream", "return_scale", "episode_returns")
 
     context: RewardContext
@@ -57,6 +47,26 @@ class RewardModel(Stateful, ABC):
     @abstractmethod
     def setup(self) -> RewardFunction: ...
 
+    def fit(self) -> Metrics:
+        """Learn before the agent's first step."""
+        raise NotImplementedError
+
+    def learn(self, replay: Buffer) -> Metrics:
+        """Learn from the agent's steps, in one round."""
+        raise NotImplementedError
+
+    def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
+        """Notes to store with a (time, envs) rollout, for a reward that needs its history."""
+        return {}
+
+    def observe(self, rollout: Transitions) -> Metrics:
+        """Move statistics by each rollout, once and in order, whether or not it learns."""
+        return {}
+
+    @property
+    def demos(self) -> DemoBuffer:
+        return self.context.require_demos(f"reward_model={self.name}")
+
     @property
     def needs(self) -> Needs:
         return {}
@@ -65,24 +75,22 @@ class RewardModel(Stateful, ABC):
     def replay_size(self) -> int:
         return 0
 
+    def stored(self) -> dict[str, StoredModule]:
+        return {"reward": self.function}
+
     def pretrain(self) -> Metrics:
-        return {}
-
-    def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
-        return {}
-
-    def learn(self, replay: Buffer) -> Metrics:
-        return {}
+        return self.fit() if self.schedule in ("pretrain", "both") else {}
 
     def is_due(self, before: int, after: int) -> bool:
         """Whether to learn in the round that took the env steps from `before` to `after`."""
-        return True
+        return self.schedule in ("joint", "both")
 
     def take_turn(self, replay: Buffer, rollout: Transitions) -> Metrics:
-        before = replay.added - rollout.terminated.numel()
-        metrics = self.learn(replay) if self.is_due(before, replay.added) else {}
+        metrics = self.observe(rollout)
+        if self.is_due(replay.added - rollout.terminated.numel(), replay.added):
+            metrics |= self.learn(replay)
         with torch.no_grad():
-            rewards = self.function(rollout).cpu().numpy()
+            rewards = self.unscaled_reward(rollout).cpu().numpy()
         ended = rollout.ended.cpu().numpy()
         if self.normalize_returns:
             self.function.scale.fill_(self.return_scale.update(rewards, ended))
@@ -90,17 +98,24 @@ class RewardModel(Stateful, ABC):
             metrics["episode_return"] = sum(finished) / len(finished)
         return metrics
 
+    def unscaled_reward(self, transitions: Transitions) -> Tensor:
+        return self.function(transitions)
+
     @torch.no_grad()
     def reward(self, transitions: Transitions) -> Tensor:
-        return self.function(transitions) * self.function.scale
+        return self.unscaled_reward(transitions) * self.function.scale
 
     def terminal_value(self) -> float:
-        return 0.0
+        if not (reward := self.function.absorbing_reward()):
+            return 0.0
+        return reward * self.function.scale.item() / (1 - self.context.gamma)
 
 
 @dataclass(kw_only=True, eq=False)
 class JointRewardModel(RewardModel):
-    """One that learns alongside the agent, from the agent's own steps."""
+    """One that learns alongside the agent, with keys for how often and from how many steps."""
+
+    schedule: ClassVar[Schedule] = "joint"
 
     frozen: bool = False
     train_every: Size | None = None
@@ -112,4 +127,6 @@ class JointRewardModel(RewardModel):
 
     def is_due(self, before: int, after: int) -> bool:
         every = self.train_every or 1
-        return not self.frozen and after // every > before // every
+        return (
+            super().is_due(before, after) and not self.frozen and after // every > before // every
+        )

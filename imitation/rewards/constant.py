@@ -8,7 +8,8 @@ from torch import Tensor
 from imitation.data.arguments import Finite
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
-from imitation.rewards.base import RewardFunction, RewardModel
+from imitation.rewards.base import RewardModel
+from imitation.rewards.function import RewardFunction
 
 
 class ConstantFunction(RewardFunction):

@@ -6,11 +6,13 @@ from torch import Tensor
 
 from imitation.data.transitions import Transitions
 from imitation.protocols import Need, Needs
-from imitation.rewards.base import RewardFunction, RewardModel
+from imitation.rewards.base import RewardModel
+from imitation.rewards.function import RewardFunction
 
 
 class EnvRewardFunction(RewardFunction):
     kind = "env_reward"
+    why_not_loadable = "used the env's own reward"
 
     def forward(self, transitions: Transitions) -> Tensor:
         return transitions.env_rewards

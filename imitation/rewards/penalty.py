@@ -6,6 +6,24 @@ import torch
 from torch import Tensor
 
 from imitation.data.streams import Stream
+from imitation.nets.discriminators import Discriminator
+from imitation.protocols import Metrics
+
+
+def with_penalty(
+    loss: Tensor,
+    network: Discriminator,
+    expert: Tensor,
+    agent: Tensor,
+    stream: Stream,
+    metrics: Metrics,
+) -> Tensor:
+    """The loss plus the network's configured penalty, taken between two sides' features."""
+    if not network.gradient_penalty:
+        return loss
+    penalty = gradient_penalty(network, expert, agent, network.penalty_center, stream)
+    metrics["penalty"] = penalty.item()
+    return loss + network.gradient_penalty * penalty
 
 
 def gradient_penalty(

@@ -1,8 +1,8 @@
 """The nested algorithm: a reward updater and an agent updater that take turns."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,14 @@ from imitation.data.state import Stateful
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.demos.buffer import DemoBuffer
+from imitation.demos.episodes import Episode
 from imitation.demos.selection import Demonstrations
 from imitation.envs.making import Environment
 from imitation.envs.stepping import Envs
 from imitation.errors import ImitationError
 from imitation.nets import Discriminator, MlpDiscriminator, MlpPolicy, Policy
 from imitation.protocols import AgentUpdater, Context, RewardContext, RewardUpdater
+from imitation.training.evaluation import Actor, Player
 from imitation.training.meters import Averages, Stopwatch
 from imitation.training.needs import refuse_unmet
 
@@ -28,7 +30,7 @@ from imitation.training.needs import refuse_unmet
 class NestedAlgorithm(Stateful):
     """Each factory is a class or a `functools.partial` of one."""
 
-    state = ("envs", "replay", "agent", "reward_model", "averages")
+    state = ("envs", "replay", "agent", "reward_model", "averages", "played_steps")
 
     def __init__(
         self,
@@ -46,6 +48,7 @@ class NestedAlgorithm(Stateful):
     ) -> None:
         self.stopwatch, self.averages = Stopwatch(), Averages()
         self.environment, self.demonstrations, self.seed = env, demos, seed
+        self.played_steps = 0
         self.device = resolve_device(device)
         self.envs = Envs(env, Stream(seed, "envs"))
         spaces = self.envs.spaces
@@ -54,23 +57,32 @@ class NestedAlgorithm(Stateful):
         )
 
         context = Context(
-            spaces, env.num_envs, steps, self.device, Stream(seed, "agent"), self.demos
+            spaces,
+            env.num_envs,
+            steps,
+            self.envs.horizon,
+            self.device,
+            Stream(seed, "agent"),
+            self.demos,
         )
         guide = {"guidance": construct("guidance", guidance)} if guidance else {}
         with context.stream.initializing():
             self.agent = construct("agent", agent, context=context, make_policy=policy, **guide)
-        refuse_unmet("agent", self.agent, context)
+        refuse_unmet("agent", self.agent, self.agent, context)
 
         context = RewardContext(
             **vars(replace(context, stream=Stream(seed, "reward"))),
             gamma=self.agent.gamma,
             policy=self.agent.policy,
-            make_discriminator=partial(construct, "discriminator", discriminator, spaces=spaces),
+            make_discriminator=lambda **runtime: construct(
+                "discriminator", discriminator, spaces=spaces, **runtime
+            ).to(self.device),
+            play=self._play,
             demo_rows_in_batches=self.agent.demo_share > 0,
         )
         with context.stream.initializing():
             self.reward_model = construct("reward_model", reward_model, context=context)
-        refuse_unmet("reward_model", self.reward_model, context)
+        refuse_unmet("reward_model", self.reward_model, self.agent, context)
 
         self.steps = steps if self.agent.round_steps else 0
         sizes = (self.agent.round_steps, self.agent.replay_size, self.reward_model.replay_size)
@@ -82,7 +94,7 @@ class NestedAlgorithm(Stateful):
 
     @property
     def env_steps(self) -> int:
-        return self.replay.added
+        return self.played_steps + self.replay.added
 
     @property
     def finished(self) -> bool:
@@ -94,6 +106,7 @@ class NestedAlgorithm(Stateful):
             self.averages.add("agent", self.agent.pretrain())
 
     def round(self) -> None:
+        progress = self.env_steps / self.steps
         rollout = self._collect(min(self.agent.round_steps, self.steps - self.env_steps))
         with self.stopwatch.phase("reward"):
             rollout = replace(rollout, notes=self.reward_model.annotate(rollout))
@@ -102,9 +115,16 @@ class NestedAlgorithm(Stateful):
         with self.stopwatch.phase("agent"):
             new_steps = rollout.terminated.numel()
             experience = Experience(
-                self.replay, self.demos, self.reward_model, self.agent.gamma, new_steps
+                self.replay, self.demos, self.reward_model, self.agent.gamma, new_steps, progress
             )
             self.averages.add("agent", self.agent.update(experience))
+
+    def _play(self, actor: Actor, episodes: int) -> list[Episode]:
+        """Episodes for the reward model's own use, which the agent never sees."""
+        with closing(Player(self.environment, self.envs.stream.seed(), "pretraining")) as player:
+            played = list(player.play(actor, episodes))
+        self.played_steps += sum(map(len, played))
+        return played
 
     def _collect(self, env_steps: int) -> Transitions:
         """At least `env_steps` transitions, as many from each env, shaped (time, envs)."""
@@ -112,7 +132,7 @@ class NestedAlgorithm(Stateful):
         for done in range(0, env_steps, self.environment.num_envs):
             with self.stopwatch.phase("acting"):
                 observations = torch.from_numpy(self.envs.observations).to(self.device)
-                actions = self.agent.act(observations, self.env_steps + done).cpu().numpy()
+                actions = self.agent.act(observations, self.replay.added + done).cpu().numpy()
             with self.stopwatch.phase("simulator"):
                 steps.append(self.envs.step(actions))
         for episode_return, length in self.envs.finished_episodes():

@@ -26,9 +26,9 @@ class Player:
         self.environment, self.seed, self.purpose = environment, seed, purpose
         self.envs: list[Env] = []
 
-    def play(self, actor: Actor, episodes: int) -> Iterator[Episode]:
+    def play(self, actor: Actor, episodes: int, skip: int = 0) -> Iterator[Episode]:
         stream = Stream(self.seed, self.purpose)
-        seeds = [stream.seed() for _ in range(episodes)]
+        seeds = [stream.seed() for _ in range(skip + episodes)][skip:]
         while len(self.envs) < min(episodes, ENVS_AT_ONCE):
             self.envs.append(self.environment.make())
         for start in range(0, episodes, ENVS_AT_ONCE):

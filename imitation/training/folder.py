@@ -26,8 +26,15 @@ class RunFolder:
         self.curve = self.path / "curve.png"
         self.log = self.path / "train.log"
         self.policy = self.path / "policy.safetensors"
-        self.reward = self.path / "reward.safetensors"
+        self.snapshots = self.path / "snapshots"
         self.checkpoint = self.path / "checkpoint.safetensors"
+
+    def snapshot(self, env_steps: int) -> Path:
+        """The policy as it was at a checkpoint."""
+        return self.snapshots / f"{env_steps}.safetensors"
+
+    def snapshot_steps(self) -> list[int]:
+        return sorted(int(path.stem) for path in self.snapshots.glob("[0-9]*.safetensors"))
 
     def refuse_if_used(self) -> None:
         if any(file.exists() for file in (self.summary, self.config, self.checkpoint, self.policy)):

@@ -1,10 +1,10 @@
 """Refuses, before training, an updater whose needs the run does not meet."""
 
 from imitation.errors import ImitationError
-from imitation.protocols import Context, Need, Updater
+from imitation.protocols import AgentUpdater, Context, Need, Updater
 
 
-def refuse_unmet(group: str, updater: Updater, context: Context) -> None:
+def refuse_unmet(group: str, updater: Updater, agent: AgentUpdater, context: Context) -> None:
     demos = context.demos
     shortfalls = {
         Need.DEMO_ACTIONS: (
@@ -18,6 +18,22 @@ def refuse_unmet(group: str, updater: Updater, context: Context) -> None:
         Need.BOUNDED_ACTIONS: (
             context.spaces.bounded,
             f"finite action bounds, but the env's actions are {context.spaces.action_space}",
+        ),
+        Need.CONTINUOUS_ACTIONS: (
+            not context.spaces.discrete,
+            "continuous actions, but the env's are discrete",
+        ),
+        Need.DISCRETE_ACTIONS: (
+            context.spaces.discrete,
+            "discrete actions, but the env's are continuous",
+        ),
+        Need.LOG_PROBS: (
+            agent.stochastic,
+            f"the probabilities of actions, which agent={agent.name} does not have",
+        ),
+        Need.REPLAY: (
+            agent.replays,
+            f"an agent that learns from replay, unlike agent={agent.name}",
         ),
     }
     for need, override in updater.needs.items():

@@ -75,8 +75,11 @@ class RunRecord:
                 "metrics_bytes": self.folder.sync_metrics(),
             }
             CHECKPOINT.save(self.folder.checkpoint, content)
-            POLICY.save(self.folder.policy, algorithm.agent.final_policy.pack())
-            REWARD.save(self.folder.reward, algorithm.reward_model.function.pack())
+            self.folder.snapshots.mkdir(exist_ok=True)
+            for path in (self.folder.policy, self.folder.snapshot(algorithm.env_steps)):
+                POLICY.save(path, algorithm.agent.final_policy.pack())
+            for name, function in algorithm.reward_model.stored().items():
+                REWARD.save(self.folder.path / f"{name}.safetensors", function.pack())
 
     def log(self, result: Row | None = None) -> None:
         """One row: the averages since the last one, and an evaluation's result if there is one."""

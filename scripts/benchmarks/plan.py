@@ -71,7 +71,8 @@ class Plan:
     def jobs(self, sections: Sequence[str]) -> list[Job]:
         """Settings that two sections share are run once."""
         settings = [setting for name in sections for setting in self.section(name)]
-        return list({job.folder: job for setting in settings for job in setting.jobs}.values())
+        jobs = {job.folder: job for setting in settings for job in setting.jobs}
+        return sorted(jobs.values(), key=lambda job: job.folder.name)  # Every first seed first.
 
     @cached_property
     def episodes(self) -> dict[str, Path]:
@@ -95,10 +96,11 @@ class Plan:
             yield self._guided(env)
         for env in self.episodes:
             task, budget = self._task(env), compose_config([f"env={env}"])["steps"]
-            yield self._train(env, "constant+bc", [*task, "reward_model=constant"], FEW)
-            yield self._train(env, "bc", [*task, "agent=bc"], self.seeds)
+            controls = FEW if env in ("hopper", "walker2d") else 1
+            yield self._train(env, "constant+bc", [*task, "reward_model=constant"], controls)
+            yield self._train(env, "bc", [*task, "agent=bc"], FEW)
             unguided = [*task, "guidance=none", f"steps={budget}"]
-            yield self._train(env, f"{UNGUIDED}, same steps", unguided, FEW)
+            yield self._train(env, f"{UNGUIDED}, same steps", unguided, 1)
 
     def _peer(self) -> Iterator[Setting]:
         if "hopper" in self.episodes:
@@ -112,19 +114,19 @@ class Plan:
         if "hopper" not in self.episodes:
             return
         task, steps = [*self._task("hopper"), *NO_EVALUATION], 10 * PEER_ROUND
-        yield self._peer_gail("PPO-GAIL", [steps, steps, 1], FEW)
-        yield self._train("PPO-GAIL", "ours", [*task, *PEERS_PPO_GAIL, f"steps={steps}"], FEW)
+        yield self._peer_gail("PPO-GAIL", [steps, steps, 1], 2)
+        yield self._train("PPO-GAIL", "ours", [*task, *PEERS_PPO_GAIL, f"steps={steps}"], 2)
         peer = Peer("sb3", self.out / "peers" / "sb3")
         for width, batch, steps in ((128, 128, 4096), (256, 256, 1536)):
             row, sizes = f"SAC 2x{width}, batch {batch}", f"[{width},{width}]"
             command = [peer.python, DRIVERS / "sb3_sac.py", "{seed}", steps, width, batch, 16]
-            yield self._setting(row, "Stable-Baselines3", command, FEW, peer.install)
+            yield self._setting(row, "Stable-Baselines3", command, 2, peer.install)
             same = [f"policy.hidden_sizes={sizes}", f"agent.critic_hidden_sizes={sizes}"]
             same += [f"agent.batch_size={batch}", "agent.round_steps=32", "agent.start_steps=0"]
             same += ["agent.updates_per_step=0.5", "agent.actor_every=1", "agent.num_critics=2"]
             same += ["agent.n_step=1", "agent.critic_layer_norm=false", "agent.random_steps=0"]
             same += ["agent.learn_temperature=true", "agent.actor_delay=0", f"steps={steps}"]
-            yield self._train(row, "ours", [*task, "reward_model=env", *same], FEW)
+            yield self._train(row, "ours", [*task, "reward_model=env", *same], 2)
 
     def _limit(self) -> Iterator[Setting]:
         for env, path in self.episodes.items():

@@ -29,6 +29,41 @@ def test_the_value_clip_gives_no_credit_for_moving_far():
     assert value_loss(values, old, targets, 0.2).item() == approx(0.64)
 
 
+def constant(layer, values):
+    weight, bias = layer
+    weight.data.zero_()
+    bias.data[:] = torch.as_tensor(values)
+
+
+def one_row():
+    zeros = torch.zeros(1, 1)
+    return Batch(zeros, None, torch.tensor([1.0]), torch.tensor([0.5]), zeros, None, None)
+
+
+@pytest.mark.parametrize(
+    ("double", "dueling", "target"),
+    [(False, False, 1 + 6 / 2), (True, False, 1 + 2 / 2), (True, True, 1 + (10 + 2 - 4) / 2)],
+)
+def test_dqn_targets(double, dueling, target):
+    switches = [f"agent.double={double}", f"agent.dueling={dueling}"]
+    agent = build(*toy("Count", discrete=True), "reward_model=env", "agent=dqn", *switches).agent
+    constant(agent.policy.body[-1].parameters(), [1.0, 0.0])
+    constant(agent.target.network.policy.body[-1].parameters(), [2.0, 6.0])
+    if dueling:
+        constant(agent.target.network.value.body[-1].parameters(), 10.0)
+    assert agent.value_targets(one_row()).item() == approx(target)
+
+
+def test_td3_takes_the_lower_target_critic_at_a_clipped_noisy_action():
+    overrides = ["agent=td3", "agent.critic_hidden_sizes=[]", "agent.target_noise=100"]
+    agent = build(*toy("Count"), "reward_model=env", *overrides).agent
+    constant(agent.target_policy.network.body[-1].parameters(), 0.0)
+    weight, bias = agent.target.network.body.layers[0]
+    weight.data[:], bias.data[:, 0, 0] = 1, torch.tensor([9.0, 4.0])  # Q = s + a + bias.
+    targets = {round(agent.value_targets(one_row()).item(), 4) for _ in range(20)}
+    assert targets == {1 + (4 - 0.5) / 2, 1 + (4 + 0.5) / 2}
+
+
 def test_the_discrete_soft_target_at_the_soft_optimal_policy():
     agent = build(
         *toy("Count", discrete=True), "reward_model=env", "agent.temperature=1", "agent.gamma=0.9"

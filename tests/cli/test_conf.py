@@ -8,7 +8,7 @@ import yaml
 from hydra.utils import get_class
 
 from imitation.cli.composition import CONF_DIR, compose_config
-from tests.support import TINY, build, trained
+from tests.support import build, trained
 
 LAYERS = {
     key.removeprefix("optional "): re.findall(r"\$\{(\w+)\}", pattern)
@@ -62,6 +62,8 @@ def test_python_and_yaml_have_the_same_defaults(group, option):
     keys = text.get(group, text)
     parameters = inspect.signature(get_class(keys.pop("_target_")).__init__).parameters
     for key, value in keys.items():
+        if key == "defaults" or str(value).startswith(("???", "${")):
+            continue
         assert parameters[key].default == (tuple(value) if isinstance(value, list) else value), key
 
 
@@ -75,7 +77,8 @@ def test_the_help_lists_every_option():
 
 @pytest.mark.parametrize("experiment", options_of("experiment"))
 def test_every_experiment_trains(experiment):
-    algorithm = trained(f"experiment={experiment}", *TINY["ppo"], "guidance.warm_start_updates=0")
+    short = ["steps=512", "agent.round_steps=256", "agent.batch_size=64"]
+    algorithm = trained(f"experiment={experiment}", *short)
     assert (algorithm.method, algorithm.env_steps) == ("gail", 512)
 
 

@@ -9,6 +9,8 @@ from tests.support import CPU, buffer_of, transitions
 
 
 class StoredReward:
+    demo_share = 0.0
+
     def __init__(self, after_termination=0.0):
         self.after_termination, self.factor = after_termination, 1.0
 

@@ -35,7 +35,7 @@ def test_stacked_members_are_separate_ordinary_networks(outputs):
 
 def test_the_normalizer_merges_batches_and_moves_only_when_told():
     rows = torch.from_numpy(np.random.default_rng(0).normal(5, [3, 1e-6], (100, 2))).float()
-    normalizer = Normalizer(2, enabled=True, std_floor=0.1)
+    normalizer = Normalizer(np.full(2, np.inf), enabled=True, std_floor=0.1)
     for part in rows.split([1, 30, 69]):
         normalizer.update(part)
     before = bits(normalizer)

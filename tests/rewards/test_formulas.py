@@ -6,10 +6,10 @@ import torch
 from pytest import approx
 
 from imitation.data.streams import Stream
-from imitation.rewards.gail import absorbing_logit, discriminator_loss
+from imitation.rewards.gail import discriminator_loss
 from imitation.rewards.penalty import gradient_penalty
 from imitation.rewards.returns import EpisodeReturns, ReturnScale
-from imitation.rewards.reward_types import REWARD_TYPES
+from imitation.rewards.logit import REWARD_TYPES, absorbing_logit
 
 LOGITS = torch.tensor([-2, 0, math.log(3), 2])
 

@@ -20,7 +20,7 @@ PENDULUM = ["train", "env=pendulum", *TINY["sac"]]
 def test_the_folder_holds_everything(pendulum_run):
     assert {path.name for path in pendulum_run.glob("[!.]*")} == {
         *("config.yaml", "metrics.jsonl", "summary.json", "curve.png", "train.log"),
-        *("policy.safetensors", "reward.safetensors", "checkpoint.safetensors"),
+        *("policy.safetensors", "reward.safetensors", "checkpoint.safetensors", "snapshots"),
     }
     assert yaml.safe_load((pendulum_run / "config.yaml").read_text())["env"]["id"] == "Pendulum-v1"
     assert (pendulum_run / "curve.png").read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,8 @@
+# @package _global_
+defaults:
+  - override /guidance: none
+
+reward_model:
+  _target_: imitation.rewards.SavedReward
+  path: ???  # An earlier run's folder, or one of its reward files.
+  normalize_returns: false

@@ -1,0 +1,2 @@
+_target_: imitation.rewards.SQIL
+normalize_returns: false

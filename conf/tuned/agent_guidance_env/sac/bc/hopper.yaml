@@ -1,0 +1,4 @@
+# @package _global_
+steps: 15000
+env:
+  num_envs: 4

@@ -1,0 +1,5 @@
+# @package _global_
+discriminator:
+  inputs: state
+  hidden_sizes: [64, 64]
+  gradient_penalty: 0.0

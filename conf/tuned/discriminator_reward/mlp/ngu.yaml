@@ -1,0 +1,3 @@
+# @package _global_
+discriminator:
+  hidden_sizes: [64, 64]

@@ -1,0 +1,4 @@
+# @package _global_
+reward_model:
+  updates: 2
+  window: 10000

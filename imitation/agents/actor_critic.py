@@ -1,0 +1,57 @@
+"""What SAC and TD3 share: an ensemble of critics with targets, and a delayed actor."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from torch import Tensor
+from torch.nn import functional
+
+from imitation.agents.off_policy import OffPolicyAgent
+from imitation.data.arguments import Count, Positive, Size
+from imitation.data.experience import Batch
+from imitation.nets.critics import make_critics
+from imitation.nets.optimizer import Adam, MovingAverage
+from imitation.protocols import Metrics, Need, Needs
+
+
+@dataclass(kw_only=True, eq=False)
+class ActorCritic(OffPolicyAgent):
+    state: ClassVar[tuple[str, ...]] = ("critics", "target", "actor_optimizer", "critic_optimizer")
+
+    actor_learning_rate: Positive = 1e-3
+    critic_learning_rate: Positive = 3e-3
+    critic_hidden_sizes: Sequence[Size] = (128, 128)
+    critic_layer_norm: bool = True
+    num_critics: Size = 2
+    actor_every: Size = 2
+    actor_delay: Count = 0
+
+    def setup(self) -> None:
+        self.critics = make_critics(
+            self.policy, self.num_critics, self.critic_hidden_sizes, self.critic_layer_norm
+        ).to(self.context.device)
+        self.target = MovingAverage(self.critics, self.tau)
+        self.actor_optimizer = Adam("actor", self.policy.parameters(), self.actor_learning_rate)
+        self.critic_optimizer = Adam("critic", self.critics.parameters(), self.critic_learning_rate)
+
+    @abstractmethod
+    def value_targets(self, batch: Batch) -> Tensor: ...
+
+    @abstractmethod
+    def update_actor(self, batch: Batch, rate_scale: float) -> Metrics: ...
+
+    @property
+    def needs(self) -> Needs:
+        return {**super().needs, Need.BOUNDED_ACTIONS: "agent=ppo"}
+
+    def learn_from(self, batch: Batch, rate_scale: float) -> Metrics:
+        q = self.critics(batch.observations, batch.actions)
+        loss = functional.mse_loss(q, self.value_targets(batch).expand_as(q))
+        metrics = {"critic_loss": self.critic_optimizer.minimize(loss, rate_scale)}
+        self.target.update()
+        if self.updates > self.actor_delay and self.updates % self.actor_every == 0:
+            metrics |= self.update_actor(batch, rate_scale)
+            self.average.update()
+        return metrics

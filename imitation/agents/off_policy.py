@@ -1,0 +1,62 @@
+"""What agents that learn from replay share: when they update, and on what."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import torch
+from torch import Tensor
+
+from imitation.agents.base import Agent, Rate
+from imitation.data.arguments import Count, Positive, Share, Size
+from imitation.data.experience import Batch, Experience
+from imitation.nets.distributions import uniform_actions
+from imitation.protocols import Metrics
+
+
+@dataclass(kw_only=True, eq=False)
+class OffPolicyAgent(Agent):
+    state: ClassVar[tuple[str, ...]] = ("updates",)
+    replays = True
+
+    gamma: Share = 0.99
+    n_step: Size = 3
+    batch_size: Size = 128
+    tau: Rate = 0.02
+    round_steps: Size = 32
+    updates_per_step: Positive = 0.25
+    start_steps: Count = 500
+    random_steps: Count = 0
+    replay_size: Size = 1_000_000
+
+    def __post_init__(self) -> None:
+        self.updates = 0
+        super().__post_init__()
+
+    @abstractmethod
+    def learn_from(self, batch: Batch, rate_scale: float) -> Metrics:
+        """One update. `self.updates` already counts it."""
+
+    def explore(self, observations: Tensor, env_steps: int) -> Tensor:
+        return super().act(observations, env_steps)
+
+    @property
+    def demo_share(self) -> float:
+        return self.guidance.demo_share
+
+    @torch.no_grad()
+    def act(self, observations: Tensor, env_steps: int) -> Tensor:
+        if env_steps < self.random_steps:
+            return uniform_actions(self.context.spaces, observations, self.stream)
+        return self.explore(observations, env_steps)
+
+    def learn(self, experience: Experience) -> Metrics:
+        due = int((experience.env_steps - self.start_steps) * self.updates_per_step)
+        count, rate_scale = max(0, due - self.updates), self.rate_scale(experience.progress)
+        metrics: Metrics = {}
+        for batch in experience.batches(
+            count, self.batch_size, self.stream, self.n_step, self.demo_share
+        ):
+            self.updates += 1
+            metrics |= self.learn_from(batch, rate_scale)
+        return metrics

@@ -1,0 +1,66 @@
+"""Twin delayed DDPG (Fujimoto et al. 2018), and DDPG (Lillicrap et al. 2016) as TD3 without it."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from imitation.agents.actor_critic import ActorCritic
+from imitation.data.arguments import Size, Weight
+from imitation.data.experience import Batch
+from imitation.nets.optimizer import MovingAverage
+from imitation.protocols import Metrics, Need, Needs
+
+
+@dataclass(kw_only=True, eq=False)
+class TD3(ActorCritic):
+    name = "td3"
+    state = ("target_policy",)
+    stochastic = False
+
+    exploration_noise: Weight = 0.1
+    target_noise: Weight = 0.2
+    target_noise_clip: Weight = 0.5
+
+    def setup(self) -> None:
+        super().setup()
+        self.target_policy = MovingAverage(self.policy, self.tau)
+
+    @property
+    def needs(self) -> Needs:
+        return {Need.CONTINUOUS_ACTIONS: "agent=dqn", **super().needs}
+
+    def pretrain(self) -> Metrics:
+        metrics = super().pretrain()
+        self.target_policy.update(rate=1.0)
+        return metrics
+
+    def explore(self, observations: Tensor, env_steps: int) -> Tensor:
+        actions = self.policy.distribution(observations).mode()
+        return (actions + self.exploration_noise * self.stream.normal(actions)).clamp(-1, 1)
+
+    @torch.no_grad()
+    def value_targets(self, batch: Batch) -> Tensor:
+        actions = self.target_policy.network.distribution(batch.next_observations).mode()
+        noise = self.target_noise * self.stream.normal(actions)
+        smoothed = actions + noise.clamp(-self.target_noise_clip, self.target_noise_clip)
+        q = self.target.network(batch.next_observations, smoothed.clamp(-1, 1))
+        return batch.returns + batch.discounts * q.min(dim=0).values
+
+    def update_actor(self, batch: Batch, rate_scale: float) -> Metrics:
+        actions = self.policy.distribution(batch.observations).mode()
+        q = self.critics(batch.observations, actions)[0].mean()
+        metrics = {"q": q.item()}
+        loss = self.with_cloning(-q, metrics)
+        metrics["actor_loss"] = self.actor_optimizer.minimize(loss, rate_scale)
+        self.target_policy.update()
+        return metrics
+
+
+@dataclass(kw_only=True, eq=False)
+class DDPG(TD3):
+    name = "ddpg"
+
+    num_critics: Size = 1
+    actor_every: Size = 1
+    target_noise: Weight = 0.0

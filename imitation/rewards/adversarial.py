@@ -1,0 +1,133 @@
+"""Reward models that train a network to tell the expert's rows from the agent's."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from imitation.data.arguments import Positive, ProperShare, Size, Weight
+from imitation.data.buffer import Buffer
+from imitation.data.transitions import Transitions
+from imitation.errors import ImitationError
+from imitation.nets.layers import learning
+from imitation.nets.optimizer import Adam
+from imitation.protocols import Metrics, Need, Needs
+from imitation.rewards.base import JointRewardModel
+from imitation.rewards.logit import LogitReward, RewardType, absorbing_logit
+from imitation.rewards.penalty import with_penalty
+
+
+@dataclass(kw_only=True, eq=False)
+class AdversarialRewardModel(JointRewardModel):
+    """A method is its `objective`."""
+
+    state: ClassVar[tuple[str, ...]] = ("optimizer",)
+
+    reward_type: RewardType = "raw"
+    logit_clip: Positive = 5.0
+    absorbing: bool = True
+    learning_rate: Positive = 1e-3
+    weight_decay: Weight = 0.0
+    batch_size: Size = 128
+    updates: Size = 4
+    epochs: Size | None = None
+    cover_rollout: bool = False
+    held_out: ProperShare = 0.0
+
+    def setup(self) -> LogitReward:
+        if self.absorbing and self.context.gamma == 1:
+            raise ImitationError(
+                "With agent.gamma=1 an absorbing state is worth an infinite sum. "
+                "Lower agent.gamma, or set reward_model.absorbing=false."
+            )
+        self.discriminator = self.context.make_discriminator()
+        self.discriminator.features.normalizer.update(self.demos.all().observations)
+        self.optimizer = Adam(
+            "discriminator", self.discriminator.parameters(), self.learning_rate, self.weight_decay
+        )
+        count = int(np.ceil(self.held_out * len(self.demos)))
+        if count >= len(self.demos):
+            raise ImitationError(
+                f"reward_model.held_out={self.held_out} leaves none of the {len(self.demos)} "
+                "demonstration rows to train on. Lower it."
+            )
+        rows = self.stream.shuffled(self.demos.newest())
+        self.held_out_rows, self.training_rows = rows[:count], rows[count:]
+        self.logit_reward = LogitReward(
+            *(self.context.spaces, self.discriminator),
+            *(self.reward_type, self.logit_clip, self.absorbing),
+        )
+        return self.logit_reward
+
+    @abstractmethod
+    def objective(
+        self, expert: Transitions, agent: Transitions, outputs: tuple[Tensor, ...], metrics: Metrics
+    ) -> Tensor:
+        """The loss, given the discriminator's outputs on each side."""
+
+    def logits(self, transitions: Transitions, outputs: Tensor) -> Tensor:
+        """The log odds of "expert"."""
+        return outputs
+
+    @property
+    def needs(self) -> Needs:
+        if self.discriminator.features.reads_actions:
+            return {Need.DEMO_ACTIONS: "discriminator.inputs=state"}
+        return {}
+
+    def learn(self, replay: Buffer) -> Metrics:
+        network = self.discriminator
+        metrics: Metrics = {}
+        for expert, agent in self.batch_pairs(replay):
+            features = network.features(expert), network.features(agent)
+            with learning(network):
+                outputs = network(torch.cat(features)).split([len(side) for side in features])
+                loss = self.objective(expert, agent, outputs, metrics)
+                loss = with_penalty(loss, network, *features, self.stream, metrics)
+            metrics["loss"] = self.optimizer.minimize(loss)
+        if self.absorbing:
+            rates = self.demos.termination_rate(), replay.termination_rate(self.window)
+            metrics["absorbing_logit"] = absorbing_logit(*rates, self.logit_clip)
+            self.logit_reward.absorbing_logit.fill_(metrics["absorbing_logit"])
+        return metrics | self.diagnose(*map(self.logits, (expert, agent), outputs))
+
+    def batch_pairs(self, replay: Buffer) -> Iterator[tuple[Transitions, Transitions]]:
+        """One turn's (expert, agent) batches."""
+        for _ in range(self.epochs or 1):
+            expert_batches = self._expert_batches()
+            agent_batches = self._agent_batches(replay, len(expert_batches))
+            for expert, agent in zip(expert_batches, agent_batches, strict=True):
+                yield self.demos[expert], replay[agent]
+
+    @torch.no_grad()
+    def diagnose(self, expert_logits: Tensor, agent_logits: Tensor) -> Metrics:
+        metrics = {
+            "expert_logit": expert_logits.mean(),
+            "agent_logit": agent_logits.mean(),
+            "expert_accuracy": (expert_logits > 0).float().mean(),
+            "agent_accuracy": (agent_logits < 0).float().mean(),
+        }
+        if len(self.held_out_rows):
+            unseen = self.demos[self.held_out_rows]
+            logits = self.logits(unseen, self.discriminator.score(unseen))
+            metrics["held_out_accuracy"] = (logits > 0).float().mean()
+        return {name: value.item() for name, value in metrics.items()}
+
+    def _expert_batches(self) -> list[np.ndarray]:
+        """One pass over the demonstrations if `epochs` is set, else `updates` random batches."""
+        rows = self.training_rows
+        if self.epochs:
+            return np.array_split(self.stream.shuffled(rows), max(1, len(rows) // self.batch_size))
+        drawn = rows[self.stream.integers(0, len(rows), self.updates * self.batch_size)]
+        return list(drawn.reshape(self.updates, -1))
+
+    def _agent_batches(self, replay: Buffer, count: int) -> list[np.ndarray]:
+        if self.cover_rollout:
+            rows = self.stream.shuffled(replay.newest(self.window))
+            return np.array_split(np.resize(rows, max(len(rows), count)), count)
+        drawn = replay.draw(count * self.batch_size, self.stream, self.window)
+        return list(drawn.reshape(count, -1))

@@ -1,0 +1,56 @@
+"""Adversarial inverse reinforcement learning (Fu et al. 2018): D = e^f / (e^f + pi)."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from imitation.data.arguments import Weight
+from imitation.data.transitions import Transitions
+from imitation.nets.discriminators import ShapedDiscriminator
+from imitation.nets.stored import StoredModule
+from imitation.protocols import Need, Needs
+from imitation.rewards.gail import GAIL
+from imitation.rewards.logit import LogitReward, RewardType
+
+
+@dataclass(kw_only=True, eq=False)
+class AIRL(GAIL):
+    name = "airl"
+
+    reward_type: RewardType = "raw"
+    log_prob_weight: Weight = 0.0
+
+    @property
+    def needs(self) -> Needs:
+        return {
+            Need.LOG_PROBS: "agent=sac",
+            Need.DEMO_ACTIONS: "reward_model=gail discriminator.inputs=state",
+        }
+
+    @torch.no_grad()
+    def log_probs(self, transitions: Transitions) -> Tensor:
+        """Under the policy as it is now, for the expert's actions and the agent's alike."""
+        policy = self.context.policy.distribution(transitions.observations)
+        return policy.log_prob(transitions.actions)
+
+    def logits(self, transitions: Transitions, outputs: Tensor) -> Tensor:
+        return outputs - self.log_probs(transitions)
+
+    def unscaled_reward(self, transitions: Transitions) -> Tensor:
+        if not self.log_prob_weight:
+            return super().unscaled_reward(transitions)
+        f = self.discriminator.score(transitions)
+        logits = f - self.log_prob_weight * self.log_probs(transitions)
+        return self.logit_reward.from_logits(logits)
+
+    def stored(self) -> dict[str, StoredModule]:
+        """Also g alone, the part that carries over to other dynamics."""
+        if not isinstance(self.discriminator, ShapedDiscriminator):
+            return super().stored()
+        unshaped = LogitReward(
+            *(self.context.spaces, self.discriminator.g),
+            *(self.reward_type, self.logit_clip, self.absorbing),
+        )
+        unshaped.absorbing_logit.copy_(self.logit_reward.absorbing_logit)
+        return {**super().stored(), "unshaped_reward": unshaped}

@@ -1,0 +1,45 @@
+"""The frozen reward of an earlier run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from imitation.data.storage import REWARD
+from imitation.errors import ImitationError
+from imitation.nets.stored import unpack
+from imitation.rewards.base import RewardModel
+from imitation.rewards.function import RewardFunction
+
+
+def read_reward(run: str | Path) -> RewardFunction:
+    """From a run's folder, or from one of its reward files."""
+    function = unpack(REWARD.load(REWARD.locate(run)))
+    assert isinstance(function, RewardFunction)
+    if function.why_not_loadable:
+        raise ImitationError(
+            f"{run} {function.why_not_loadable} and learned none. "
+            "Choose a run that learns a reward, such as one of reward_model=gail."
+        )
+    return function
+
+
+@dataclass(kw_only=True, eq=False)
+class SavedReward(RewardModel):
+    name = "saved"
+
+    path: Path
+
+    def setup(self) -> RewardFunction:
+        function = read_reward(self.path)
+        if function.has_memory:
+            raise ImitationError(
+                f"The reward in {self.path} depends on each episode's history, so it cannot be "
+                "frozen. Train with that run's own reward_model."
+            )
+        for role in ("observations", "actions"):
+            theirs, ours = (getattr(s, role) for s in (function.spaces, self.context.spaces))
+            if (theirs.shape, theirs.size) != (ours.shape, ours.size):
+                raise ImitationError(
+                    f"The reward in {self.path} reads {role} of {theirs.size} numbers, and this "
+                    f"env's have {ours.size}. Choose an env with the same spaces."
+                )
+        return function
