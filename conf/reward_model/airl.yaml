@@ -5,6 +5,7 @@ defaults:
 reward_model:
   _target_: imitation.rewards.AIRL
   log_prob_weight: 0.0      # The reward is f - this * log pi. SAC adds entropy already.
+  log_prob_floor: -2.0      # Of log pi, for each action dimension or discrete action.
   reward_type: raw          # airl, gail, raw, positive or fairl.
   logit_clip: 5.0           # The reward reads the logit clamped to this, either way.
   absorbing: true           # Score what follows a termination, instead of taking it for 0.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from imitation.data.arguments import Weight
+from imitation.data.arguments import Finite, Weight
 from imitation.data.transitions import Transitions
 from imitation.nets.discriminators import ShapedDiscriminator
 from imitation.nets.stored import StoredModule
@@ -20,6 +20,7 @@ class AIRL(GAIL):
 
     reward_type: RewardType = "raw"
     log_prob_weight: Weight = 0.0
+    log_prob_floor: Finite = -2.0
 
     @property
     def needs(self) -> Needs:
@@ -30,9 +31,13 @@ class AIRL(GAIL):
 
     @torch.no_grad()
     def log_probs(self, transitions: Transitions) -> Tensor:
-        """Under the policy as it is now, for the expert's actions and the agent's alike."""
+        """Under the policy as it is now, for the expert's actions and the agent's alike.
+
+        The floor keeps the few replayed actions that it would never take from ruling the loss.
+        """
         policy = self.context.policy.distribution(transitions.observations)
-        return policy.log_prob(transitions.actions)
+        floor = self.log_prob_floor * self.context.spaces.actions.size
+        return policy.log_prob(transitions.actions).clamp(min=floor)
 
     def logits(self, transitions: Transitions, outputs: Tensor) -> Tensor:
         return outputs - self.log_probs(transitions)

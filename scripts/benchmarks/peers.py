@@ -23,6 +23,11 @@ class Peer:
     def python(self) -> Path:
         return self.home / "bin" / "python"
 
+    @property
+    def command(self) -> list[str]:
+        """Isolated, so that this project's `imitation` cannot shadow the peer's."""
+        return [str(self.python), "-I"]
+
     def install(self) -> None:
         if (done := self.home / "installed").exists():
             return

@@ -119,7 +119,7 @@ class Plan:
         peer = Peer("sb3", self.out / "peers" / "sb3")
         for width, batch, steps in ((128, 128, 4096), (256, 256, 1536)):
             row, sizes = f"SAC 2x{width}, batch {batch}", f"[{width},{width}]"
-            command = [peer.python, DRIVERS / "sb3_sac.py", "{seed}", steps, width, batch, 16]
+            command = [*peer.command, DRIVERS / "sb3_sac.py", "{seed}", steps, width, batch, 16]
             yield self._setting(row, "Stable-Baselines3", command, 2, peer.install)
             same = [f"policy.hidden_sizes={sizes}", f"agent.critic_hidden_sizes={sizes}"]
             same += [f"agent.batch_size={batch}", "agent.round_steps=32", "agent.start_steps=0"]
@@ -189,7 +189,7 @@ class Plan:
     def _peer_gail(self, row: str, limits: list[int], seeds: int) -> Setting:
         peer = Peer("imitation", self.out / "peers" / "imitation")
         command = [
-            peer.python,
+            *peer.command,
             DRIVERS / "peer_gail.py",
             self.episodes["hopper"],
             "{seed}",

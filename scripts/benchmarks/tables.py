@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from statistics import median
 
@@ -86,7 +87,7 @@ def classic_table(settings: list[Setting]) -> str:
 
 
 def peer_table(settings: list[Setting]) -> str:
-    crossings = {s.column: [first_crossing(result) for result in s.results()] for s in settings}
+    crossings = {s.column: [crossing(result) for result in s.results()] for s in settings}
     peer = median(seconds for _, seconds in crossings.get(PEER, [(0, math.nan)]))
     rows = []
     for setting in settings:
@@ -152,9 +153,10 @@ def curve(result: Result) -> list[tuple[int, float, float]]:
     return [(r["env_steps"], r["wall_seconds"] + unseen, r["eval/score"]) for r in evaluations]
 
 
-def first_crossing(result: Result) -> tuple[float, float]:
-    reached = [(steps, seconds) for steps, seconds, score in curve(result) if score >= TARGET]
-    return reached[0] if reached else (math.inf, math.inf)
+def crossing(result: Result) -> tuple[float, float]:
+    """The steps and seconds from which every evaluation is at the target. The peer stops there."""
+    reached = list(takewhile(lambda point: point[2] >= TARGET, reversed(curve(result))))
+    return reached[-1][:2] if reached else (math.inf, math.inf)
 
 
 def _agreements(setting: Setting) -> list[float]:

@@ -72,6 +72,7 @@ def test_airl_subtracts_the_current_log_probability_by_its_weight():
     model = trained(*tiny("sac", "airl", "cartpole"), *overrides).reward_model
     rows = model.demos[np.arange(20)]
     log_probs = model.context.policy.distribution(rows.observations).log_prob(rows.actions)
+    assert log_probs.min() > -4  # Above the floor.
     assert torch.allclose(model.reward(rows), model.function(rows) - 0.5 * log_probs)
 
 
