@@ -22,7 +22,8 @@ class Samples(NamedTuple):
     """Steps of a rollout, with what the networks made of them before the turn."""
 
     observations: Tensor
-    actions: Tensor
+    draws: Tensor
+    """The actions before squashing. The squashing's slope cancels in the probability ratio."""
     log_probs: Tensor
     values: Tensor
     advantages: Tensor
@@ -80,13 +81,14 @@ class PPO(Agent):
         values = self.value(steps.observations)
         errors = steps.returns + steps.discounts * self.value(steps.next_observations) - values
         advantages = generalized_advantages(errors, steps.ended, self.gamma * self.gae_lambda)
-        log_probs = self.policy.distribution(steps.observations).log_prob(steps.actions)
-        columns = (steps.observations, steps.actions, log_probs, values, advantages)
+        policy = self.policy.distribution(steps.observations)
+        draws = policy.unsquash(steps.actions)
+        columns = (steps.observations, draws, policy.base().log_prob(draws), values, advantages)
         return Samples(*(column.flatten(0, 1) for column in columns))
 
     def loss(self, batch: Samples) -> Tensor:
-        policy = self.policy.distribution(batch.observations)
-        ratio = (policy.log_prob(batch.actions) - batch.log_probs).exp()
+        policy = self.policy.distribution(batch.observations).base()
+        ratio = (policy.log_prob(batch.draws) - batch.log_probs).exp()
         std, mean = torch.std_mean(batch.advantages, correction=0)
         advantages = (batch.advantages - mean) / (std + 1e-8)
         loss = -clipped_surrogate(ratio, advantages, self.clip, self.dual_clip).mean()
@@ -103,9 +105,9 @@ class PPO(Agent):
     @torch.no_grad()
     def diagnose(self, samples: Samples) -> Metrics:
         policy = self.policy.distribution(samples.observations)
-        log_ratio = policy.log_prob(samples.actions) - samples.log_probs
+        log_ratio = policy.base().log_prob(samples.draws) - samples.log_probs
         return {
-            "entropy": -samples.log_probs.mean().item(),
+            "entropy": policy.entropy(self.stream).mean().item(),
             "kl": (log_ratio.expm1() - log_ratio).mean().item(),
             "clip_share": (log_ratio.expm1().abs() > self.clip).float().mean().item(),
             "value_error": samples.advantages.square().mean().item(),

@@ -33,6 +33,14 @@ class ActionDistribution(ABC):
     def cloning_error(self, actions: Tensor) -> Tensor:
         """Cross-entropy, or the squared error of the mode, which leaves exploration alone."""
 
+    def base(self) -> "ActionDistribution":
+        """The distribution before any squashing."""
+        return self
+
+    def unsquash(self, actions: Tensor) -> Tensor:
+        """What `base` must have drawn to give these actions."""
+        return actions
+
 
 class Gaussian(ActionDistribution):
     def __init__(self, mean: Tensor, log_std: Tensor) -> None:
@@ -73,11 +81,17 @@ class TanhGaussian(Gaussian):
         return unsquashed.tanh(), self._log_density(noise) - _log_tanh_slope(unsquashed)
 
     def log_prob(self, actions: Tensor) -> Tensor:
-        unsquashed = actions.clamp(-EDGE, EDGE).atanh()
+        unsquashed = self.unsquash(actions)
         return super().log_prob(unsquashed) - _log_tanh_slope(unsquashed)
 
     def entropy(self, stream: Stream) -> Tensor:
         return -self.sample_with_log_prob(stream)[1]
+
+    def base(self) -> Gaussian:
+        return Gaussian(self.mean, self.log_std)
+
+    def unsquash(self, actions: Tensor) -> Tensor:
+        return actions.clamp(-EDGE, EDGE).atanh()
 
 
 def _log_tanh_slope(unsquashed: Tensor) -> Tensor:

@@ -11,6 +11,7 @@ agent:
   actor_learning_rate: 2.0e-3
   critic_learning_rate: 2.0e-3
   temperature: 0.03
+  anneal_to: 0.05
   average_rate: 0.002
 guidance:
   cloning_weight: 100.0

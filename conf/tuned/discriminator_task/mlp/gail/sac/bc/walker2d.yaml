@@ -1,0 +1,3 @@
+# @package _global_
+discriminator:
+  gradient_penalty: 0.2
