@@ -32,6 +32,7 @@ class Guidance:
     def warm_start(self, policy: Policy, demos: Buffer, stream: Stream) -> Metrics:
         optimizer = Adam("warm start", policy.parameters(), self.learning_rate)
         metrics = {}
-        for _ in range(self.warm_start_updates):
-            metrics["cloning_loss"] = optimizer.minimize(self.cloning_loss(policy, demos, stream))
+        for update in range(self.warm_start_updates):
+            loss = self.cloning_loss(policy, demos, stream)
+            metrics["cloning_loss"] = optimizer.minimize(loss, 1 - update / self.warm_start_updates)
         return metrics
