@@ -1,4 +1,4 @@
-"""Record the bundled demonstrations again, from the experts in scripts/experts.
+"""Record the bundled demonstrations again, from the policies in scripts/experts.
 
 usage: python scripts/record_bundled.py [FOLDER]
 """
@@ -7,7 +7,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from imitation import load_policy
+from imitation import Episode, load_policy
 from imitation.cli.build import build_environment
 from imitation.cli.composition import compose_config
 from imitation.demos.episodes import mean_return
@@ -17,23 +17,24 @@ from imitation.training.evaluation import Player
 
 EXPERTS = Path(__file__).parent / "experts"
 EPISODES = {
-    "hopper": 5,
-    "walker2d": 5,
-    "halfcheetah": 5,
-    "ant": 5,
-    "cartpole": 5,
-    "pendulum": 20,
+    **dict.fromkeys(("hopper", "walker2d", "halfcheetah", "ant", "cartpole"), 5),
+    **dict.fromkeys(("pendulum", "mountaincar", "acrobot"), 20),
+    "pendulum_ranked": 5,
 }
+"""Of each policy. A folder holds several policies, named by the env steps they were trained for."""
 
 
-def record(env: str, folder: Path) -> None:
-    policy = load_policy(EXPERTS / f"{env}.safetensors")
-    environment = build_environment(compose_config([f"env={env}"]))
+def record(name: str, folder: Path) -> None:
+    several = sorted((EXPERTS / name).glob("*.safetensors"), key=lambda path: int(path.stem))
+    environment = build_environment(compose_config([f"env={name.partition('_')[0]}"]))
+    episodes: list[Episode] = []
     with closing(Player(environment, seed=0, purpose="recording")) as player:
-        episodes = list(player.play(policy.act_on_batch, EPISODES[env]))
-    save_demos(folder / f"{env}.npz", episodes)
+        for path in several or [EXPERTS / f"{name}.safetensors"]:
+            actor = load_policy(path).act_on_batch
+            episodes += list(player.play(actor, EPISODES[name], skip=len(episodes)))
+    save_demos(folder / f"{name}.npz", episodes)
     returns = ", ".join(f"{mean_return([episode]):.0f}" for episode in episodes)
-    print(f"{env}: mean return {mean_return(episodes):.1f} ({returns})")
+    print(f"{name}: mean return {mean_return(episodes):.1f} ({returns})")
 
 
 if __name__ == "__main__":

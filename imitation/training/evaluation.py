@@ -10,6 +10,7 @@ from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode, mean_return
 from imitation.envs.making import Env, Environment
 from imitation.nets.policies import Policy
+from imitation.training.threads import torch_threads
 
 ENVS_AT_ONCE = 10
 RANDOM_EPISODES = 20
@@ -32,7 +33,9 @@ class Player:
         while len(self.envs) < min(episodes, ENVS_AT_ONCE):
             self.envs.append(self.environment.make())
         for start in range(0, episodes, ENVS_AT_ONCE):
-            yield from self._play_together(actor, seeds[start : start + ENVS_AT_ONCE])
+            with torch_threads(1):  # More only wait for each other, on batches this small.
+                played = self._play_together(actor, seeds[start : start + ENVS_AT_ONCE])
+            yield from played
 
     def close(self) -> None:
         for env in self.envs:

@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import torch
 import yaml
 
 from imitation.data.arguments import Size
@@ -18,6 +17,7 @@ from imitation.training.folder import Row, RunFolder
 from imitation.training.loggers import Logger
 from imitation.training.record import RunRecord
 from imitation.training.signals import Interrupted, deferred_stop
+from imitation.training.threads import torch_threads
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def train(
     """
     files = RunFolder(folder)
     record = RunRecord(algorithm, files, logger or Logger())
-    with files.locked(), _threads(threads), closing(algorithm.envs):
+    with files.locked(), torch_threads(threads), closing(algorithm.envs):
         if resume:
             record.reopen()
         else:
@@ -136,14 +136,3 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
         *(summary["method"], describe_result(summary), f"{summary['env_steps']:,}"),
         *(summary["wall_seconds"], path),
     )
-
-
-@contextmanager
-def _threads(count: int) -> Iterator[None]:
-    """The thread count changes the order of sums, and so the bits of a run."""
-    previous = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(previous)

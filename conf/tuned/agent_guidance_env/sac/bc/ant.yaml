@@ -1,12 +1,15 @@
 # @package _global_
-# Cloning nearly solves Ant, whose falls come in the first steps of an episode.
+# Cloning nearly solves Ant, so the policy explores little and moves slowly.
 steps: 10000
-env:
-  restart_every: 100
 agent:
+  gamma: 0.97
+  n_step: 3
   temperature: 0.002
   initial_log_std: -2.5
+  actor_learning_rate: 2.0e-4
   updates_per_step: 0.25
 guidance:
-  cloning_weight: 400.0
+  warm_start_updates: 2000
+  cloning_weight: 1000.0
   observation_noise: 0.1
+  demo_share: 0.5
