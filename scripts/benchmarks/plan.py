@@ -18,7 +18,7 @@ from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
 
 DRIVERS = Path(__file__).parent / "drivers"
-SECTIONS = ("main", "peer", "throughput", "limit", "classic", "data", "ablation", "long")
+SECTIONS = ("main", "peer", "throughput", "limit", "classic", "methods", "data", "ablation", "long")
 ENVS = ("hopper", "ant", "walker2d", "halfcheetah")
 FIRST_SEED = 100  # Tuning used seeds below this.
 FEW = 3  # Seeds of a control, and of the sections that support the main one.
@@ -105,7 +105,7 @@ class Plan:
     def _peer(self) -> Iterator[Setting]:
         if "hopper" in self.episodes:
             limits = [500 * PEER_ROUND, 10 * PEER_ROUND, CROSSING_EPISODES]
-            yield self._peer_gail("hopper", limits, seeds=2)
+            yield self._peer_gail("hopper", limits, seeds=1)
             timed = [*self._task("hopper"), f"schedule.episodes={CROSSING_EPISODES}"]
             yield self._train("hopper", UNGUIDED, [*timed, "guidance=none"], FEW)
             yield self._guided("hopper")
@@ -142,7 +142,13 @@ class Plan:
             for agent in ("sac", "ppo"):
                 for reward in ("gail", "constant"):
                     overrides = [*task, "guidance=none", f"agent={agent}", f"reward_model={reward}"]
-                    yield self._train(f"{name}, {agent}", reward, overrides, FEW)
+                    seeds = FEW if reward == "gail" else 1
+                    yield self._train(f"{name}, {agent}", reward, overrides, seeds)
+
+    def _methods(self) -> Iterator[Setting]:
+        for method in ("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "constant"):
+            task = ["env=pendulum", "guidance=none", "demos.episodes=10"]
+            yield self._train(method, "pendulum", [*task, f"reward_model={method}"], FEW)
 
     def _data(self) -> Iterator[Setting]:
         tasks = {}

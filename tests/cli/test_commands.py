@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import imitation
-from tests.support import ROOT, TINY, imitate, summary_of, trained
+from tests.support import ROOT, TINY, imitate, summary_of, tiny, trained
 
 
 def test_evaluate_repeats_the_final_score_of_a_moved_run(pendulum_run, capsys):
@@ -104,3 +104,29 @@ assert "torch" not in sys.modules
 
 def test_every_public_name_exists():
     assert all(getattr(imitation, name).__name__ == name for name in imitation.__all__)
+
+
+def test_the_manuals_reward_model_trains_from_outside_the_package(monkeypatch):
+    example = ROOT / "docs" / "example"
+    monkeypatch.syspath_prepend(example)
+    arguments = [*tiny("sac", "nearest"), "reward_model.sharpness=2", "hydra.run.dir=run"]
+    assert imitate("train", "--config-dir", example, *arguments) == 0
+    assert summary_of("run")["method"] == "nearest"
+    shown = imitation.load_demos(summary_of("run")["demos_path"])[0]
+    reward, steps = imitation.load_reward("run"), (shown.observations[:9], shown.actions[:9])
+    assert reward(*steps, shown.observations[:9]).min() > 0.99
+    assert reward(*steps, shown.observations[:9] + 5).max() < 0.01
+
+
+def test_record_plays_earlier_policies_and_noise_in_the_order_given(pendulum_run):
+    options = ["at=0,600", "noise=0,1", "episodes=1", "out=ranked.npz"]
+    assert imitate("record", f"run={pendulum_run}", *options) == 0
+    policies = [imitation.load_policy(pendulum_run / "snapshots" / "0.safetensors")] * 2
+    policies += [imitation.load_policy(pendulum_run)] * 2
+    episodes = imitation.load_demos("ranked.npz")
+    followed = [
+        np.allclose(policy.act_on_batch(episode.observations), episode.actions, atol=1e-5)
+        for policy, episode in zip(policies, episodes, strict=True)
+    ]
+    assert followed == [True, False, True, False]
+    assert len({episode.observations[0].tobytes() for episode in episodes}) == 4

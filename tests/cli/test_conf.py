@@ -32,7 +32,7 @@ def options_of(group):
 def test_a_tuned_layer_sets_real_keys_of_its_own_groups(path):
     choices, text = choices_of(path), (CONF_DIR / path).read_text()
     assert text.startswith("# @package _global_")
-    assert yaml.safe_load(text).keys() <= {*choices, "steps", "schedule", "defaults"}
+    assert yaml.safe_load(text).keys() <= {*choices, "steps", "demos"}
     # Building refuses any key that no constructor takes.
     build(*(f"{group}={option}" for group, option in choices.items()))
 

@@ -50,7 +50,7 @@ def test_the_default_is_one_bundled_episode_but_all_of_a_users_file():
     ("env", "least"),
     [
         *[("hopper", 3000), ("walker2d", 4000), ("ant", 4000), ("halfcheetah", 7000)],
-        *[("cartpole", 499), ("pendulum", -200)],
+        *[("cartpole", 499), ("pendulum", -200), ("acrobot", -100), ("mountaincar", -120)],
     ],
 )
 def test_the_bundled_demonstrations_fit_their_env_and_are_expert(env, least):

@@ -7,9 +7,9 @@ from pytest import approx
 
 from imitation.data.streams import Stream
 from imitation.rewards.gail import discriminator_loss
+from imitation.rewards.logit import REWARD_TYPES, absorbing_logit
 from imitation.rewards.penalty import gradient_penalty
 from imitation.rewards.returns import EpisodeReturns, ReturnScale
-from imitation.rewards.logit import REWARD_TYPES, absorbing_logit
 
 LOGITS = torch.tensor([-2, 0, math.log(3), 2])
 

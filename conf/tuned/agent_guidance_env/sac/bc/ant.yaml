@@ -4,6 +4,8 @@ steps: 10000
 agent:
   gamma: 0.97
   n_step: 3
+  num_critics: 1
+  anneal_to: 0.0
   temperature: 0.002
   initial_log_std: -2.5
   actor_learning_rate: 2.0e-4
@@ -12,4 +14,3 @@ guidance:
   warm_start_updates: 2000
   cloning_weight: 1000.0
   observation_noise: 0.1
-  demo_share: 0.5

@@ -6,6 +6,7 @@ env:
 agent:
   gamma: 0.97
   n_step: 2
+  num_critics: 1
   batch_size: 256
   updates_per_step: 0.4
   actor_learning_rate: 2.0e-3

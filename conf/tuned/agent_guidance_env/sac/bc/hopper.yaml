@@ -1,7 +1,6 @@
 # @package _global_
 steps: 15000
-env:
-  num_envs: 4
-  restart_every: 250
 agent:
-  temperature: 0.1
+  updates_per_step: 0.8
+  tau: 0.03
+  anneal_to: 0.15

@@ -1,11 +1,7 @@
 # @package _global_
-# Noisy practice, and more of it at the start, makes the deterministic policy steady.
 steps: 40000
-env:
-  num_envs: 4
-  restart_every: 500
 agent:
-  n_step: 6
-  temperature: 0.2
+  gamma: 0.985
+  temperature: 0.15  # Noisy practice makes the deterministic policy steady.
 guidance:
   cloning_weight: 60.0

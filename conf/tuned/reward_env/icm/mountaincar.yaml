@@ -1,3 +1,3 @@
 # @package _global_
 reward_model:
-  updates: 2
+  weight: 1.0

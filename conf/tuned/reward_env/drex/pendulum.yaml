@@ -1,0 +1,3 @@
+# @package _global_
+demos:
+  bundled: pendulum_ranked

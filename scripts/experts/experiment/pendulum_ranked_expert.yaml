@@ -1,0 +1,44 @@
+# @package _global_
+defaults:
+  - override /guidance: none
+  - override /reward_model: env
+  - override /agent: sac
+  - override /env: pendulum
+
+seed: 2
+steps: 4000
+env:
+  num_envs: 8
+  restart_every: null
+agent:
+  gamma: 0.99
+  n_step: 3
+  batch_size: 128
+  actor_learning_rate: 0.001
+  critic_learning_rate: 0.003
+  anneal_to: 1
+  critic_hidden_sizes: [128, 128]
+  critic_layer_norm: true
+  num_critics: 2
+  tau: 0.02
+  temperature: 0.1
+  learn_temperature: true
+  target_entropy: null
+  initial_log_std: -0.5
+  average_rate: 1
+  round_steps: 32
+  updates_per_step: 0.25
+  actor_every: 2
+  actor_delay: 0
+  start_steps: 500
+  random_steps: 500
+  replay_size: 1000000
+policy:
+  hidden_sizes: [128, 128]
+  activation: relu
+  normalize_observations: true
+  std_floor: 0.1
+reward_model:
+  normalize_returns: false
+schedule:
+  checkpoint_every: 250

@@ -1,0 +1,60 @@
+import json
+import math
+import subprocess
+import sys
+
+import pytest
+from benchmarks.jobs import Job, Result, run_all
+from benchmarks.tables import crossing, fill_in
+
+from imitation import ImitationError
+from imitation.demos.selection import BUNDLED
+from tests.support import ROOT
+
+
+def test_a_lucky_evaluation_does_not_count_as_reaching_the_target():
+    def result(*scores):
+        rows = [{"env_steps": i, "wall_seconds": i, "eval/score": s} for i, s in enumerate(scores)]
+        return Result({"wall_seconds": 10}, rows, seconds=12, peak_megabytes=0)
+
+    assert crossing(result(0.95, 0.2, 0.9, 1.0)) == (2, 2 + 2)
+    assert crossing(result(0.95, 0.89)) == (math.inf, math.inf)
+
+
+def test_finished_jobs_are_kept_failed_ones_retried_and_changed_ones_refused(tmp_path):
+    script = "open('../calls', 'a').write('x'); open('summary.json', 'w').write('{}'); exit(%d)"
+    good, bad = (Job(tmp_path / str(n), (sys.executable, "-c", script % n)) for n in (0, 1))
+    assert run_all([good, bad], 2) == run_all([good, bad], 2) == [bad]
+    assert (tmp_path / "calls").read_text() == "xxx"
+    assert good.result().seconds > 0 and bad.result() is None
+    with pytest.raises(ImitationError, match="other settings"):
+        run_all([Job(good.folder, bad.command)], 1)
+
+
+def test_tables_replace_only_what_is_between_their_marks(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("a\n<!-- main -->\nold\n<!-- /main -->\nb <!-- long --><!-- /long -->")
+    fill_in(page, {"main": r"\1 new"})
+    assert (
+        page.read_text()
+        == "a\n<!-- main -->\n\\1 new\n<!-- /main -->\nb <!-- long --><!-- /long -->"
+    )
+
+
+def test_the_script_measures_a_folder_of_demonstrations(tmp_path):
+    (tmp_path / "hopper.npz").write_bytes((BUNDLED / "hopper.npz").read_bytes())
+    command = [sys.executable, ROOT / "scripts" / "benchmark.py", "--demos", ".", "--out", "out"]
+    command += [
+        "--only",
+        "limit",
+        "--seeds",
+        "1",
+        "--set",
+        "steps=600",
+        "guidance.warm_start_updates=5",
+    ]
+    subprocess.run(command, check=True)
+    summary = json.loads((tmp_path / "out/runs/hopper/gail+bc/100/summary.json").read_text())
+    tables = (tmp_path / "out" / "results.md").read_text()
+    assert f"| hopper | {summary['score']:.2f} |" in tables and "Bare steps a second" in tables
+    assert (tmp_path / "out" / "curves.png").exists()
