@@ -9,6 +9,7 @@ from typing import Any
 from hydra import compose, initialize_config_dir
 from hydra.errors import MissingConfigException, OverrideParseException
 from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue
 
 from imitation.errors import ImitationError, suggestion
 
@@ -54,8 +55,8 @@ def explain(error: Exception, arguments: list[str]) -> ImitationError:
         return ImitationError(
             f"There is no key {key} here. {suggestion(key, _keys(arguments, key))}"
         )
-    if match := re.match(r"Missing mandatory value: (\S+)", message):
-        return ImitationError(f"{match[1]} has no value. Give {match[1]}=VALUE.")
+    if isinstance(error, MissingMandatoryValue):
+        return ImitationError(f"{error.full_key} has no value. Give {error.full_key}=VALUE.")
     return ImitationError(" ".join(message.split("\n\n")[0].split()))
 
 

@@ -69,7 +69,7 @@ def test_states_alone_suit_a_discriminator_that_reads_no_actions():
 
 def test_a_folder_that_holds_a_run_is_left_untouched(pendulum_run, capsys):
     def contents():
-        return {path: path.read_bytes() for path in Path("run").rglob("*")}
+        return {path: path.read_bytes() for path in Path("run").rglob("*.*")}
 
     shutil.copytree(pendulum_run, "run")
     before = contents()

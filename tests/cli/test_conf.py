@@ -8,6 +8,8 @@ import yaml
 from hydra.utils import get_class
 
 from imitation.cli.composition import CONF_DIR, compose_config
+from imitation.data.arguments import checked
+from imitation.demos.selection import select_demos
 from tests.support import build, trained
 
 LAYERS = {
@@ -33,8 +35,12 @@ def test_a_tuned_layer_sets_real_keys_of_its_own_groups(path):
     choices, text = choices_of(path), (CONF_DIR / path).read_text()
     assert text.startswith("# @package _global_")
     assert yaml.safe_load(text).keys() <= {*choices, "steps", "demos"}
-    # Building refuses any key that no constructor takes.
-    build(*(f"{group}={option}" for group, option in choices.items()))
+    overrides = [f"{group}={option}" for group, option in choices.items()]
+    overrides += ["reward_model.path=unread"] * (choices.get("reward_model") == "saved")
+    config = compose_config(overrides)
+    checked("demos", select_demos, config["demos"])
+    for group in choices:  # Refuses a key that the constructor does not take, or a wrong value.
+        checked(group, get_class(config[group].pop("_target_")), config[group])
 
 
 def test_a_group_from_the_command_line_is_not_overwritten_by_tuned_values():

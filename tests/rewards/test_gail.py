@@ -124,7 +124,7 @@ def test_a_termination_is_worth_the_absorbing_reward_for_ever(overrides, value):
 
 
 def test_every_epoch_passes_over_all_training_rows_and_the_whole_rollout():
-    switches = ["epochs=3", "cover_rollout=true", "held_out=0.25", "batch_size=50"]
+    switches = ["epochs=3", "cover_rollout=true", "held_out=0.25", "batch_size=50", "window=null"]
     overrides = [f"reward_model.{switch}" for switch in switches]
     algorithm = trained("env=pendulum", *TINY["ppo"], "demos.episodes=1", *overrides)
     model, replay = algorithm.reward_model, algorithm.replay
