@@ -1,5 +1,5 @@
 _target_: imitation.training.WandbLogger
 project: imitation
 entity: null
-group: null  # null: METHOD-AGENT-ENV.
+group: null  # null: the run's name and overrides, without the seed.
 mode: null   # online, offline or disabled. null: WANDB_MODE, else online if there is a key.

@@ -43,6 +43,10 @@ class ActorCritic(OffPolicyAgent):
     def update_actor(self, batch: Batch, rate_scale: float) -> Metrics: ...
 
     @property
+    def idle_updates(self) -> int:
+        return self.actor_delay + self.actor_every - 1
+
+    @property
     def needs(self) -> Needs:
         return {**super().needs, Need.BOUNDED_ACTIONS: "agent=ppo"}
 

@@ -22,7 +22,7 @@ class Guidance:
     demo_share: ProperShare = 0.0
     observation_noise: Weight = 0.0
     batch_size: Size = 128
-    learning_rate: Positive = 1e-3
+    learning_rate: Positive = 3e-3
 
     def cloning_loss(self, policy: Policy, demos: Buffer, stream: Stream) -> Tensor:
         noise = self.observation_noise

@@ -1,5 +1,6 @@
 """What agents that learn from replay share: when they update, and on what."""
 
+import logging
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar
@@ -12,6 +13,8 @@ from imitation.data.arguments import Count, Positive, Share, Size
 from imitation.data.experience import Batch, Experience
 from imitation.nets.distributions import uniform_actions
 from imitation.protocols import Metrics
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -32,6 +35,21 @@ class OffPolicyAgent(Agent):
     def __post_init__(self) -> None:
         self.updates = 0
         super().__post_init__()
+
+    @property
+    def idle_updates(self) -> int:
+        """Updates that come before the policy first changes."""
+        return 0
+
+    def pretrain(self) -> Metrics:
+        first = self.start_steps + (self.idle_updates + 1) / self.updates_per_step
+        if self.context.steps < first:
+            log.warning(
+                "steps=%d ends before the policy's first update, near step %d. "
+                "Raise steps, or lower agent.start_steps.",
+                *(self.context.steps, first),
+            )
+        return super().pretrain()
 
     @abstractmethod
     def learn_from(self, batch: Batch, rate_scale: float) -> Metrics:

@@ -9,6 +9,7 @@ from torch import Tensor
 from imitation.agents.actor_critic import ActorCritic
 from imitation.data.arguments import Finite, Positive
 from imitation.data.experience import Batch
+from imitation.errors import ImitationError
 from imitation.nets.optimizer import Adam
 from imitation.protocols import Metrics
 
@@ -24,6 +25,11 @@ class SAC(ActorCritic):
     target_entropy: Finite | None = None
 
     def setup(self) -> None:
+        if self.target_entropy is not None and not self.learn_temperature:
+            raise ImitationError(
+                "agent.target_entropy does nothing while the temperature is fixed. "
+                "Add agent.learn_temperature=true."
+            )
         super().setup()
         self.log_temperature = torch.tensor(
             [math.log(self.temperature)], device=self.context.device, requires_grad=True

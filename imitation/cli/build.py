@@ -36,6 +36,11 @@ def run_job(
 ) -> dict[str, Any]:
     for key in config.keys() - {*KEYS, *FACTORY_GROUPS}:
         raise ImitationError(f"There is no key {key}. {suggestion(key, KEYS)}")
+    for section, example in (("demos", "path"), ("schedule", "evaluate_every")):
+        if not isinstance(value := config[section], dict):
+            raise ImitationError(
+                f"{section} is a section of keys. Set one, as in {section}.{example}={value}."
+            )
     name = None if config["name"] is None else str(config["name"])
     settings = checked("", train, {"threads": config["threads"], "name": name})
     schedule = construct("schedule", partial(Schedule, **config["schedule"]))

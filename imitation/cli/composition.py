@@ -52,6 +52,8 @@ def explain(error: Exception, arguments: list[str]) -> ImitationError:
         )
     if match := re.match(r"Could not override '([^']+)'", message):
         key = match[1]
+        if key.startswith("env.kwargs."):
+            return ImitationError(f"{key} is a new key. Write it with a plus: +{key}=VALUE.")
         return ImitationError(
             f"There is no key {key} here. {suggestion(key, _keys(arguments, key))}"
         )

@@ -40,7 +40,7 @@ def record(
     from imitation.cli.build import build_environment
     from imitation.cli.saved import saved_config
     from imitation.data.streams import Stream
-    from imitation.demos.episodes import mean_return
+    from imitation.demos.episodes import Episode, mean_return
     from imitation.demos.native import save_demos
     from imitation.loading import load_policy
     from imitation.training.evaluation import Player
@@ -59,7 +59,8 @@ def record(
     except OSError as error:
         raise ImitationError(f"Cannot make {out.parent}: {error.strerror}. Change out=.") from error
 
-    recorded, stream = [], Stream(seed, "noise")
+    recorded: list[Episode] = []
+    stream = Stream(seed, "noise")
     with closing(Player(environment, seed, purpose="recording")) as player:
         for (name, source), probability in product(sources.items(), noise):
             policy = load_policy(source)

@@ -1,10 +1,15 @@
 """imitate train resume=RUN"""
 
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from omegaconf import DictConfig, OmegaConf
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 
+from imitation.cli.composition import compose_config
 from imitation.cli.options import split_options
 from imitation.errors import ImitationError
 
@@ -17,21 +22,21 @@ def resume(arguments: list[str]) -> None:
     from imitation.cli.saved import saved_config
     from imitation.training.folder import RunFolder
 
-    options = split_options(arguments)
-    run = Path(options.pop("resume")).expanduser()
+    run = Path(split_options([a for a in arguments if a.startswith("resume=")])["resume"])
     config, summary = saved_config(run), RunFolder(run).read_summary()
-    budget, original = config["steps"], split_options(summary["overrides"])
+    # Repeating the original command line, with resume= added, changes nothing.
+    options = split_options([a for a in arguments if a not in summary["overrides"]])
+    del options["resume"]
+    budget = config["steps"]
     if config["demos"]["path"] is not None and not Path(config["demos"]["path"]).exists():
         config["demos"]["path"] = summary["demos_path"]  # It was relative to another directory.
     for key, text in options.items():
         if key == "demos.path":
-            if original.get(key) != text or Path(text).exists():
-                config["demos"]["episodes"] = summary["demos_episodes"]
-                config["demos"]["path"] = text
+            config["demos"] |= {"path": text, "episodes": summary["demos_episodes"]}
         elif key in CHANGEABLE:
             config[key] = _parsed(text)
-        elif not key.startswith("hydra.") and original.get(key) != text:
-            _refuse_change(OmegaConf.create(config), key, text)
+        elif not key.startswith("hydra."):
+            _refuse_change(config, key, text, summary["overrides"])
     if summary["status"] == "finished" and config["steps"] == budget:
         print(f"{run} has finished. To train it further, give more steps= than {budget:,.0f}.")
         return
@@ -48,9 +53,13 @@ def _parsed(text: str) -> object:
     return OmegaConf.from_dotlist([f"value={text}"])["value"]
 
 
-def _refuse_change(config: DictConfig, key: str, text: str) -> None:
-    if OmegaConf.select(config, key, default=NotImplemented) != _parsed(text):
-        raise ImitationError(
-            f"A resumed run keeps its config, so {key}={text} cannot apply. "
-            f"Only {', '.join(CHANGEABLE)} may change. Start a new run for anything else."
-        )
+def _refuse_change(config: dict[str, Any], key: str, text: str, overrides: list[str]) -> None:
+    if OmegaConf.select(OmegaConf.create(config), key, default=NotImplemented) == _parsed(text):
+        return
+    with suppress(HydraException, OmegaConfBaseException):  # Such as naming the default option.
+        if compose_config([*overrides, f"{key}={text}"]) == compose_config(overrides):
+            return
+    raise ImitationError(
+        f"A resumed run keeps its config, so {key}={text} cannot apply. "
+        f"Only {', '.join(CHANGEABLE)} may change. Start a new run for anything else."
+    )

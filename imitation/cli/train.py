@@ -11,6 +11,7 @@ from pathlib import Path
 import hydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
+from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
@@ -48,6 +49,10 @@ def job(config: DictConfig) -> float:
         from imitation.cli.build import run_job
 
         summary = run_job(values, folder, list(runtime.overrides.task), started)
+    except Exception as error:
+        if runtime.mode == RunMode.MULTIRUN:  # Hydra reports one failure, after the last job.
+            print(f"failed: {' '.join(runtime.overrides.task)}: {error}", file=sys.stderr)
+        raise
     finally:
         with suppress(OSError):
             folder.rmdir()  # Hydra made it. It is empty only if the job was refused.

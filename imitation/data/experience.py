@@ -54,6 +54,8 @@ class Experience:
     """How many of the replay's rows this round added."""
     progress: float = 0.0
     """The share of the run's budget that was spent before this round."""
+    window: int | None = None
+    """How many of the newest rows the agent replays. The reward model may keep more."""
 
     @property
     def env_steps(self) -> int:
@@ -72,15 +74,15 @@ class Experience:
     ) -> Iterator[Batch]:
         """Random batches of n-step returns, each ending with its share of demonstration rows."""
         demo_rows = round(size * max(demo_share, self.reward_model.demo_share))
-        sources = [(self.replay, size - demo_rows)]
+        sources = [(self.replay, size - demo_rows, self.window)]
         if demo_rows:
             assert self.demonstrations is not None
-            sources.append((self.demonstrations, demo_rows))
+            sources.append((self.demonstrations, demo_rows, None))
         while count:
             together = min(count, max(1, ROWS_AT_ONCE // (size * n_step)))
             parts = [
-                self._relabelled(source, source.draw(together * rows, stream), n_step)
-                for source, rows in sources
+                self._relabelled(source, source.draw(together * rows, stream, window), n_step)
+                for source, rows, window in sources
             ]
             columns = [
                 torch.cat([piece.unflatten(0, (together, -1)) for piece in pieces], dim=1)

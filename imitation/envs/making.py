@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,10 @@ from imitation.data.arguments import Size
 from imitation.errors import ImitationError
 
 Env = gym.Env[Any, Any]
+STATEFUL_WRAPPERS: dict[type, str] = {
+    gym.wrappers.NormalizeObservation: "policy.normalize_observations",
+    gym.wrappers.NormalizeReward: "reward_model.normalize_returns",
+}
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,19 @@ class Environment:
         try:
             _log_mujoco_warnings(self.id)
             env = gym.make(self.id, **{"disable_env_checker": True, **self.kwargs})
-        except (gym.error.Error, ImportError, TypeError) as error:
+            for wrapper in self.wrappers:
+                env = wrapper(env)
+        except Exception as error:  # A constructor may refuse its arguments in any way.
             raise ImitationError(
-                f"Cannot make the env {self.id}: {error} Check env.id and env.kwargs."
+                f"Cannot make the env {self.id} ({type(error).__name__}: {error}). "
+                "Check env.id, env.kwargs and env.wrappers."
             ) from error
-        for wrapper in self.wrappers:
-            env = wrapper(env)
+        for layer in _wrappers_of(env):
+            if key := STATEFUL_WRAPPERS.get(type(layer)):
+                raise ImitationError(
+                    f"{type(layer).__name__} keeps statistics that neither the demonstrations nor "
+                    f"a saved policy would share. Remove it, and use {key}=true."
+                )
         if time_limit(env) is None:
             raise ImitationError(
                 f"{self.id} has no time limit, so an evaluation might never end. "
@@ -48,12 +59,15 @@ class Environment:
 
 
 def time_limit(env: Env) -> int | None:
-    limits = []
+    limits = [layer for layer in _wrappers_of(env) if isinstance(layer, gym.wrappers.TimeLimit)]
+    # Private, but `spec` has the limit only for a registered env.
+    return min((layer._max_episode_steps for layer in limits), default=None)
+
+
+def _wrappers_of(env: Env) -> Iterator[Env]:
     while isinstance(env, gym.Wrapper):
-        if isinstance(env, gym.wrappers.TimeLimit):
-            limits.append(env._max_episode_steps)  # `spec` has it only for a registered env.
+        yield env
         env = env.env
-    return min(limits, default=None)
 
 
 def _log_mujoco_warnings(env_id: str) -> None:

@@ -13,6 +13,7 @@ from imitation.data.arguments import Positive, ProperShare, Size, Weight
 from imitation.data.buffer import Buffer
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
+from imitation.nets.discriminators import Discriminator
 from imitation.nets.layers import learning
 from imitation.nets.optimizer import Adam
 from imitation.protocols import Metrics, Need, Needs
@@ -57,11 +58,12 @@ class AdversarialRewardModel(JointRewardModel):
             )
         rows = self.stream.shuffled(self.demos.newest())
         self.held_out_rows, self.training_rows = rows[:count], rows[count:]
-        self.logit_reward = LogitReward(
-            *(self.context.spaces, self.discriminator),
-            *(self.reward_type, self.logit_clip, self.absorbing),
-        )
+        self.logit_reward = self.reward_of(self.discriminator)
         return self.logit_reward
+
+    def reward_of(self, network: Discriminator) -> LogitReward:
+        spaces = self.context.spaces
+        return LogitReward(spaces, network, self.reward_type, self.logit_clip, self.absorbing)
 
     @abstractmethod
     def objective(

@@ -11,7 +11,7 @@ from imitation.nets.discriminators import ShapedDiscriminator
 from imitation.nets.stored import StoredModule
 from imitation.protocols import Need, Needs
 from imitation.rewards.gail import GAIL
-from imitation.rewards.logit import LogitReward, RewardType
+from imitation.rewards.logit import RewardType
 
 
 @dataclass(kw_only=True, eq=False)
@@ -53,9 +53,6 @@ class AIRL(GAIL):
         """Also g alone, the part that carries over to other dynamics."""
         if not isinstance(self.discriminator, ShapedDiscriminator):
             return super().stored()
-        unshaped = LogitReward(
-            *(self.context.spaces, self.discriminator.g),
-            *(self.reward_type, self.logit_clip, self.absorbing),
-        )
+        unshaped = self.reward_of(self.discriminator.g)
         unshaped.absorbing_logit.copy_(self.logit_reward.absorbing_logit)
         return {**super().stored(), "unshaped_reward": unshaped}

@@ -80,7 +80,7 @@ class NeverGiveUp(Novelty):
         embeddings = self.inverse.encoder.embed(rollout.next_observations).cpu().numpy()
         ended = rollout.ended.cpu().numpy()
         return [
-            memory.visit(env, embeddings[step, env], ended[step, env], self.neighbors)
+            memory.visit(env, embeddings[step, env], bool(ended[step, env]), self.neighbors)
             for step, env in np.ndindex(ended.shape)
         ]
 

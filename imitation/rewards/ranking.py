@@ -100,7 +100,8 @@ class RankingRewardModel(RewardModel):
             with learning(network):
                 worse, better = (network(features) * inside).sum(dim=-1)
                 loss = ranking_loss(worse, better)
-                loss = with_penalty(loss, network, *features[:, :, 0], self.stream, metrics)
+                firsts = features[:, :, 0]
+                loss = with_penalty(loss, network, firsts[0], firsts[1], self.stream, metrics)
             metrics["loss"] = optimizer.minimize(loss)
         return metrics | {"ranking_accuracy": (better > worse).float().mean().item()}
 

@@ -12,11 +12,12 @@ from imitation.rewards.function import RewardFunction
 
 def read_reward(run: str | Path) -> RewardFunction:
     """From a run's folder, or from one of its reward files."""
-    function = unpack(REWARD.load(REWARD.locate(run)))
+    content = REWARD.load(REWARD.locate(run))
+    function = unpack(content)
     assert isinstance(function, RewardFunction)
-    if function.why_not_loadable:
+    if reason := function.why_not_loadable if content.get("used", True) else "only cloned":
         raise ImitationError(
-            f"{run} {function.why_not_loadable} and learned none. "
+            f"{run} {reason} and learned none. "
             "Choose a run that learns a reward, such as one of reward_model=gail."
         )
     return function

@@ -113,9 +113,14 @@ class NestedAlgorithm(Stateful):
             self.replay.add(rollout)
             self.averages.add("reward", self.reward_model.take_turn(self.replay, rollout))
         with self.stopwatch.phase("agent"):
-            new_steps = rollout.terminated.numel()
             experience = Experience(
-                self.replay, self.demos, self.reward_model, self.agent.gamma, new_steps, progress
+                replay=self.replay,
+                demonstrations=self.demos,
+                reward_model=self.reward_model,
+                gamma=self.agent.gamma,
+                new_steps=rollout.terminated.numel(),
+                progress=progress,
+                window=self.agent.replay_size,
             )
             self.averages.add("agent", self.agent.update(experience))
 

@@ -1,6 +1,7 @@
 """What a run prints: a progress bar on a terminal, plain lines elsewhere, and its log file."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +19,10 @@ PLAIN_ONLY = {"plain_only": True}
 class _Printer(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if not (sys.stdout.isatty() and hasattr(record, "plain_only")):
-            print(record.getMessage(), flush=True)  # The bar redirects print to the lines above it.
+            try:
+                print(record.getMessage(), flush=True)  # The bar redirects this to above itself.
+            except BrokenPipeError:  # The reader has gone. The run goes on, and has its log.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager

@@ -37,10 +37,10 @@ class RunFolder:
         return sorted(int(path.stem) for path in self.snapshots.glob("[0-9]*.safetensors"))
 
     def refuse_if_used(self) -> None:
-        if any(file.exists() for file in (self.summary, self.config, self.checkpoint, self.policy)):
+        if any(file.exists() for file in (self.summary, self.checkpoint, self.policy)):
             raise ImitationError(
                 f"{self.path} already holds a run. Continue it with resume={self.path}, "
-                "or choose another hydra.run.dir."
+                "or choose another hydra.run.dir (hydra.sweep.dir in a sweep)."
             )
 
     @contextmanager

@@ -62,9 +62,9 @@ def train(
         with logging_to(files.log):
             algorithm.stopwatch.count_startup(started)
             pretrained = record.restore()
-            record.set_status("running")
             if config is not None:
                 write_text(files.config, yaml.safe_dump(config, sort_keys=False))
+            record.set_status("running")  # From here on, the folder holds a run.
             with _reporting(record, config or {}):
                 _run_rounds(record, schedule or Schedule(), pretrained)
     return record.summary
@@ -120,9 +120,8 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         record.end("interrupted")
-        log.info(
-            "Stopped at step %d. Continue: imitate train resume=%s", summary["env_steps"], path
-        )
+        how = f"imitate train resume={path}" if config else "train(..., resume=True)"
+        log.info("Stopped at step %d. Continue: %s", summary["env_steps"], how)
         raise
     except Exception as error:
         log.debug("The run failed.", exc_info=True)

@@ -79,7 +79,8 @@ class RunRecord:
             for path in (self.folder.policy, self.folder.snapshot(algorithm.env_steps)):
                 POLICY.save(path, algorithm.agent.final_policy.pack())
             for name, function in algorithm.reward_model.stored().items():
-                REWARD.save(self.folder.path / f"{name}.safetensors", function.pack())
+                content = function.pack() | {"used": algorithm.agent.round_steps > 0}
+                REWARD.save(self.folder.path / f"{name}.safetensors", content)
 
     def log(self, result: Row | None = None) -> None:
         """One row: the averages since the last one, and an evaluation's result if there is one."""

@@ -3,6 +3,8 @@
 import logging
 import netrc
 import os
+import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -36,13 +38,14 @@ class WandbLogger(Logger):
                 "then `wandb sync %s`.",
                 folder.path / "wandb" / "latest-run",
             )
+        setting = setting_name(summary)
         with _tolerated():
             self._run = wandb.init(
                 project=self.project,
                 entity=self.entity,
-                group=self.group or f"{summary['method']}-{summary['agent']}-{summary['env']}",
+                group=self.group or setting,
                 job_type=summary["method"],
-                name=f"{summary['name']}-seed{summary['seed']}",
+                name=f"{setting} seed={summary['seed']}",
                 id=summary["id"],
                 resume="allow" if mode == "online" else None,
                 mode=mode,
@@ -66,6 +69,14 @@ class WandbLogger(Logger):
             with _tolerated():
                 self._run.summary.update(summary)
                 self._run.finish(exit_code=int(summary["status"] != "finished"))
+
+
+def setting_name(summary: Row) -> str:
+    """The same for all seeds of a setting, and within wandb's 128 characters."""
+    ignored = ("seed", "name", "logger")
+    overrides = [item for item in summary["overrides"] if re.split("[.=]", item)[0] not in ignored]
+    name = " ".join([summary["name"], *sorted(overrides)])
+    return name if len(name) <= 110 else f"{name[:100]} {zlib.crc32(name.encode()):08x}"
 
 
 def flattened(config: Row, prefix: str = "") -> Row:

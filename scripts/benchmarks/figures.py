@@ -51,7 +51,7 @@ def _race(settings: list[Setting]) -> Figure:
 
 
 def _draw(axes: Axes, setting: Setting, axis: int) -> None:
-    curves = [np.array(points) for result in setting.results() if (points := curve(result))]
+    curves = [np.array(curve(result)) for result in setting.results() if curve(result)]
     if not curves:
         return
     color, shortest = COLORS.get(setting.column.split(",")[0], "#555555"), min(map(len, curves))

@@ -18,7 +18,10 @@ from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
 
 DRIVERS = Path(__file__).parent / "drivers"
-SECTIONS = ("main", "peer", "throughput", "limit", "classic", "methods", "data", "ablation", "long")
+SECTIONS = (
+    *("main", "peer", "throughput", "limit", "data", "ablation", "long"),
+    *("classic", "methods", "returns"),
+)
 ENVS = ("hopper", "ant", "walker2d", "halfcheetah")
 FIRST_SEED = 100  # Tuning used seeds below this.
 FEW = 3  # Seeds of a control, and of the sections that support the main one.
@@ -149,6 +152,20 @@ class Plan:
         for method in ("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "constant"):
             task = ["env=pendulum", "guidance=none", "demos.episodes=10"]
             yield self._train(method, "pendulum", [*task, f"reward_model={method}"], FEW)
+
+    def _returns(self) -> Iterator[Setting]:
+        """Methods that have no expert to be scored against, and the other agents."""
+        for method in ("trex", "drex"):
+            yield self._train("pendulum", method, ["env=pendulum", f"reward_model={method}"], FEW)
+        # With a weight of 0, the agent and all its settings are the same, and only the bonus is gone.
+        bonuses = {name: [f"reward_model={name}"] for name in ("rnd", "icm", "ngu")}
+        bonuses["no bonus"] = ["reward_model=rnd", "reward_model.weight=0"]
+        for name, overrides in bonuses.items():
+            yield self._train("mountaincar", name, ["env=mountaincar", *overrides], FEW)
+        for agent, env in (("td3", "pendulum"), ("ddpg", "pendulum"), ("dqn", "acrobot")):
+            for reward in ("env", "gail"):
+                task = [f"env={env}", f"agent={agent}", f"reward_model={reward}", "guidance=none"]
+                yield self._train(env, f"{agent}, {reward}", task, FEW)
 
     def _data(self) -> Iterator[Setting]:
         tasks = {}

@@ -31,6 +31,7 @@ SHARES = {
 def make_tables(plan: Plan) -> dict[str, str]:
     makers = {"main": main_table, "peer": peer_table, "throughput": throughput_table}
     makers |= {"limit": limit_table, "classic": classic_table, "long": long_table}
+    makers |= {"returns": returns_table}
     tables = {}
     for name in SECTIONS:
         if settings := [setting for setting in plan.section(name) if setting.results()]:
@@ -84,6 +85,14 @@ def classic_table(settings: list[Setting]) -> str:
     header = ["Share of actions that agree", *dict.fromkeys(setting.column for setting in falling)]
     scores = score_table([setting for setting in settings if setting not in falling])
     return f"{scores}\n\n{_markdown(header, rows)}"
+
+
+def returns_table(settings: list[Setting]) -> str:
+    rows = [
+        [s.row, s.column, f"{s.results()[0].summary['env_steps']:,}", _spread(_returns(s), ",.0f")]
+        for s in settings
+    ]
+    return _markdown(["Env", "Method", "Env steps", "Return"], rows)
 
 
 def peer_table(settings: list[Setting]) -> str:
@@ -174,6 +183,10 @@ def _training_seconds(phases: dict[str, float], prefix: str = "") -> float:
 def _speed(setting: Setting) -> float:
     summaries = [result.summary for result in setting.results()]
     return median(s["env_steps"] / _training_seconds(s["seconds"]) for s in summaries)
+
+
+def _returns(setting: Setting) -> list[float]:
+    return [result.summary["return_mean"] for result in setting.results()]
 
 
 def _scores(setting: Setting) -> str:

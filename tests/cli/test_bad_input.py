@@ -8,6 +8,7 @@ from imitation.demos.native import load_demos, save_demos
 from imitation.demos.selection import BUNDLED
 from tests.support import TINY, imitate, imitate_in_subprocess, toy
 
+WRAPPER = "env.wrappers=[{_target_:gymnasium.wrappers.%s,_partial_:true}]"
 CASES = [
     (["demos.path=absent (1).npz"], ["no file absent (1).npz", "demos.path"]),
     (["demos.path=notes.txt"], ["Cannot read notes.txt"]),
@@ -32,6 +33,12 @@ CASES = [
     (["env.num_envs=0"], ["env.num_envs=0"]),
     (["device=abacus"], ["device=abacus", "device=cpu"]),
     (["agent._target_=no.Such"], ["no.Such", "_target_"]),
+    (["demos=mine.npz"], ["demos.path=mine.npz"]),
+    (["env.kwargs.g=5"], ["+env.kwargs.g="]),
+    (["+env.kwargs.xml_file=absent.xml"], ["absent.xml", "env.kwargs"]),
+    ([WRAPPER % "FrameStackObservation"], ["stack_size", "env.wrappers"]),
+    ([WRAPPER % "NormalizeObservation"], ["policy.normalize_observations"]),
+    (["agent.target_entropy=1"], ["agent.learn_temperature=true"]),
     (["env=gym"], ["env.id has no value"]),
     (["env=gym", "env.id=Hoper-v5"], ["Hoper", "env.id"]),
     (toy("Endless"), ["no time limit", "max_episode_steps"]),
@@ -99,3 +106,13 @@ def test_the_real_command_prints_no_traceback(sweep):
     result = imitate_in_subprocess("train", *sweep, "demos.path=absent.npz")
     assert result.returncode == 1
     assert "no file absent.npz" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_sweep_names_every_job_that_fails(capsys):
+    assert imitate("train", "-m", "discriminator.last_features=20,30") == 1
+    assert capsys.readouterr().err.count("failed: discriminator.last_features=") == 2
+
+
+def test_a_budget_too_short_for_any_update_is_pointed_out(capsys):
+    assert imitate("train", "env=pendulum", *TINY["sac"], "steps=64") == 0
+    assert "before the policy's first update" in capsys.readouterr().out

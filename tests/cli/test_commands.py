@@ -64,7 +64,7 @@ def test_stored_models_name_no_module(pendulum_run):
 
 
 def test_a_run_without_a_learned_reward_says_so():
-    imitate("train", "env=pendulum", *TINY["bc"], "hydra.run.dir=run")
+    imitate("train", "env=pendulum", *TINY["bc"], "reward_model=gail", "hydra.run.dir=run")
     with pytest.raises(imitation.ImitationError, match="learned none"):
         imitation.load_reward("run")
 

@@ -100,3 +100,9 @@ def test_a_second_process_is_refused(pendulum_run, capsys):
     with RunFolder(shutil.copytree(pendulum_run, "run")).locked():
         assert imitate("train", "resume=run", "steps=1024") == 1
     assert "Another process" in capsys.readouterr().err
+
+
+def test_overrides_that_change_nothing_are_accepted():
+    imitate(*SHORT, "~agent.tau", "hydra.run.dir=run")
+    assert imitate("train", "resume=run", "agent=sac", "seed=0", "steps=544") == 0
+    assert summary_of("run")["env_steps"] == 544

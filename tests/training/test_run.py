@@ -102,3 +102,10 @@ def test_a_terminal_gets_a_progress_bar():
                 output += chunk
             raise OSError  # Linux raises at the end of a terminal's output, macOS does not.
     assert re.search(r"gail\+bc .*━.*512/512 steps .*/s .*left +score", output.decode())
+
+
+def test_a_run_outlives_the_reader_of_its_output():
+    command = [*COMMAND, *PENDULUM, "hydra.run.dir=run"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert (process.returncode, summary_of("run")["status"]) == (0, "finished")

@@ -41,12 +41,13 @@ def test_a_sweep_without_a_key_gives_one_offline_run_a_job(tmp_path):
     assert result.returncode == 0, result.stderr
     assert result.stdout.count("no API key, so it logs offline") == 4
 
-    settings = {}
+    settings, groups = {}, set()
     for job in (path.parent for path in tmp_path.glob("outputs/**/summary.json")):
         records = read_offline_run(job)
         run = records("run")[0]
         config = values(run.config.update)
         settings[run.run_id] = (config["seed"], config["discriminator.spectral_norm"])
+        groups.add((run.run_group, config["discriminator.spectral_norm"]))
         assert "gail+bc" in run.display_name and config["method"] == "gail+bc"
         assert ("*", "env_steps") in {(m.glob_name, m.step_metric) for m in records("metric")}
 
@@ -56,3 +57,4 @@ def test_a_sweep_without_a_key_gives_one_offline_run_a_job(tmp_path):
         summary = {k: v for record in records("summary") for k, v in values(record.update).items()}
         assert (summary["status"], summary["score"]) == ("finished", summary_of(job)["score"])
     assert sorted(settings.values()) == [(0, False), (0, True), (1, False), (1, True)]
+    assert len(groups) == len(dict(groups)) == 2
