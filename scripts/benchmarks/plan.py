@@ -157,7 +157,7 @@ class Plan:
         """Methods that have no expert to be scored against, and the other agents."""
         for method in ("trex", "drex"):
             yield self._train("pendulum", method, ["env=pendulum", f"reward_model={method}"], FEW)
-        # With a weight of 0, the agent and all its settings are the same, and only the bonus is gone.
+        # A weight of 0 removes the bonus and keeps every setting of the agent.
         bonuses = {name: [f"reward_model={name}"] for name in ("rnd", "icm", "ngu")}
         bonuses["no bonus"] = ["reward_model=rnd", "reward_model.weight=0"]
         for name, overrides in bonuses.items():
