@@ -19,13 +19,13 @@ EXPERTS = Path(__file__).parent / "experts"
 EPISODES = {
     **dict.fromkeys(("hopper", "walker2d", "halfcheetah", "ant", "cartpole"), 5),
     **dict.fromkeys(("pendulum", "mountaincar", "acrobot"), 20),
-    "pendulum_ranked": 5,
+    "pendulum_ranked": 10,
 }
-"""Of each policy. A folder holds several policies, named by the env steps they were trained for."""
+"""Of each policy. A folder holds several policies, named by their env steps. The latest plays first."""
 
 
 def record(name: str, folder: Path) -> None:
-    several = sorted((EXPERTS / name).glob("*.safetensors"), key=lambda path: int(path.stem))
+    several = sorted((EXPERTS / name).glob("*.safetensors"), key=lambda path: -int(path.stem))
     environment = build_environment(compose_config([f"env={name.partition('_')[0]}"]))
     episodes: list[Episode] = []
     with closing(Player(environment, seed=0, purpose="recording")) as player:

@@ -160,6 +160,7 @@ class Plan:
         # A weight of 0 removes the bonus and keeps every setting of the agent.
         bonuses = {name: [f"reward_model={name}"] for name in ("rnd", "icm", "ngu")}
         bonuses["no bonus"] = ["reward_model=rnd", "reward_model.weight=0"]
+        bonuses["no bonus, agent as for ngu"] = [*bonuses["no bonus"], "agent.temperature=0.01"]
         for name, overrides in bonuses.items():
             yield self._train("mountaincar", name, ["env=mountaincar", *overrides], FEW)
         for agent, env in (("td3", "pendulum"), ("ddpg", "pendulum"), ("dqn", "acrobot")):

@@ -1,3 +1,4 @@
 # @package _global_
 reward_model:
-  weight: 1.0
+  weight: 0.7
+  learning_rate: 1.0e-4

@@ -1,0 +1,3 @@
+# @package _global_
+agent:
+  temperature: 0.01
