@@ -21,7 +21,7 @@ EPISODES = {
     **dict.fromkeys(("pendulum", "mountaincar", "acrobot"), 20),
     "pendulum_ranked": 10,
 }
-"""Of each policy. A folder holds several policies, named by their env steps. The latest plays first."""
+"""Of each policy. A folder holds several, named by their env steps, and the latest plays first."""
 
 
 def record(name: str, folder: Path) -> None:

@@ -1,5 +1,8 @@
 """The presets learn, and their controls do not."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +10,7 @@ import pytest
 
 import imitation
 from imitation.demos.native import save_demos
-from tests.support import imitate, scripted_episodes, summary_of
+from tests.support import COMMAND, imitate, scripted_episodes, summary_of
 
 slow = pytest.mark.slow
 
@@ -20,7 +23,11 @@ def run(*overrides, folder="run"):
 
 @slow
 def test_the_main_job_teaches_hopper_from_one_demonstration():
-    summary = run()
+    with subprocess.Popen([*COMMAND, "train", "hydra.run.dir=run"]) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    assert usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) < 700e6
+    summary = summary_of("run")
     assert summary["demos_episodes"] == 1 and summary["env_steps"] <= 40_000
     assert summary["score"] >= 0.9
 
