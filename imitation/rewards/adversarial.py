@@ -16,8 +16,8 @@ from imitation.errors import ImitationError
 from imitation.nets.discriminators import Discriminator
 from imitation.nets.layers import learning
 from imitation.nets.optimizer import Adam
-from imitation.protocols import Metrics, Need, Needs
-from imitation.rewards.base import JointRewardModel
+from imitation.protocols import Metrics, Needs
+from imitation.rewards.base import JointRewardModel, needs_of
 from imitation.rewards.logit import LogitReward, RewardType, absorbing_logit
 from imitation.rewards.penalty import with_penalty
 
@@ -77,9 +77,7 @@ class AdversarialRewardModel(JointRewardModel):
 
     @property
     def needs(self) -> Needs:
-        if self.discriminator.features.reads_actions:
-            return {Need.DEMO_ACTIONS: "discriminator.inputs=state"}
-        return {}
+        return needs_of(self.discriminator.features)
 
     def learn(self, replay: Buffer) -> Metrics:
         network = self.discriminator

@@ -12,12 +12,18 @@ from imitation.data.buffer import Buffer
 from imitation.data.state import Stateful
 from imitation.data.transitions import Transitions
 from imitation.demos.buffer import DemoBuffer
+from imitation.nets.features import Features
 from imitation.nets.stored import StoredModule
-from imitation.protocols import Metrics, Needs, RewardContext
+from imitation.protocols import Metrics, Need, Needs, RewardContext
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.returns import EpisodeReturns, ReturnScale
 
 Schedule = Literal["never", "pretrain", "joint", "both"]
+
+
+def needs_of(features: Features, key: str = "discriminator.inputs") -> Needs:
+    """What the demonstrations must hold for these features, which `key` chooses."""
+    return {Need.DEMO_ACTIONS: f"{key}=state"} if features.reads_actions else {}
 
 
 @dataclass(kw_only=True, eq=False)

@@ -12,8 +12,8 @@ from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.features import Features, Inputs
 from imitation.nets.normalizer import population_moments
-from imitation.protocols import Need, Needs
-from imitation.rewards.base import RewardModel
+from imitation.protocols import Needs
+from imitation.rewards.base import RewardModel, needs_of
 from imitation.rewards.function import RewardFunction
 
 
@@ -99,8 +99,7 @@ class PWIL(RewardModel):
 
     @property
     def needs(self) -> Needs:
-        reads_actions = self.transport.features.reads_actions
-        return {Need.DEMO_ACTIONS: "reward_model.inputs=state"} if reads_actions else {}
+        return needs_of(self.transport.features, "reward_model.inputs")
 
     def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
         return {"cost": self.transport.costs(rollout, self.masses)}

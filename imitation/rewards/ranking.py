@@ -18,8 +18,8 @@ from imitation.nets.discriminators import Discriminator
 from imitation.nets.layers import learning
 from imitation.nets.normalizer import population_moments
 from imitation.nets.optimizer import Adam
-from imitation.protocols import Metrics, Need, Needs
-from imitation.rewards.base import RewardModel
+from imitation.protocols import Metrics, Needs
+from imitation.rewards.base import RewardModel, needs_of
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.penalty import with_penalty
 
@@ -78,8 +78,7 @@ class RankingRewardModel(RewardModel):
 
     @property
     def needs(self) -> Needs:
-        reads_actions = self.ensemble.members[0].features.reads_actions
-        return {Need.DEMO_ACTIONS: "discriminator.inputs=state"} if reads_actions else {}
+        return needs_of(self.ensemble.members[0].features)
 
     def fit(self) -> Metrics:
         episodes, pairs = self.ranked_episodes()

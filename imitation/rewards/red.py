@@ -12,8 +12,8 @@ from imitation.data.arguments import Positive, Share, Size
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.optimizer import Adam
-from imitation.protocols import Metrics, Need, Needs
-from imitation.rewards.base import RewardModel
+from imitation.protocols import Metrics, Needs
+from imitation.rewards.base import RewardModel, needs_of
 from imitation.rewards.distillation import Distillation
 from imitation.rewards.function import RewardFunction
 
@@ -53,8 +53,7 @@ class RED(RewardModel):
 
     @property
     def needs(self) -> Needs:
-        reads_actions = self.errors.features.reads_actions
-        return {Need.DEMO_ACTIONS: "discriminator.inputs=state"} if reads_actions else {}
+        return needs_of(self.errors.features)
 
     def fit(self) -> Metrics:
         optimizer = Adam("RED", self.errors.predictor.parameters(), self.learning_rate)

@@ -76,8 +76,9 @@ class RunRecord:
             }
             CHECKPOINT.save(self.folder.checkpoint, content)
             self.folder.snapshots.mkdir(exist_ok=True)
+            policy = algorithm.agent.final_policy.pack()
             for path in (self.folder.policy, self.folder.snapshot(algorithm.env_steps)):
-                POLICY.save(path, algorithm.agent.final_policy.pack())
+                POLICY.save(path, policy)
             for name, function in algorithm.reward_model.stored().items():
                 content = function.pack() | {"used": algorithm.agent.round_steps > 0}
                 REWARD.save(self.folder.path / f"{name}.safetensors", content)
