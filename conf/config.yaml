@@ -11,6 +11,7 @@ defaults:
   # Each tuned layer sets keys only of the groups that its path names,
   # so choosing another option also drops the values tuned for the old one.
   - optional tuned/policy_agent: ${policy}/${agent}
+  - optional tuned/policy_env: ${policy}/${env}
   - optional tuned/agent_guidance: ${agent}/${guidance}
   - optional tuned/agent_env: ${agent}/${env}
   - optional tuned/agent_guidance_env: ${agent}/${guidance}/${env}

@@ -21,17 +21,20 @@ EPISODES = {
     **dict.fromkeys(("pendulum", "mountaincar", "acrobot"), 20),
     "pendulum_ranked": 10,
 }
-"""Of each policy. A folder holds several, named by their env steps, and the latest plays first."""
+"""Of each policy. A folder holds several, named by their env steps, and the best comes first."""
 
 
 def record(name: str, folder: Path) -> None:
     several = sorted((EXPERTS / name).glob("*.safetensors"), key=lambda path: -int(path.stem))
     environment = build_environment(compose_config([f"env={name.partition('_')[0]}"]))
-    episodes: list[Episode] = []
+    groups: list[list[Episode]] = []
     with closing(Player(environment, seed=0, purpose="recording")) as player:
         for path in several or [EXPERTS / f"{name}.safetensors"]:
             actor = load_policy(path).act_on_batch
-            episodes += list(player.play(actor, EPISODES[name], skip=len(episodes)))
+            skip = len(groups) * EPISODES[name]
+            groups.append(list(player.play(actor, EPISODES[name], skip)))
+    groups.sort(key=lambda group: mean_return(group) or 0.0, reverse=True)
+    episodes = [episode for group in groups for episode in group]
     save_demos(folder / f"{name}.npz", episodes)
     returns = ", ".join(f"{mean_return([episode]):.0f}" for episode in episodes)
     print(f"{name}: mean return {mean_return(episodes):.1f} ({returns})")

@@ -27,6 +27,7 @@ agent:
   epsilon_end: 0.1
   epsilon_decay_steps: 10000
 policy:
+  hidden_sizes: [128, 128, 64]
   normalize_observations: false
 reward_model:
   reward_type: positive

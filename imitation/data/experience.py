@@ -12,8 +12,8 @@ from imitation.data.buffer import Buffer
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 
-# Relabelling several batches together saves calls, for as long as they fit in the CPU's cache.
-ROWS_AT_ONCE = 2560
+NUMBERS_AT_ONCE = 2**21  # Of the observations of batches that are drawn and relabelled together.
+REWARDS_AT_ONCE = 2048  # More rows would not fit in the CPU's cache.
 
 
 class Reward(Protocol):
@@ -53,7 +53,7 @@ class Experience:
     new_steps: int
     """How many of the replay's rows this round added."""
     progress: float = 0.0
-    """The share of the run's budget that was spent before this round."""
+    """The share of the agent's budget that was spent before this round."""
     window: int | None = None
     """How many of the newest rows the agent replays. The reward model may keep more."""
 
@@ -78,8 +78,9 @@ class Experience:
         if demo_rows:
             assert self.demonstrations is not None
             sources.append((self.demonstrations, demo_rows, None))
+        numbers = size * self.replay.columns["observations"][0].size
         while count:
-            together = min(count, max(1, ROWS_AT_ONCE // (size * n_step)))
+            together = min(count, max(1, NUMBERS_AT_ONCE // numbers))
             parts = [
                 self._relabelled(source, source.draw(together * rows, stream, window), n_step)
                 for source, rows, window in sources
@@ -94,20 +95,26 @@ class Experience:
     @torch.no_grad()
     def _relabelled(self, source: Buffer, positions: np.ndarray, n_step: int) -> Batch:
         ahead, lengths = source.following(positions, n_step)
-        steps = source[ahead]
+        first, last = source[ahead[0]], source[ahead[-1]]
         offsets = np.arange(n_step)[:, None]
         weights, discounts = (
             torch.from_numpy(values.astype(np.float32)).to(source.device)
             for values in (self.gamma**offsets * (offsets < lengths), self.gamma**lengths)
         )
-        returns = (weights * self.reward_model.reward(steps)).sum(dim=0)
-        terminated = steps.terminated[-1]
+        returns = (weights * self._rewards(source, ahead)).sum(dim=0)
         return Batch(
-            observations=steps.observations[0],
-            actions=steps.actions[0],
-            returns=returns + discounts * terminated * self.reward_model.terminal_value(),
-            discounts=discounts * ~terminated,
-            next_observations=steps.next_observations[-1],
-            ended=steps.ended[-1],
-            is_demo=steps.is_demo[0],
+            observations=first.observations,
+            actions=first.actions,
+            returns=returns + discounts * last.terminated * self.reward_model.terminal_value(),
+            discounts=discounts * ~last.terminated,
+            next_observations=last.next_observations,
+            ended=last.ended,
+            is_demo=first.is_demo,
         )
+
+    def _rewards(self, source: Buffer, positions: np.ndarray) -> Tensor:
+        """Each row is scored once: a round draws those of one demonstration many times over."""
+        distinct, places = np.unique(positions, return_inverse=True)
+        parts = np.split(distinct, range(REWARDS_AT_ONCE, len(distinct), REWARDS_AT_ONCE))
+        rewards = torch.cat([self.reward_model.reward(source[part]) for part in parts])
+        return rewards[torch.from_numpy(places.reshape(positions.shape))]

@@ -106,7 +106,7 @@ class NestedAlgorithm(Stateful):
             self.averages.add("agent", self.agent.pretrain())
 
     def round(self) -> None:
-        progress = self.env_steps / self.steps
+        progress = self.replay.added / (self.steps - self.played_steps)
         rollout = self._collect(min(self.agent.round_steps, self.steps - self.env_steps))
         with self.stopwatch.phase("reward"):
             rollout = replace(rollout, notes=self.reward_model.annotate(rollout))

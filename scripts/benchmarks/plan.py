@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import gymnasium as gym
-import numpy as np
-
+from benchmarks.demonstrators import EXPERTS, played, push_right
 from benchmarks.jobs import Job, Result
 from benchmarks.peers import Peer
 from imitation import Episode, ImitationError, load_demos
@@ -20,10 +18,11 @@ from imitation.demos.selection import BUNDLED
 DRIVERS = Path(__file__).parent / "drivers"
 SECTIONS = (
     *("main", "peer", "throughput", "limit", "data", "ablation", "long"),
-    *("classic", "methods", "returns"),
+    *("classic", "methods", "variations", "hopper_methods"),
+    *("ranking", "bonuses", "agents", "transfer"),
 )
 ENVS = ("hopper", "ant", "walker2d", "halfcheetah")
-FIRST_SEED = 100  # Tuning used seeds below this.
+FIRST_SEED = 200  # Tuning used seeds below this.
 FEW = 3  # Seeds of a control, and of the sections that support the main one.
 
 GUIDED, UNGUIDED, PEER = "gail+bc", "gail", "imitation 1.0.1"
@@ -47,6 +46,9 @@ PEERS_PPO_GAIL = [
     "reward_model.normalize_returns=true",
 ]
 NO_EVALUATION = ["schedule.evaluate_every=1e9", "schedule.episodes=1", "schedule.final_episodes=1"]
+FINAL_EVALUATION = ["schedule.evaluate_every=1e9", "schedule.episodes=1"]
+IMITATION_REWARDS = ("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "constant")
+GRAVITY = 7
 
 
 @dataclass(frozen=True)
@@ -138,7 +140,7 @@ class Plan:
             yield self._guided(env)
 
     def _classic(self) -> Iterator[Setting]:
-        falls = self._saved("cartpole-falls", [_push_right(seed) for seed in range(10)])
+        falls = self._saved("cartpole-falls", [push_right(seed) for seed in range(10)])
         tasks = {env: [f"env={env}"] for env in ("cartpole", "pendulum")}
         tasks["cartpole, falling"] = ["env=cartpole", f"demos.path={falls}"]
         for name, task in tasks.items():
@@ -149,24 +151,53 @@ class Plan:
                     yield self._train(f"{name}, {agent}", reward, overrides, seeds)
 
     def _methods(self) -> Iterator[Setting]:
-        for method in ("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "constant"):
-            task = ["env=pendulum", "guidance=none", "demos.episodes=10"]
-            yield self._train(method, "pendulum", [*task, f"reward_model={method}"], FEW)
+        for method in IMITATION_REWARDS:
+            yield self._train(method, "pendulum", _unguided_pendulum(method), FEW)
 
-    def _returns(self) -> Iterator[Setting]:
-        """Methods that have no expert to be scored against, and the other agents."""
+    def _variations(self) -> Iterator[Setting]:
+        other = self._saved("pendulum-ppo", played("pendulum", EXPERTS / "pendulum_ppo", 10))
+        for method in IMITATION_REWARDS:
+            task = _unguided_pendulum(method)
+            yield self._train(method, "a PPO expert", [*task, f"demos.path={other}"], FEW)
+            yield self._train(method, "guidance=bc", [*task, "guidance=bc"], 1)
+
+    def _hopper_methods(self) -> Iterator[Setting]:
+        if "hopper" in self.episodes:
+            task = ["env=hopper", f"demos.path={(self.demos / 'hopper.npz').resolve()}"]
+            task += ["guidance=none", "steps=40000", *FINAL_EVALUATION]
+            for method in IMITATION_REWARDS:
+                yield self._train(method, "hopper", [*task, f"reward_model={method}"], FEW)
+
+    def _ranking(self) -> Iterator[Setting]:
         for method in ("trex", "drex"):
-            yield self._train("pendulum", method, ["env=pendulum", f"reward_model={method}"], FEW)
+            yield from self._with_either_guidance(method, ["env=pendulum"])
+
+    def _bonuses(self) -> Iterator[Setting]:
+        task = ["env=mountaincar", *FINAL_EVALUATION]
+        for method in ("rnd", "icm", "ngu"):
+            yield from self._with_either_guidance(method, task)
         # A weight of 0 removes the bonus and keeps every setting of the agent.
-        bonuses = {name: [f"reward_model={name}"] for name in ("rnd", "icm", "ngu")}
-        bonuses["no bonus"] = ["reward_model=rnd", "reward_model.weight=0"]
-        bonuses["no bonus, agent as for ngu"] = [*bonuses["no bonus"], "agent.temperature=0.01"]
-        for name, overrides in bonuses.items():
-            yield self._train("mountaincar", name, ["env=mountaincar", *overrides], FEW)
+        control = [*task, "reward_model=rnd", "reward_model.weight=0", "reward_model.frozen=true"]
+        yield self._train("no bonus", "guidance=none", control, FEW)
+
+    def _with_either_guidance(self, method: str, task: list[str]) -> Iterator[Setting]:
+        for guidance, seeds in (("guidance=none", FEW), ("guidance=bc", 1)):
+            yield self._train(method, guidance, [*task, f"reward_model={method}", guidance], seeds)
+
+    def _agents(self) -> Iterator[Setting]:
         for agent, env in (("td3", "pendulum"), ("ddpg", "pendulum"), ("dqn", "acrobot")):
-            for reward in ("env", "gail"):
-                task = [f"env={env}", f"agent={agent}", f"reward_model={reward}", "guidance=none"]
-                yield self._train(env, f"{agent}, {reward}", task, FEW)
+            task = [f"env={env}", f"agent={agent}", "guidance=none", *FINAL_EVALUATION]
+            for reward, seeds in (("env", FEW), ("gail", FEW), ("constant", 1)):
+                overrides = [*task, f"reward_model={reward}"]
+                yield self._train(f"{agent}, {env}", reward, overrides, seeds)
+
+    def _transfer(self) -> Iterator[Setting]:
+        row = f"gravity {GRAVITY}"
+        command = [sys.executable, DRIVERS / "transfer.py", GRAVITY, "seed={seed}", *self.overrides]
+        yield self._setting(row, "AIRL's reward from gravity 10", command, FEW)
+        task = ["env=pendulum", f"+env.kwargs.g={GRAVITY}", "guidance=none"]
+        for reward in ("env", "constant"):
+            yield self._train(row, reward, [*task, f"reward_model={reward}"], 1)
 
     def _data(self) -> Iterator[Setting]:
         tasks = {}
@@ -183,15 +214,17 @@ class Plan:
                 f"{env}, {label}, stride 20": [*task, "demos.stride=20"],
             }
         for name, task in tasks.items():
-            yield self._train(name, GUIDED, task, 2)
-            yield self._train(name, "bc", [*task, "agent=bc"], 2)
+            seeds = 2 if name.startswith(("hopper", "ant")) else 1
+            yield self._train(name, GUIDED, [*task, *FINAL_EVALUATION], seeds)
+            yield self._train(name, "bc", [*task, "agent=bc"], 1)
 
     def _ablation(self) -> Iterator[Setting]:
         for env in ("hopper", "walker2d"):
             if env in self.episodes:
                 yield Setting("the preset", env, self._guided(env).jobs)
                 for name, overrides in ABLATIONS.items():
-                    yield self._train(name, env, [*self._task(env), *overrides], 2)
+                    task = [*self._task(env), *overrides, *FINAL_EVALUATION]
+                    yield self._train(name, env, task, 2 if env == "hopper" else 1)
 
     def _long(self) -> Iterator[Setting]:
         if "hopper" in self.episodes:
@@ -245,12 +278,6 @@ class Plan:
         return path
 
 
-def _push_right(seed: int) -> Episode:
-    """A CartPole demonstrator that falls within a few steps."""
-    env = gym.make("CartPole-v1")
-    states, fallen = [env.reset(seed=seed)[0]], False
-    while not fallen:
-        state, _, fallen, _, _ = env.step(1)
-        states.append(state)
-    rows, count = np.array(states), len(states) - 1
-    return Episode(rows[:-1], np.ones(count, int), np.ones(count), rows[1:], terminated=True)
+def _unguided_pendulum(method: str) -> list[str]:
+    task = ["env=pendulum", "guidance=none", "demos.episodes=10", *FINAL_EVALUATION]
+    return [*task, f"reward_model={method}"]

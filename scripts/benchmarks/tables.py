@@ -2,17 +2,19 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 
+from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.jobs import Result
 from benchmarks.plan import GUIDED, PEER, SECTIONS, Plan, Setting
-from imitation import load_policy
+from imitation import Episode, load_policy, load_reward
 from imitation.data.files import write_text
+from imitation.demos.episodes import mean_return
 from imitation.envs import Environment
 from imitation.training.evaluation import Player
 
@@ -31,7 +33,8 @@ SHARES = {
 def make_tables(plan: Plan) -> dict[str, str]:
     makers = {"main": main_table, "peer": peer_table, "throughput": throughput_table}
     makers |= {"limit": limit_table, "classic": classic_table, "long": long_table}
-    makers |= {"returns": returns_table}
+    makers |= {"ranking": ranking_table}
+    makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     tables = {}
     for name in SECTIONS:
         if settings := [setting for setting in plan.section(name) if setting.results()]:
@@ -50,9 +53,24 @@ def fill_in(page: Path, tables: dict[str, str]) -> None:
 
 
 def score_table(settings: list[Setting]) -> str:
+    return _grid(settings, _scores)
+
+
+def returns_table(settings: list[Setting]) -> str:
+    return _grid(settings, lambda setting: _spread(_returns(setting), ",.0f"))
+
+
+def ranking_table(settings: list[Setting]) -> str:
+    episodes = held_out_pendulum_episodes()
+    unguided = [setting for setting in settings if setting.column == "guidance=none"]
+    rows = [[s.row, _spread(_rank_correlations(s, episodes))] for s in unguided]
+    return f"{returns_table(settings)}\n\n{_markdown(['', 'Spearman, held out'], rows)}"
+
+
+def _grid(settings: list[Setting], cell: Callable[[Setting], str]) -> str:
     columns = list(dict.fromkeys(setting.column for setting in settings))
     rows = [
-        [row, *(_scores(cells[column]) if column in cells else "" for column in columns)]
+        [row, *(cell(cells[column]) if column in cells else "" for column in columns)]
         for row, cells in _by_row(settings).items()
     ]
     return _markdown(["", *columns], rows)
@@ -85,14 +103,6 @@ def classic_table(settings: list[Setting]) -> str:
     header = ["Share of actions that agree", *dict.fromkeys(setting.column for setting in falling)]
     scores = score_table([setting for setting in settings if setting not in falling])
     return f"{scores}\n\n{_markdown(header, rows)}"
-
-
-def returns_table(settings: list[Setting]) -> str:
-    rows = [
-        [s.row, s.column, f"{s.results()[0].summary['env_steps']:,}", _spread(_returns(s), ",.0f")]
-        for s in settings
-    ]
-    return _markdown(["Env", "Method", "Env steps", "Return"], rows)
 
 
 def peer_table(settings: list[Setting]) -> str:
@@ -174,6 +184,19 @@ def _agreements(setting: Setting) -> list[float]:
     policies = [load_policy(job.folder) for job in setting.jobs if job.result()]
     played = [player.play(policy.act_on_batch, 20) for policy in policies]
     return [float(np.hstack([np.asarray(e.actions) for e in each]).mean()) for each in played]
+
+
+def _rank_correlations(setting: Setting, episodes: list[Episode]) -> list[float]:
+    """Between the episodes' learned and true returns."""
+    true, correlations = [mean_return([episode]) for episode in episodes], []
+    for reward in (load_reward(job.folder) for job in setting.jobs if job.result()):
+        learned = [
+            reward(e.observations, np.asarray(e.actions), e.next_observations).sum()
+            for e in episodes
+        ]
+        ranks = np.array([learned, true]).argsort().argsort()
+        correlations.append(float(np.corrcoef(ranks)[0, 1]))
+    return correlations
 
 
 def _training_seconds(phases: dict[str, float], prefix: str = "") -> float:

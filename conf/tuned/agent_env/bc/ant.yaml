@@ -1,3 +1,3 @@
 # @package _global_
 agent:
-  observation_noise: 0.1
+  observation_noise: 0.2

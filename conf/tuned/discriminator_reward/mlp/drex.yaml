@@ -2,4 +2,4 @@
 discriminator:
   inputs: state
   hidden_sizes: [64, 64]
-  gradient_penalty: 0.0
+  gradient_penalty: 30.0  # Noise is a noisy label, and only a smooth reward averages it out.

@@ -8,9 +8,10 @@ agent:
   anneal_to: 0.0
   temperature: 0.002
   initial_log_std: -2.5
-  actor_learning_rate: 2.0e-4
+  actor_learning_rate: 1.0e-4
   updates_per_step: 0.25
 guidance:
   warm_start_updates: 2000
+  learning_rate: 1.0e-3
   cloning_weight: 1000.0
-  observation_noise: 0.1
+  observation_noise: 0.2

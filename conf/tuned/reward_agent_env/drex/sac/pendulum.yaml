@@ -1,2 +1,2 @@
 # @package _global_
-steps: 25000
+steps: 55000  # 40,000 of them are the clone's.

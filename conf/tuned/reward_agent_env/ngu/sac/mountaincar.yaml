@@ -1,3 +1,0 @@
-# @package _global_
-agent:
-  temperature: 0.01

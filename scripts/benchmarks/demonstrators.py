@@ -1,0 +1,39 @@
+"""Episodes that the benchmark makes for itself."""
+
+from contextlib import closing
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+
+from imitation import Episode, load_policy
+from imitation.cli.build import build_environment
+from imitation.cli.composition import compose_config
+from imitation.training.evaluation import Player
+
+EXPERTS = Path(__file__).parents[1] / "experts"
+
+
+def played(env: str, policy: Path, episodes: int, seed: int = 0) -> list[Episode]:
+    """From other starts than the bundled episodes'."""
+    environment = build_environment(compose_config([f"env={env}"]))
+    actor = load_policy(policy.with_suffix(".safetensors")).act_on_batch
+    with closing(Player(environment, seed, purpose="benchmark")) as player:
+        return list(player.play(actor, episodes))
+
+
+def held_out_pendulum_episodes() -> list[Episode]:
+    """Ten new episodes of each policy of the ranked set, and of the expert."""
+    policies = [*sorted((EXPERTS / "pendulum_ranked").iterdir()), EXPERTS / "pendulum"]
+    return [e for seed, path in enumerate(policies) for e in played("pendulum", path, 10, seed)]
+
+
+def push_right(seed: int) -> Episode:
+    """A CartPole demonstrator that falls within a few steps."""
+    env = gym.make("CartPole-v1")
+    states, fallen = [env.reset(seed=seed)[0]], False
+    while not fallen:
+        state, _, fallen, _, _ = env.step(1)
+        states.append(state)
+    rows, count = np.array(states), len(states) - 1
+    return Episode(rows[:-1], np.ones(count, int), np.ones(count), rows[1:], terminated=True)
