@@ -31,11 +31,39 @@ device: cpu     # cpu, cuda, cuda:1 or auto.
 threads: 1      # Of torch. Networks this small gain nothing from more.
 
 demos:
-  path: null              # null: the bundled demonstrations.
+  path: null              # A file, folder, pattern or Minari id. null: the bundled ones.
   episodes: null          # The first N. null: all of a file, or bundled_episodes.
   stride: 1               # Every k-th transition.
   bundled: null           # The env chooses these two.
   bundled_episodes: null
+  # How to read them. null: as their names and shapes suggest.
+  fields:                 # Each is a key, a pattern, a column's number, a range, or a list. []: none.
+    observations: null
+    next_observations: null
+    actions: null
+    rewards: null
+    terminations: null
+    truncations: null
+    dones: null           # Either kind of end.
+    continues: null       # 0 at an end, or in padding.
+    starts: null          # Flags, or row numbers.
+    lengths: null
+    episode_ids: null
+    step_numbers: null
+  layout: null            # The leading axes: steps, episodes (episode, time) or parallel (time, env).
+  drop_columns: []        # Of the observations, from 0.
+  episode_length: null    # End an episode every N steps, or after each length of a list.
+  split_at_jumps: false   # End an episode wherever the state jumps.
+  delimiter: null         # Of a table: one character, tab or space.
+  decimal: null           # Of a table: point or comma.
+  max_gigabytes: null     # How much they may unpack to.
+  # Repairs.
+  drop_episodes: []       # From 0.
+  skip_steps: 0           # At the start of each episode.
+  shift_actions: 0        # 1 gives each state the following row's action, and -1 the previous one's.
+  rescale_actions: false  # From [-1, 1] to the env's bounds.
+  terminated: null        # Whether the env ended the episodes. null: as the file and the audit say.
+  repair: true            # Make the repairs that the audit is sure of.
 
 schedule:                 # In env steps.
   log_every: null         # null: 50 times a run.

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from imitation.agents import Agent
     from imitation.data.transitions import Transitions
     from imitation.demos.episodes import Episode
-    from imitation.demos.native import load_demos
+    from imitation.demos.reading import load_demos
     from imitation.errors import ImitationError
     from imitation.loading import load_policy, load_reward
     from imitation.nets import Discriminator, Policy
@@ -39,7 +39,7 @@ _HOMES = {
     "RewardFunction": "rewards",
     "RewardModel": "rewards",
     "Transitions": "data.transitions",
-    "load_demos": "demos.native",
+    "load_demos": "demos.reading",
     "load_policy": "loading",
     "load_reward": "loading",
 }

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib import import_module
+from typing import Any
 
 
 class ImitationError(Exception):
@@ -27,3 +29,13 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
     options = sorted(choices)
     nearest = get_close_matches(word, options, n=1)
     return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(options)}."
+
+
+def import_extra(module: str, extra: str, purpose: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ImitationError(
+            f"{purpose} needs {module.partition('.')[0]} ({error}). "
+            f"Install it with: pip install 'imitation-hydra[{extra}]'"
+        ) from error

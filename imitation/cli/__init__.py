@@ -11,6 +11,7 @@ COMMANDS = {
     "train": "Train a policy. -m sweeps, and resume=RUN continues a run.",
     "evaluate": "Score a saved policy.",
     "record": "Record demonstrations from a saved policy.",
+    "check": "Say how demonstrations were read, and what is wrong with them.",
 }
 
 HELP = """\
@@ -21,6 +22,7 @@ usage: imitate COMMAND [key=value ...]
 examples:
   imitate train
   imitate train env=walker2d demos.path=mine.npz seed=1
+  imitate check demos.path=mine.csv env=walker2d
   imitate evaluate run=outputs/DATE/RUN
 
 `imitate COMMAND --help` lists a command's keys.\

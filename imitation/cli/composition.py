@@ -16,6 +16,7 @@ from imitation.errors import ImitationError, suggestion
 _PACKAGE = Path(__file__).parents[1]
 CONF_DIR = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 VERSION_BASE = "1.3"
+TEXT_KEYS = ("demos.path", "demos.delimiter", "hydra.run.dir", "hydra.sweep.dir", "name")
 
 
 def _folder_name(name: object, fallback: str) -> str:
@@ -36,6 +37,17 @@ def compose_config(overrides: list[str]) -> dict[str, Any]:
     """The config that `imitate train` would make of these overrides."""
     with initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE):
         return resolved(compose("config", overrides))
+
+
+def as_text(argument: str, sweeping: bool = False) -> str:
+    """Quote a path or a name that Hydra's grammar would refuse or take for something else."""
+    key, _, value = argument.partition("=")
+    plain = re.fullmatch(r"[A-Za-z0-9_./+-]*", value)
+    meant = (len(value) > 1 and value[0] in "'\"") or "${" in value or (sweeping and "," in value)
+    if key not in TEXT_KEYS or plain or meant:
+        return argument
+    escaped = re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + ("\\'" if m[2] else ""), value)
+    return f"{key}='{escaped}'"
 
 
 def explain(error: Exception, arguments: list[str]) -> ImitationError:

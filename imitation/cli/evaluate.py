@@ -24,7 +24,7 @@ def evaluate_run(
     Scores a run's policy, acting deterministically, under the env's own reward.
     Without `episodes` and `seed` it repeats the run's final evaluation.
     """
-    from imitation.cli.build import build_environment
+    from imitation.cli.inputs import build_environment
     from imitation.cli.saved import saved_config
     from imitation.loading import load_policy
     from imitation.training.console import describe_result

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator
 
 from imitation.cli.options import call_with_options
 from imitation.data.arguments import Count, Share, Size
+from imitation.data.files import refuse_existing
 from imitation.errors import ImitationError
 
 COMMA_SEPARATED = BeforeValidator(lambda text: text.strip("[]").split(","))
@@ -37,7 +38,7 @@ def record(
 
     Each combination of `at` and `noise` gives `episodes` episodes, in the order given.
     """
-    from imitation.cli.build import build_environment
+    from imitation.cli.inputs import build_environment
     from imitation.cli.saved import saved_config
     from imitation.data.streams import Stream
     from imitation.demos.episodes import Episode, mean_return
@@ -46,18 +47,12 @@ def record(
     from imitation.training.evaluation import Player
     from imitation.training.folder import RunFolder
 
-    out, folder = out.expanduser(), RunFolder(run)
-    if out.exists() and not overwrite:
-        raise ImitationError(f"{out} exists already. Choose another out=, or add overwrite=true.")
+    out, folder = refuse_existing("out", out, overwrite), RunFolder(run)
     environment, saved = build_environment(saved_config(run)), folder.snapshot_steps()
     if at and not saved:
         raise ImitationError(f"{run} has no snapshots of its policy. Leave out at=.")
     nearest = [min(saved, key=lambda steps: abs(steps - wanted)) for wanted in at]
     sources = {f"step {steps:,}": folder.snapshot(steps) for steps in nearest} or {"final": run}
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ImitationError(f"Cannot make {out.parent}: {error.strerror}. Change out=.") from error
 
     recorded: list[Episode] = []
     stream = Stream(seed, "noise")

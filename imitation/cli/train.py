@@ -1,7 +1,6 @@
 """imitate train"""
 
 import os
-import re
 import sys
 import time
 from collections.abc import Iterator
@@ -15,11 +14,9 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from imitation.cli.composition import CONF_DIR, VERSION_BASE, explain, resolved
+from imitation.cli.composition import CONF_DIR, VERSION_BASE, as_text, explain, resolved
 from imitation.cli.resume import resume
 from imitation.errors import ImitationError
-
-TEXT_KEYS = ("demos.path", "hydra.run.dir", "hydra.sweep.dir", "name")
 
 
 def main(arguments: list[str]) -> None:
@@ -28,7 +25,7 @@ def main(arguments: list[str]) -> None:
         return
     sweeping = "-m" in arguments or "--multirun" in arguments
     try:
-        with _command_line([_as_text(argument, sweeping) for argument in arguments]):
+        with _command_line([as_text(argument, sweeping) for argument in arguments]):
             hydra.main(str(CONF_DIR), "config", VERSION_BASE)(job)()
     except (HydraException, OmegaConfBaseException) as error:
         raise explain(error, arguments) from error
@@ -57,17 +54,6 @@ def job(config: DictConfig) -> float:
         with suppress(OSError):
             folder.rmdir()  # Hydra made it. It is empty only if the job was refused.
     return float(summary["return_mean"] if summary["score"] is None else summary["score"])
-
-
-def _as_text(argument: str, sweeping: bool) -> str:
-    """Quote a path or a name that Hydra's grammar would refuse or take for something else."""
-    key, _, value = argument.partition("=")
-    plain = re.fullmatch(r"[A-Za-z0-9_./+-]*", value)
-    meant = value[:1] in "'\"" or "${" in value or (sweeping and "," in value)
-    if key not in TEXT_KEYS or plain or meant:
-        return argument
-    escaped = re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + ("\\'" if m[2] else ""), value)
-    return f"{key}='{escaped}'"
 
 
 @contextmanager

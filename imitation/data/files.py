@@ -30,3 +30,17 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
         temporary.write_text(text, encoding="utf-8")
+
+
+def refuse_existing(key: str, path: Path, overwrite: bool) -> Path:
+    """Where a command may write the file that `key` names. Its folder is made."""
+    path = path.expanduser()
+    try:
+        if path.exists() and not overwrite:
+            raise ImitationError(
+                f"{path} exists already. Choose another {key}=, or add overwrite=true."
+            )
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImitationError(f"Cannot make {path}: {error.strerror}. Change {key}=.") from error
+    return path

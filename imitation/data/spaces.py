@@ -10,6 +10,7 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import ArrayLike
 
+from imitation.data.nested import as_rows, width
 from imitation.errors import ImitationError
 
 
@@ -20,6 +21,10 @@ class Codec(ABC):
     shape: tuple[int, ...]
     radius: np.ndarray
     """Half the range of each number in the space's own units. It may be infinite."""
+    low: np.ndarray
+    high: np.ndarray
+    whole: np.ndarray
+    """For each number of a value before encoding: its bounds, and whether it is a discrete one."""
 
     @abstractmethod
     def encode(self, values: ArrayLike) -> np.ndarray: ...
@@ -31,6 +36,11 @@ class Codec(ABC):
         """Whether one value of this shape belongs to the space. Axes of length 1 may differ."""
         return [n for n in shape if n != 1] == [n for n in self.shape if n != 1]
 
+    def accepts(self, values: np.ndarray) -> bool:
+        """Whether a batch has the space's shape. Named parts side by side stand for a vector."""
+        flat = values.dtype.names is not None or values.ndim == 2
+        return width(values) == int(np.prod(self.shape)) if flat else self.fits(values.shape[1:])
+
 
 class Flat(Codec):
     """A Box's values as they are. Decoding clips to whatever bounds are finite."""
@@ -41,8 +51,11 @@ class Flat(Codec):
         self.low = space.low.reshape(-1).astype(np.float64)
         self.high = space.high.reshape(-1).astype(np.float64)
         self.radius = np.where(self.high > self.low, self.high / 2 - self.low / 2, 1.0)
+        self.whole = np.zeros(self.size, bool)
 
     def encode(self, values: ArrayLike) -> np.ndarray:
+        if isinstance(values, np.ndarray) and values.dtype.names:
+            return as_rows(values)
         return np.array(values, dtype=np.float32).reshape(-1, self.size)
 
     def decode(self, rows: np.ndarray) -> np.ndarray:
@@ -76,6 +89,8 @@ class OneHot(Codec):
     def __init__(self, space: gym.spaces.Discrete) -> None:
         self.shape, self.size, self.start = (), int(space.n), int(space.start)
         self.radius = np.ones(self.size)
+        self.low, self.high = np.array([[self.start], [self.start + self.size - 1]], float)
+        self.whole = np.ones(1, bool)
 
     def encode(self, values: ArrayLike) -> np.ndarray:
         column = np.asarray(values).reshape(-1, 1)

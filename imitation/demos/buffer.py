@@ -12,12 +12,15 @@ from imitation.errors import ImitationError
 
 
 class DemoBuffer(Buffer):
-    """Every `stride`-th transition of each episode."""
+    """Every `stride`-th transition of each episode. A step with no next observation is none."""
 
     def __init__(
         self, episodes: Sequence[Episode], stride: int, spaces: Spaces, device: torch.device
     ) -> None:
-        _check_shapes(episodes[0], spaces)
+        if not any(episode.transitions for episode in episodes):
+            raise ImitationError(
+                "No step of the demonstrations has a next observation. Give longer episodes."
+            )
         parts = [_columns(episode, stride, spaces) for episode in episodes]
         columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
         count = len(columns["observations"])
@@ -36,7 +39,7 @@ class DemoBuffer(Buffer):
 
 
 def _columns(episode: Episode, stride: int, spaces: Spaces) -> dict[str, np.ndarray]:
-    kept = np.arange(0, len(episode), stride)
+    kept = np.arange(0, episode.transitions, stride)
     observations = spaces.observations.encode(episode.observations[kept])
     next_observations = spaces.observations.encode(episode.next_observations[kept])
     actions = np.zeros((len(kept), spaces.actions.size), np.float32)
@@ -52,17 +55,6 @@ def _columns(episode: Episode, stride: int, spaces: Spaces) -> dict[str, np.ndar
         "next_observations": next_observations,
         "env_rewards": rewards.astype(np.float32),
         "terminated": terminated,
-        "truncated": np.append(jumps, True) & ~terminated,
+        "truncated": np.append(jumps, True)[: len(kept)] & ~terminated,
         "is_demo": np.ones(len(kept), dtype=bool),
     }
-
-
-def _check_shapes(episode: Episode, spaces: Spaces) -> None:
-    for role in ("observations", "actions"):
-        values, codec = getattr(episode, role), getattr(spaces, role)
-        if values is not None and not codec.fits(values.shape[1:]):
-            raise ImitationError(
-                f"The demonstrations' {role} have shape {values.shape[1:]}, but the env's have "
-                f"shape {codec.shape}. Choose the env that they were recorded in, "
-                "or another demos.path."
-            )

@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+
+from imitation.data.nested import as_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,18 +17,53 @@ class Episode:
     actions: np.ndarray | None
     rewards: np.ndarray | None
     next_observations: np.ndarray
+    """One row shorter, where the file lacks the observation after the last step."""
     terminated: bool
     """The env ended the episode. False for a time-out, and for a recording that just stops."""
 
     def __len__(self) -> int:
         return len(self.observations)
 
+    @property
+    def transitions(self) -> int:
+        """How many steps have a next observation."""
+        return len(self.next_observations)
+
+    def part(self, start: int, stop: int) -> "Episode":
+        rows = slice(start, stop)
+        return Episode(
+            self.observations[rows],
+            None if self.actions is None else self.actions[rows],
+            None if self.rewards is None else self.rewards[rows],
+            self.next_observations[rows],
+            self.terminated and stop >= len(self),
+        )
+
+
+@dataclass
+class Recording:
+    """A file's episodes, and what was learned in reading them."""
+
+    episodes: list[Episode] = field(default_factory=list)
+    containers: list[str] = field(default_factory=list)
+    notes: dict[str, None] = field(default_factory=dict)
+    """How the layout was understood: each remark once, in order."""
+    has_boundaries: bool = True
+    has_endings: bool = False
+    """Whether the file says which episodes the env ended."""
+    unfinished: bool = False
+    """Whether flags end every episode but the last."""
+
+    def note(self, remark: str) -> None:
+        self.notes[remark] = None
+
 
 def mean_return(episodes: Sequence[Episode]) -> float | None:
     rewards = [episode.rewards for episode in episodes if episode.rewards is not None]
     if len(rewards) < len(episodes):
         return None
-    return float(np.mean([values.sum(dtype=np.float64) for values in rewards]))
+    with np.errstate(invalid="ignore", over="ignore"):
+        return float(np.mean([values.sum(dtype=np.float64) for values in rewards]))
 
 
 def digest(episodes: Sequence[Episode]) -> str:
@@ -35,6 +72,7 @@ def digest(episodes: Sequence[Episode]) -> str:
     for column in ("observations", "actions"):
         for episode in episodes:
             if (values := getattr(episode, column)) is not None:
-                sha.update(np.ascontiguousarray(values, dtype="<f4").data)
+                # Adding 0 turns -0 into 0, which a spreadsheet does too.
+                sha.update(np.ascontiguousarray(as_rows(values) + 0, dtype="<f4").data)
     sha.update(np.array([len(episode) for episode in episodes], dtype="<i8").data)
     return sha.hexdigest()

@@ -1,11 +1,16 @@
-"""Which demonstrations a run uses: the `demos` keys."""
+"""Reads, audits and repairs demonstrations, and chooses those that a run uses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from imitation.data.arguments import Size
-from imitation.demos.episodes import Episode, digest, mean_return
-from imitation.demos.native import load_demos
+from imitation.data.nested import as_rows
+from imitation.demos.audit.audit import Audit, audit
+from imitation.demos.audit.findings import Target
+from imitation.demos.edits import describe_edits, edited
+from imitation.demos.episodes import Episode, Recording, digest, mean_return
+from imitation.demos.keys import Demos
+from imitation.demos.readers.paths import locate
+from imitation.demos.reading import read_recording
 from imitation.errors import ImitationError, suggestion
 
 BUNDLED = Path(__file__).parent / "bundled"
@@ -13,40 +18,76 @@ BUNDLED = Path(__file__).parent / "bundled"
 
 @dataclass(frozen=True)
 class Demonstrations:
-    """The chosen episodes, with the facts of the whole file that they come from."""
+    """A whole file, as read and as audited."""
 
-    episodes: list[Episode]
-    stride: int
+    keys: Demos
     path: Path
+    recording: Recording
     digest: str
-    reference_return: float | None
+    """Before any repair."""
+    audit: Audit
+
+    @property
+    def episodes(self) -> list[Episode]:
+        """Those that a run uses."""
+        keys = self.keys
+        count = keys.episodes or (keys.bundled_episodes if keys.path is None else None)
+        return self.audit.episodes[:count]
+
+    @property
+    def reference_return(self) -> float | None:
+        return mean_return(self.audit.episodes)
+
+    @property
+    def repairs(self) -> list[str]:
+        return [*describe_edits(self.keys), *self.audit.repairs]
+
+    def refuse_errors(self) -> None:
+        for error in self.audit.errors:
+            raise ImitationError(f"{self.path.name}: {error.code}: {error.message}")
+        if (self.keys.episodes or 0) > (count := len(self.audit.episodes)):
+            raise ImitationError(
+                f"demos.episodes={self.keys.episodes}, but {self.path.name} holds {count}. "
+                f"Set demos.episodes to at most {count}, or record more."
+            )
 
 
-def select_demos(
-    path: Path | None = None,
-    episodes: Size | None = None,
-    stride: Size = 1,
-    bundled: str | None = None,
-    bundled_episodes: Size | None = None,
-) -> Demonstrations | None:
-    """The first `episodes` of the file at `path`, or else of the bundled file, if there is one."""
-    if path is None:
-        if bundled is None:
-            return None
-        path, episodes = _bundled_path(bundled), episodes or bundled_episodes
-    whole = load_demos(path)
-    if episodes is not None and episodes > len(whole):
-        raise ImitationError(
-            f"demos.episodes={episodes}, but {path} holds {len(whole)}. "
-            f"Set demos.episodes to at most {len(whole)}, or record more."
-        )
-    return Demonstrations(
-        episodes=whole[:episodes],
-        stride=stride,
-        path=Path(path).expanduser().resolve(),
-        digest=digest(whole),
-        reference_return=mean_return(whole),
+def open_demos(keys: Demos, target: Target | None = None) -> Demonstrations | None:
+    """Those at `keys.path`, or else the bundled ones, if there are any."""
+    if keys.path is not None:
+        path = locate(keys.path)
+    elif keys.bundled is not None:
+        path = _bundled_path(keys.bundled)
+    else:
+        return None
+    recording = read_recording(path, keys)
+    episodes = edited(recording.episodes, keys)
+    if keys.rescale_actions:
+        episodes = _rescaled(episodes, target)
+    lost_the_last = len(episodes) < len(recording.episodes)
+    current = replace(
+        recording, episodes=episodes, unfinished=recording.unfinished and not lost_the_last
     )
+    result = audit(current, target, keys)
+    return Demonstrations(keys, path, recording, digest(recording.episodes), result)
+
+
+def _rescaled(episodes: list[Episode], target: Target | None) -> list[Episode]:
+    actions = episodes[0].actions
+    if (
+        target is None
+        or target.spaces.discrete
+        or actions is None
+        or not target.spaces.actions.accepts(actions)
+    ):
+        raise ImitationError(
+            "demos.rescale_actions needs an env with continuous actions of the demonstrations' "
+            "shape. Give one, or leave the key out."
+        )
+    decode = target.spaces.actions.decode
+    return [
+        replace(e, actions=decode(as_rows(e.actions))) for e in episodes if e.actions is not None
+    ]
 
 
 def _bundled_path(name: str) -> Path:

@@ -3,15 +3,20 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 
 from imitation.data.arguments import Size
+from imitation.data.spaces import Spaces
 from imitation.errors import ImitationError
 
 Env = gym.Env[Any, Any]
+STARTS = 20
 STATEFUL_WRAPPERS: dict[type, str] = {
     gym.wrappers.NormalizeObservation: "policy.normalize_observations",
     gym.wrappers.NormalizeReward: "reward_model.normalize_returns",
@@ -52,6 +57,23 @@ class Environment:
                 "Give it one with +env.kwargs.max_episode_steps=1000."
             )
         return env
+
+    @property
+    def spaces(self) -> Spaces:
+        return self._interface[0]
+
+    @property
+    def time_limit(self) -> int:
+        return self._interface[1]
+
+    @cached_property
+    def _interface(self) -> tuple[Spaces, int]:
+        with closing(self.make()) as env:
+            return Spaces(env.observation_space, env.action_space), time_limit(env) or 0
+
+    def draw_starts(self) -> np.ndarray:
+        with closing(self.make()) as env:
+            return np.array([np.array(env.reset(seed=seed)[0]) for seed in range(STARTS)])
 
     def make_for_training(self) -> Env:
         env = self.make()

@@ -16,7 +16,8 @@ from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import Episode
-from imitation.demos.selection import Demonstrations
+from imitation.demos.keys import Demos
+from imitation.demos.selection import open_demos
 from imitation.envs.making import Environment
 from imitation.envs.stepping import Envs
 from imitation.errors import ImitationError
@@ -39,7 +40,7 @@ class NestedAlgorithm(Stateful):
         agent: Callable[..., AgentUpdater],
         reward_model: Callable[..., RewardUpdater],
         steps: Count,
-        demos: Demonstrations | None = None,
+        demos: Demos | None = None,
         guidance: Callable[..., Any] | None = None,
         policy: Callable[..., Policy] = MlpPolicy,
         discriminator: Callable[..., Discriminator] = MlpDiscriminator,
@@ -47,14 +48,15 @@ class NestedAlgorithm(Stateful):
         device: str = "cpu",
     ) -> None:
         self.stopwatch, self.averages = Stopwatch(), Averages()
-        self.environment, self.demonstrations, self.seed = env, demos, seed
+        self.environment, self.seed = env, seed
         self.played_steps = 0
         self.device = resolve_device(device)
         self.envs = Envs(env, Stream(seed, "envs"))
         spaces = self.envs.spaces
-        self.demos = (
-            DemoBuffer(demos.episodes, demos.stride, spaces, self.device) if demos else None
-        )
+        self.demonstrations, self.demos = open_demos(demos or Demos(), env), None
+        if shown := self.demonstrations:
+            shown.refuse_errors()
+            self.demos = DemoBuffer(shown.episodes, shown.keys.stride, spaces, self.device)
 
         context = Context(
             spaces,

@@ -115,6 +115,8 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
     """Says how the run starts, and records how it ends."""
     summary, path = record.summary, record.folder.path
     log.info("%s (%s) on %s, in %s", summary["method"], summary["agent"], summary["env"], path)
+    for finding in summary["demos_findings"]:
+        log.warning("%(severity)s: %(code)s: %(message)s", finding)
     try:
         record.logger.start(record.folder, summary, config)
         yield

@@ -39,6 +39,8 @@ class RunRecord:
             "demos_path": demos and str(demos.path),
             "demos_digest": demos and demos.digest,
             "demos_episodes": demos and len(demos.episodes),
+            "demos_findings": [each.describe() for each in demos.audit.findings] if demos else [],
+            "demos_repairs": demos.repairs if demos else [],
             "versions": versions(),
             "git_commit": git_commit(),
         }

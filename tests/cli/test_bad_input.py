@@ -4,14 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from imitation.demos.native import load_demos, save_demos
+from imitation import load_demos
+from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
 from tests.support import TINY, imitate, imitate_in_subprocess, toy
 
 WRAPPER = "env.wrappers=[{_target_:gymnasium.wrappers.%s,_partial_:true}]"
 CASES = [
     (["demos.path=absent (1).npz"], ["no file absent (1).npz", "demos.path"]),
-    (["demos.path=notes.txt"], ["Cannot read notes.txt"]),
+    (["demos.path=notes.txt"], ["Cannot read", "notes.txt"]),
     ([f"demos.path={BUNDLED / 'walker2d.npz'}"], ["(17,)", "(11,)"]),
     (["demos.episodes=99"], ["demos.episodes=99", "at most"]),
     (["agent.gama=0.9"], ["no key agent.gama", "Did you mean agent.gamma?"]),

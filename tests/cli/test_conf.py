@@ -9,7 +9,7 @@ from hydra.utils import get_class
 
 from imitation.cli.composition import CONF_DIR, compose_config
 from imitation.data.arguments import checked
-from imitation.demos.selection import select_demos
+from imitation.demos.keys import Demos
 from tests.support import build, trained
 
 LAYERS = {
@@ -38,7 +38,7 @@ def test_a_tuned_layer_sets_real_keys_of_its_own_groups(path):
     overrides = [f"{group}={option}" for group, option in choices.items()]
     overrides += ["reward_model.path=unread"] * (choices.get("reward_model") == "saved")
     config = compose_config(overrides)
-    checked("demos", select_demos, config["demos"])
+    checked("demos", Demos, config["demos"])
     for group in choices:  # Refuses a key that the constructor does not take, or a wrong value.
         checked(group, get_class(config[group].pop("_target_")), config[group])
 

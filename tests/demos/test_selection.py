@@ -5,8 +5,10 @@ from gymnasium.spaces import Box
 from imitation.data.spaces import Spaces
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import mean_return
-from imitation.demos.native import load_demos
-from imitation.demos.selection import BUNDLED, select_demos
+from imitation.demos.keys import Demos
+from imitation.demos.reading import load_demos
+from imitation.demos.selection import BUNDLED, open_demos
+from tests.demo_files import without_last
 from tests.support import CPU, ROOT, build, scripted_episodes
 
 SPACES = Spaces(Box(0, np.inf, (1,)), Box(-1, 1, (1,)))
@@ -29,13 +31,21 @@ def test_n_step_returns_stop_at_the_end_of_a_demonstration():
     assert demos.following(demos.newest(), 3)[1].tolist() == [3, 3, 3, 2, 1] * 2
 
 
+def test_a_step_with_no_next_observation_is_no_transition():
+    demos = DemoBuffer(without_last(counting(ends_at=4)), 1, SPACES, CPU)
+    rows = demos.all()
+    assert rows.next_observations.flatten().tolist() == [1, 2, 3] * 2
+    assert rows.truncated.tolist() == [False, False, True] * 2 and not rows.terminated.any()
+    assert demos.termination_rate() == 1 / 4
+
+
 @pytest.mark.parametrize("stride", [1, 2, 3])
 def test_thinning_does_not_change_how_often_the_expert_terminates(stride):
     assert DemoBuffer(counting(ends_at=4), stride, SPACES, CPU).termination_rate() == 1 / 4
 
 
 def test_the_reference_is_the_whole_file_whatever_is_chosen():
-    chosen = select_demos(bundled="hopper", episodes=2, stride=10)
+    chosen = open_demos(Demos(bundled="hopper", episodes=2, stride=10))
     assert len(chosen.episodes) == 2
     assert chosen.reference_return == mean_return(load_demos(BUNDLED / "hopper.npz"))
 

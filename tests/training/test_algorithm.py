@@ -86,14 +86,14 @@ def test_it_can_be_built_and_run_without_hydra(tmp_path):
 import sys
 from functools import partial
 from imitation.agents import SAC, Guidance
-from imitation.demos.selection import select_demos
+from imitation.demos.keys import Demos
 from imitation.envs import Environment
 from imitation.rewards import GAIL
 from imitation.training import NestedAlgorithm, train
 
 algorithm = NestedAlgorithm(
     env=Environment("Pendulum-v1"),
-    demos=select_demos(bundled="pendulum"),
+    demos=Demos(bundled="pendulum"),
     agent=partial(SAC, start_steps=64),
     reward_model=partial(GAIL, reward_type="airl"),
     guidance=partial(Guidance, cloning_weight=10),

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from imitation import load_demos
-from imitation.cli.build import build_environment
 from imitation.cli.composition import compose_config
+from imitation.cli.inputs import build_environment
 
 STEPS = 10_000
 

@@ -1,0 +1,105 @@
+"""imitate check"""
+
+import inspect
+import json
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from hydra.errors import HydraException
+from omegaconf.errors import OmegaConfBaseException
+
+from imitation.cli.composition import as_text, compose_config, explain
+from imitation.cli.inputs import build_demos, build_environment
+from imitation.cli.options import split_options
+from imitation.data.arguments import construct
+from imitation.data.files import refuse_existing
+from imitation.demos.audit.findings import Finding, counted
+from imitation.demos.description import as_json, as_lines
+from imitation.demos.selection import Demonstrations, open_demos
+from imitation.envs import Environment
+from imitation.errors import ImitationError
+
+
+def main(arguments: list[str]) -> None:
+    if "-h" in arguments or "--help" in arguments:
+        print(inspect.getdoc(check))
+        return
+    keys = inspect.signature(check).parameters.keys() - {"overrides"}
+    own = [argument for argument in arguments if argument.partition("=")[0] in keys]
+    overrides = [argument for argument in arguments if argument not in own]
+    construct("", partial(check, **split_options(own)), overrides=overrides)
+
+
+def check(
+    overrides: list[str],
+    format: Literal["text", "json"] = "text",
+    plot: Path | None = None,
+    out: Path | None = None,
+    minari: str | None = None,
+    overwrite: bool = False,
+) -> None:
+    """usage: imitate check demos.path=PATH [env=NAME] [demos.KEY=VALUE ...] [format=json]
+
+    Says how demonstrations were read and what is wrong with them. With an env, it also compares
+    them with that env's spaces and time limit. It exits with 1 if training would refuse them.
+
+      plot       Draw the episodes into this image file.
+      out        Save them, as repaired, in the native .npz format.
+      minari     Save them as a local Minari dataset with this id, such as mine/hopper-v0.
+      overwrite  true replaces an existing file.
+
+    reading:  demos.fields.observations=KEY (also actions, rewards, ...)  demos.layout=episodes
+              demos.drop_columns=[11]  demos.episode_length=1000  demos.split_at_jumps=true
+              demos.delimiter=tab  demos.decimal=comma  demos.max_gigabytes=50
+    repairs:  demos.shift_actions=1  demos.skip_steps=1  demos.drop_episodes=[3]
+              demos.rescale_actions=true  demos.terminated=false  demos.repair=false
+
+    examples:
+      imitate check demos.path=mine.pkl env=hopper plot=mine.png
+      imitate check 'demos.path=logs/*.csv' out=mine.npz
+    """
+    try:
+        demos, environment = _open(overrides)
+    except ImitationError as error:
+        if format == "json":
+            unknown = dict.fromkeys(("episodes", "steps", "return_mean", "digest"))
+            finding = Finding("unreadable", "error", str(error))
+            print(json.dumps(unknown | {"findings": [finding.describe()]}))
+        raise
+    print(json.dumps(as_json(demos)) if format == "json" else "\n".join(as_lines(demos)))
+    episodes, written = demos.audit.episodes, []
+    if plot:
+        from imitation.demos.drawing import draw_episodes
+
+        draw_episodes(refuse_existing("plot", plot, overwrite), episodes, demos.path.name)
+        written.append(plot)
+    if errors := demos.audit.errors:
+        unsaved = " Nothing was converted." if out or minari else ""
+        raise ImitationError(f"Training would stop on {counted(len(errors), 'error')}.{unsaved}")
+    if out:
+        from imitation.demos.native import save_demos
+
+        save_demos(refuse_existing("out", out, overwrite), episodes[: demos.keys.episodes])
+        written.append(out)
+    if minari:
+        from imitation.demos.to_minari import save_minari
+
+        spaces = environment.spaces if environment else None
+        written.append(save_minari(minari, episodes[: demos.keys.episodes], spaces))
+    for path in written if format == "text" else ():
+        print(f"wrote {path}")
+
+
+def _open(overrides: list[str]) -> tuple[Demonstrations, Environment | None]:
+    names = {override.lstrip("+").partition("=")[0] for override in overrides}
+    try:
+        config = compose_config([as_text(override) for override in overrides])
+    except (HydraException, OmegaConfBaseException) as error:
+        raise explain(error, overrides) from error
+    has_env = any(name.split(".")[0] in ("env", "experiment") for name in names)
+    environment = build_environment(config) if has_env else None
+    keys = build_demos(config)
+    if not (has_env or keys.path) or (demos := open_demos(keys, environment)) is None:
+        raise ImitationError("demos.path= is missing. Give the demonstrations to check.")
+    return demos, environment

@@ -1,0 +1,40 @@
+"""From a resolved config to the env and the demonstrations' keys. Neither needs torch."""
+
+from functools import partial
+from typing import Any
+
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+
+from imitation.data.arguments import construct
+from imitation.demos.keys import Demos
+from imitation.envs import Environment
+from imitation.errors import ImitationError
+
+Config = dict[str, Any]
+
+
+def build_environment(config: Config) -> Environment:
+    return construct("env", factory("env", config))
+
+
+def build_demos(config: Config) -> Demos:
+    return construct("demos", partial(Demos, **section(config, "demos", example="path")))
+
+
+def section(config: Config, name: str, example: str) -> Config:
+    if not isinstance(value := config[name], dict):
+        raise ImitationError(
+            f"{name} is a section of keys. Set one, as in {name}.{example}={value}."
+        )
+    return value
+
+
+def factory(group: str, config: Config) -> Any:
+    try:
+        return instantiate(config[group], _partial_=True, _convert_="all")
+    except InstantiationException as error:
+        raise ImitationError(
+            f"Cannot make the {group}: {str(error).splitlines()[0]} "
+            "Check each _target_, and that its module is on PYTHONPATH."
+        ) from error

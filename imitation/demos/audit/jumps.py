@@ -1,0 +1,128 @@
+"""Finds the steps at which an episode does not go on from where it was.
+
+A jump is judged by the features that a linear model of the dynamics predicts well, such as
+positions. A collision upsets a few of them a little, and a reset most of them a lot.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from imitation.data.nested import as_rows, width
+from imitation.demos.audit.regression import varying_columns, with_bias
+from imitation.demos.audit.rows import MOST_WIDTH, block_size, blocks, places, sample
+from imitation.demos.episodes import Episode
+
+SAMPLE, LEAST_STEPS = 20_000, 40
+USUAL = 0.8  # The quantile that stands for a usual step or error.
+PREDICTABLE, FAR = 0.25, 0.3  # Errors, in deviations of the feature.
+SURPRISE, LEAP = 3.5, 4.0  # Spikes of the error, and of the change.
+HOLD = 4  # A slow sensor holds its value for up to this many steps, and then leaps.
+CERTAIN = 8  # An error times its spike. An ant's drop from its starting pose reaches 6.
+
+
+@dataclass(frozen=True)
+class Breaks:
+    """Steps, by the number of their episode."""
+
+    jumps: dict[int, list[int]]
+    """The next observation cannot have come from the observation."""
+    mismatches: dict[int, list[int]]
+    """The next observation is not the following row's."""
+
+    @property
+    def steps(self) -> dict[int, list[int]]:
+        """Of either kind."""
+        episodes = sorted({*self.jumps, *self.mismatches})
+        return {i: sorted({*self.jumps.get(i, []), *self.mismatches.get(i, [])}) for i in episodes}
+
+
+def find_breaks(episodes: Sequence[Episode]) -> Breaks:
+    size = block_size(episodes)
+    given = blocks((e.next_observations[: len(e) - 1] for e in episodes), size)
+    following = blocks((e.observations[1:] for e in episodes), size)
+    differs = [_differ(*pair) for pair in zip(given, following, strict=True)]
+    mismatches = places(_rows(differs), [len(episode) - 1 for episode in episodes])
+
+    if (dynamics := _Dynamics.of(episodes)) is None:
+        return Breaks({}, mismatches)
+    before = blocks((e.observations[: e.transitions] for e in episodes), size)
+    after = blocks((e.next_observations for e in episodes), size)
+    jumped = _rows([dynamics.jumps(*pair) for pair in zip(before, after, strict=True)])
+    return Breaks(places(jumped, [episode.transitions for episode in episodes]), mismatches)
+
+
+def _differ(given: np.ndarray, following: np.ndarray) -> np.ndarray:
+    differs = (given != following).any(axis=1)
+    # One of the two may have been rounded.
+    close = np.isclose(given[differs], following[differs], rtol=1e-3, atol=1e-6, equal_nan=True)
+    differs[differs] = ~close.all(axis=1)
+    return differs
+
+
+def _rows(flags: list[np.ndarray]) -> np.ndarray:
+    return np.flatnonzero(np.concatenate(flags)) if flags else np.zeros(0, int)
+
+
+class _Dynamics:
+    """Predicts each feature's change from the state and the other features' changes."""
+
+    @classmethod
+    def of(cls, episodes: Sequence[Episode]) -> "_Dynamics | None":
+        if width(episodes[0].observations) > MOST_WIDTH:
+            return None
+        some = sample(episodes, SAMPLE)
+        before = as_rows(np.concatenate([e.observations[: e.transitions] for e in some]))
+        after = as_rows(np.concatenate([e.next_observations for e in some]))
+        finite = np.isfinite(before).all(axis=1) & np.isfinite(after).all(axis=1)
+        before, after = before[finite].astype(float), after[finite].astype(float)
+        if len(before) < LEAST_STEPS or not len(columns := varying_columns(before)):
+            return None
+        on_a_grid = not (before[:, columns] % 1).any()  # There, every move is a leap.
+        if on_a_grid or len(before) < 10 * len(columns):
+            return None
+        dynamics = cls(before, after, columns)
+        return dynamics if len(dynamics.watched) else None
+
+    def __init__(self, before: np.ndarray, after: np.ndarray, columns: np.ndarray) -> None:
+        self.columns, size = columns, len(columns)
+        self.mean, self.std = before[:, columns].mean(axis=0), before[:, columns].std(axis=0)
+        change, inputs = self._inputs(before, after)
+        self.step = np.quantile(np.abs(change), USUAL, axis=0)
+        moving = self.step > 1e-6
+        kept = (_spikes(np.abs(change), self.step)[:, moving] < LEAP).all(axis=1)
+        for _ in range(3):  # Each fit leaves out what surprised the last.
+            rows = inputs[kept] if kept.mean() > 0.5 else inputs
+            precision = np.linalg.inv(rows.T @ rows / len(rows) + 1e-9 * np.eye(rows.shape[1]))
+            self.weights = precision[:, :size] / precision.diagonal()[:size]
+            errors = np.abs(inputs @ self.weights)
+            self.error = np.quantile(errors, USUAL, axis=0) + 1e-3 * self.step + 1e-9
+            kept &= (errors < 8 * self.error).mean(axis=1) > 0.75
+        good = np.flatnonzero(moving & (self.error < PREDICTABLE))
+        self.watched = good[np.argsort(self.error[good])][: max(2, (size + 1) // 2)]
+
+    def jumps(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        (change, inputs), watched = self._inputs(before, after), self.watched
+        errors = np.abs(inputs @ self.weights[:, watched])
+        spikes = _spikes(errors, self.error[watched])
+        found = 2 * np.count_nonzero(spikes > SURPRISE, axis=1) >= len(watched)
+        if found.any():
+            leaps = _spikes(np.abs(change[:, watched]), self.step[watched], HOLD)[found] > LEAP
+            error, spike = np.median(errors[found], axis=1), np.median(spikes[found], axis=1)
+            broke_the_law = (error > FAR) & (error * spike > CERTAIN)
+            leapt = (error > FAR / 2) & (leaps.sum(axis=1) >= 2)
+            found[found] = (spike > SURPRISE) & (broke_the_law | leapt)
+        return found
+
+    def _inputs(self, before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        start, end = ((rows[:, self.columns] - self.mean) / self.std for rows in (before, after))
+        return end - start, with_bias(end - start, start)
+
+
+def _spikes(sizes: np.ndarray, usual: np.ndarray, reach: int = 1) -> np.ndarray:
+    """How far each row stands out from its neighbours. Fast or unusual motion lasts longer."""
+    padded = np.pad(sizes, ((reach, reach), (0, 0)))
+    around = (padded[k : k + len(sizes)] for k in range(2 * reach + 1) if k != reach)
+    return sizes / (usual + reduce(np.maximum, around) + 1e-30)

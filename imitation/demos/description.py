@@ -1,0 +1,86 @@
+"""What `imitate check` prints."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from imitation.demos.audit.ranges import Ranges
+from imitation.demos.episodes import mean_return
+from imitation.demos.readers.source import shown
+from imitation.demos.selection import Demonstrations
+
+MOST_COLUMNS = 32
+
+
+def as_json(demos: Demonstrations) -> dict[str, Any]:
+    episodes, reference = demos.audit.episodes, demos.reference_return
+    return {
+        "episodes": len(episodes),
+        "steps": sum(map(len, episodes)),
+        "return_mean": reference if reference is not None and math.isfinite(reference) else None,
+        "digest": demos.digest,
+        "findings": [finding.describe() for finding in demos.audit.findings],
+        "repairs": demos.repairs,
+        "read_as": [*demos.recording.containers, *demos.recording.notes],
+    }
+
+
+def as_lines(demos: Demonstrations) -> Iterator[str]:
+    episodes, recording = demos.audit.episodes, demos.recording
+    lengths, returns = [len(e) for e in episodes], [mean_return([e]) for e in episodes]
+    ended, lacking = (
+        sum(e.terminated for e in episodes),
+        sum(e.transitions < len(e) for e in episodes),
+    )
+    facts = {
+        "path": shown(demos.path, 400),
+        "read as": "; ".join([", ".join(recording.containers), *recording.notes]),
+        "episodes": f"{len(episodes):,} ({ended:,} terminated, {lacking:,} lack a last observation)",
+        "steps": f"{sum(lengths):,}",
+        "length": _spread(lengths, ",.0f"),
+        "return": "none" if None in returns else _spread(returns, ",.1f"),
+        "digest": demos.digest,
+        "repairs": ", ".join(demos.repairs) or "none",
+    }
+    for name, text in facts.items():
+        yield _wrapped(f"{name:<10}", text)
+    for role in ("observations", "actions"):
+        values = getattr(episodes[0], role)
+        yield ""
+        if values is None:
+            yield f"{role}: none"
+        else:
+            yield f"{role}: {_kind(values)}"
+            yield from _columns(demos.audit.ranges[role])
+    yield ""
+    for finding in demos.audit.findings:
+        yield f"{finding.severity}: {finding.code}\n{_wrapped('  ', finding.message)}"
+    if not demos.audit.findings:
+        yield "No findings."
+
+
+def _wrapped(label: str, text: str) -> str:
+    indents = {"initial_indent": label, "subsequent_indent": " " * len(label)}
+    return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False, **indents)
+
+
+def _spread(values: list[Any], style: str) -> str:
+    return f"mean {np.mean(values):{style}}, from {min(values):{style}} to {max(values):{style}}"
+
+
+def _kind(values: np.ndarray) -> str:
+    if values.dtype.names:
+        return "{" + ", ".join(f"{shown(n)}: {_kind(values[n])}" for n in values.dtype.names) + "}"
+    return f"{values.dtype} {values.shape[1:]}"
+
+
+def _columns(ranges: Ranges) -> Iterator[str]:
+    yield "  column" + "".join(f"{name:>11}" for name in ("min", "max", "mean", "std"))
+    rows = np.column_stack([ranges.low, ranges.high, ranges.mean, ranges.std])
+    for column, row in enumerate(rows[:MOST_COLUMNS]):
+        yield f"{column:>8}" + "".join(f"{value:>11.4g}" for value in row)
+    if len(rest := rows[MOST_COLUMNS:]):
+        yield f"{'the rest':>8}{rest[:, 0].min():>11.4g}{rest[:, 1].max():>11.4g}"

@@ -1,0 +1,55 @@
+"""The `demos` keys: which demonstrations, how to read them, and what to repair."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from imitation.data.arguments import Count, Positive, Size
+
+Role = Literal[
+    "observations",
+    "next_observations",
+    "actions",
+    "rewards",
+    "terminations",
+    "truncations",
+    "dones",
+    "continues",
+    "starts",
+    "lengths",
+    "episode_ids",
+    "step_numbers",
+    "has_next_observation",
+]
+Selector = int | str | Sequence[int | str]
+"""Keys or columns, by name, pattern, number or range of numbers. An empty list is none."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Demos:
+    """conf/config.yaml says what each key means."""
+
+    path: Path | None = None
+    episodes: Size | None = None
+    stride: Size = 1
+    bundled: str | None = None
+    bundled_episodes: Size | None = None
+
+    fields: dict[Role, Selector | None] = field(default_factory=dict)
+    layout: Literal["steps", "episodes", "parallel"] | None = None
+    drop_columns: int | Sequence[int] = ()
+    episode_length: Size | Sequence[Size] | None = None
+    split_at_jumps: bool = False
+    delimiter: Annotated[str, Field(pattern=r"^([^\r\n\"]|tab|space)$")] | None = None
+    decimal: Literal["point", "comma"] | None = None
+    max_gigabytes: Positive | None = None
+
+    drop_episodes: Count | Sequence[Count] = ()
+    skip_steps: Count = 0
+    shift_actions: Literal[-1, 0, 1] = 0
+    rescale_actions: bool = False
+    terminated: bool | None = None
+    repair: bool = True

@@ -1,0 +1,1 @@
+"""From a reader's tree to episodes, whatever container it came from."""

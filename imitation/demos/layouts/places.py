@@ -1,0 +1,48 @@
+"""The roles of a tuple's places, as in (s, a, r, s', done), from their shapes and values."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from imitation.demos.keys import Role
+from imitation.demos.layouts.fields import Chosen
+from imitation.demos.layouts.values import Ragged, Values, parts_of
+from imitation.demos.readers.source import Node
+
+
+def guess_places(places: Sequence[Node]) -> Chosen:
+    observations, *others = (Values("", dict(parts_of(place))) for place in places)
+    if not observations.parts:
+        return {}
+    rest = {str(index): values for index, values in enumerate(others, 1) if values.parts}
+    chosen: Chosen = {"observations": ["0"]}
+    alike = [key for key, values in rest.items() if values.shape == observations.shape]
+    if alike and (alike != ["1"] or len(rest) > 3):  # In a short tuple, place 1 is the action.
+        chosen["next_observations"] = alike[-1:]
+        del rest[alike[-1]]
+    if not rest:
+        return chosen
+    action, *keys = rest
+    scalars = {key: _all_of(rest[key].first) for key in keys if () in rest[key].parts}
+    return chosen | {"actions": [action]} | _scalar_roles(scalars)
+
+
+def _scalar_roles(scalars: dict[str, np.ndarray]) -> Chosen:
+    binary = [key for key, values in scalars.items() if np.isin(values, (0, 1)).all()]
+    rewards = [key for key in scalars if key not in binary]
+    # Rewards of 0 and 1 come before the flags, or are mostly 1.
+    numeric = [key for key in binary if scalars[key].dtype != bool]
+    rewards += [key for key in numeric if len(binary) > 1 or _mostly_set(scalars[key])]
+    chosen: Chosen = {"rewards": rewards[:1]} if rewards else {}
+    roles: tuple[Role, ...] = ("dones", "truncations")
+    for role, key in zip(roles, [key for key in binary if key not in rewards[:1]], strict=False):
+        chosen["continues" if key in numeric and _mostly_set(scalars[key]) else role] = [key]
+    return chosen
+
+
+def _all_of(values: Ragged) -> np.ndarray:
+    return np.hstack([*map(np.ravel, values)]) if isinstance(values, list) else values.ravel()
+
+
+def _mostly_set(flags: np.ndarray) -> bool:
+    return 2 * np.count_nonzero(flags) > flags.size

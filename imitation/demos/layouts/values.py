@@ -1,0 +1,144 @@
+"""One field's values, from whatever mixture of mappings, lists and arrays holds them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from imitation.data.nested import natural_order, structured
+from imitation.demos.readers.source import Node, Unreadable, check_depth, shown
+
+Ragged = np.ndarray | list[np.ndarray]
+
+
+@dataclass(frozen=True)
+class Values:
+    """Parts with the same leading axes. How many of those there are is not yet known."""
+
+    name: str
+    parts: dict[tuple[str, ...], Ragged]
+    side_by_side: bool = False
+    """The parts are columns of one vector, and not a nested observation's entries."""
+
+    @property
+    def first(self) -> Ragged:
+        return next(iter(self.parts.values()))
+
+    @property
+    def is_ragged(self) -> bool:
+        return isinstance(self.first, list)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return (self.first[0] if isinstance(self.first, list) else self.first).dtype
+
+    @property
+    def lengths(self) -> set[int]:
+        """Of the parts' first axes."""
+        return {len(p) if isinstance(p, list) or p.ndim else 0 for p in self.parts.values()}
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of the largest part, in the longest episode if they differ."""
+        shapes = [
+            (len(part), *max(item.shape for item in part)) if isinstance(part, list) else part.shape
+            for part in self.parts.values()
+        ]
+        if self.side_by_side:
+            return (*min(shapes, key=len), len(shapes))
+        return max(shapes, key=len)
+
+    def __getitem__(self, index: int | slice | np.ndarray | tuple[slice, int]) -> "Values":
+        parts = {path: part[index] for path, part in self.parts.items()}  # type: ignore[index]
+        return replace(self, parts=parts)
+
+    def by_step(self) -> np.ndarray:
+        """One array, whose first axis is taken for time."""
+        parts = {
+            path: np.atleast_1d(part)
+            for path, part in self.parts.items()
+            if not isinstance(part, list)
+        }
+        if len(parts) < len(self.parts) or len({len(part) for part in parts.values()}) > 1:
+            raise Unreadable(f"the rows of {self.name} differ in size. Give each the same numbers.")
+        if self.side_by_side:
+            return np.hstack(
+                [part.reshape(len(part), -1 if part.size else 1) for part in parts.values()]
+            )
+        return next(iter(parts.values())) if len(parts) == 1 else _nested(parts)
+
+
+def _nested(parts: Mapping[tuple[str, ...], np.ndarray]) -> np.ndarray:
+    if () in parts:
+        return parts[()]
+    names = sorted({path[0] for path in parts}, key=natural_order)
+    below = {name: {p[1:]: part for p, part in parts.items() if p[0] == name} for name in names}
+    return structured({name or "_": _nested(each) for name, each in below.items()})
+
+
+def as_mapping(node: Node) -> Mapping[str, Node] | None:
+    if isinstance(node, np.ndarray | np.void) and node.dtype.names:
+        return {name: node[name] for name in node.dtype.names}
+    return node if isinstance(node, Mapping) else None
+
+
+def is_list(node: Node) -> bool:
+    return isinstance(node, list | tuple)
+
+
+def innermost(node: Node) -> Node:
+    while is_list(node) and node:
+        node = node[0]
+    return node
+
+
+def plucked(node: Node, key: str) -> Node:
+    """Lists of mappings, as the same lists of one entry."""
+    if is_list(node):
+        return [plucked(item, key) for item in node]
+    return None if (entries := as_mapping(node)) is None else entries.get(key)
+
+
+def parts_of(node: Node, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Ragged]]:
+    """Entries that are not numbers, such as a mission's text, are left out."""
+    check_depth(len(path))
+    if (entries := as_mapping(innermost(node))) is not None:
+        for key in entries:
+            yield from parts_of(plucked(node, key), (*path, key))
+    elif (values := numbers(node)) is not None:
+        yield path, values
+
+
+def numbers(node: Node) -> Ragged | None:
+    if isinstance(node, bytes | Mapping) or node is None:
+        return None
+    if is_list(node) and isinstance(innermost(node), bytes | Mapping):
+        return None
+    with suppress(ValueError, TypeError, OverflowError):
+        array = np.asarray(node)
+        if array.dtype.kind in "biuf":
+            return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+        if array.dtype.kind in "US":
+            return array.astype(np.float64)
+    return _uneven(node) if is_list(node) and not isinstance(innermost(node), str) else None
+
+
+def _uneven(node: list[Node]) -> Ragged | None:
+    items = [numbers(item) for item in node]
+    arrays = [item for item in items if isinstance(item, np.ndarray)]
+    if not arrays or len(arrays) + sum(item is None for item in node) < len(node):
+        return None
+    if len({array.squeeze().shape for array in arrays}) > 1:
+        ranks = {array.ndim for array in arrays if array.size}
+        if len(ranks) > 1 or ranks == {0}:
+            raise Unreadable(f"a list has items of shapes {_shapes(arrays)}. Give them one shape.")
+        return [np.empty(0) if item is None else np.asarray(item) for item in items]
+    shape = min((array.shape for array in arrays), key=len)
+    gap = np.full(shape, np.nan, np.float32)
+    return np.stack([gap if item is None else np.reshape(item, shape) for item in items])
+
+
+def _shapes(arrays: list[np.ndarray]) -> str:
+    return shown(" and ".join(map(str, dict.fromkeys(array.shape for array in arrays))), 60)

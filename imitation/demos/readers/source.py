@@ -1,0 +1,108 @@
+"""What all readers share: limits, lazy entries, and errors that name the file."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from imitation.demos.keys import Demos
+from imitation.errors import ImitationError
+
+MOST_BYTES = 16e9
+MOST_EXPANSION = 500
+ANY_FILE_MAY_HOLD = 256e6
+MOST_DEPTH = 64
+
+Node = Any
+"""A mapping, list or tuple of nodes, an array, a number, a string or None."""
+
+
+class Unreadable(Exception):
+    """Its message is the cause and the fix. `blaming` adds the file."""
+
+
+class Table(dict[str, Node]):
+    """Named columns of delimited text, in their order."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.first_text: dict[str, tuple[int, str]] = {}
+        """For each column that is not all numbers, the line and the cell that show it."""
+
+
+class Lazy(Mapping[str, Node]):
+    """Entries that are read when asked for, so that unused ones cost nothing."""
+
+    def __init__(self, where: str, readers: Mapping[str, Callable[[], Node]]) -> None:
+        self.where, self.readers = where, readers
+
+    def __getitem__(self, key: str) -> Node:
+        read = self.readers[key]
+        with blaming(self.where, Exception):
+            return read()
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.readers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.readers)
+
+    def __len__(self) -> int:
+        return len(self.readers)
+
+
+class Source(ExitStack):
+    """One reading of a path: its open files, and how much they may still unpack to."""
+
+    def __init__(self, keys: Demos) -> None:
+        super().__init__()
+        self.keys = keys
+        self.containers: dict[str, None] = {}
+        self.stored = self.unpacked = 0
+
+    def spend(self, size: int) -> None:
+        """Count bytes before they are allocated."""
+        self.unpacked += max(0, size)
+        limit = min(MOST_BYTES, max(ANY_FILE_MAY_HOLD, MOST_EXPANSION * self.stored))
+        if self.keys.max_gigabytes:
+            limit = self.keys.max_gigabytes * 1e9
+        if self.unpacked > limit:
+            raise Unreadable(
+                f"its {self.stored / 1e6:,.1f} MB would unpack to more than {limit / 1e9:.3g} GB. "
+                "If it is not damaged, raise the limit with demos.max_gigabytes."
+            )
+
+    def saw(self, container: str) -> None:
+        self.containers[container] = None
+
+
+def check_depth(depth: int) -> None:
+    if depth > MOST_DEPTH:
+        raise RecursionError
+
+
+@contextmanager
+def blaming(where: str, damage: type[Exception] = Unreadable) -> Iterator[None]:
+    """Decoders fail on damaged input in any way, so around them `damage` is `Exception`."""
+    try:
+        yield
+    except ImitationError:
+        raise
+    except Unreadable as error:
+        raise ImitationError(f"Cannot read {where}: {error}") from error
+    except RecursionError:
+        raise ImitationError(
+            f"Cannot read {where}: it is nested more than {MOST_DEPTH} deep. Save plain arrays."
+        ) from None
+    except PermissionError as error:
+        raise ImitationError(f"Cannot read {where}: {error.strerror}. Allow it.") from error
+    except (damage, MemoryError) as error:
+        reason = shown(" ".join(f"{type(error).__name__}: {error}".split()), 120)
+        raise ImitationError(
+            f"Cannot read {where}: it is damaged or cut short ({reason}). Copy or save it again."
+        ) from error
+
+
+def shown(text: object, most: int = 40) -> str:
+    """Text from a file, short and free of control characters."""
+    safe = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)[: most + 1])
+    return safe if len(safe) <= most else f"{safe[: most - 3]}..."

@@ -1,0 +1,234 @@
+"""Each planted fault gives its own finding and no other, and the override repairs it."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+from imitation.demos.episodes import digest
+from imitation.demos.keys import Demos
+from imitation.demos.selection import BUNDLED, open_demos
+from imitation.envs import Environment
+from tests.demo_files import d4rl, lengths_of, random_episodes, write_npz
+
+ENVS = {
+    **{"hopper": "Hopper-v5", "walker2d": "Walker2d-v5", "halfcheetah": "HalfCheetah-v5"},
+    **{"ant": "Ant-v5", "cartpole": "CartPole-v1", "pendulum": "Pendulum-v1"},
+    **{"mountaincar": "MountainCar-v0", "acrobot": "Acrobot-v1", "pendulum_ranked": "Pendulum-v1"},
+}
+MUJOCO, CLASSIC = list(ENVS)[:4], list(ENVS)[4:8]
+
+
+@cache
+def target(env):
+    return Environment(ENVS[env])
+
+
+@cache
+def clean(env):
+    return open_demos(Demos(bundled=env)).episodes
+
+
+def audited(env, tree, **keys):
+    write_npz(Path("demos"), tree)
+    return open_demos(Demos(path=Path("demos"), **keys), target(env))
+
+
+def codes(demos):
+    return [finding.code for finding in demos.audit.findings]
+
+
+def suggested(demos):
+    (key, value), *_ = re.findall(
+        r"demos\.(\w+)=([^\s]+?)[.,]?(?:\s|$)", demos.audit.findings[0].message
+    )
+    return {key: yaml.safe_load(value)}
+
+
+def with_states(episodes, change):
+    return d4rl(
+        [
+            replace(
+                e,
+                observations=change(e.observations),
+                next_observations=change(e.next_observations),
+            )
+            for e in episodes
+        ]
+    )
+
+
+def extra_column(episodes, rng):
+    return with_states(episodes, lambda states: np.c_[states, np.ones(len(states))])
+
+
+def hole(episodes, rng):
+    tree = d4rl(episodes)
+    tree[rng.choice(["observations", "rewards"])][rng.integers(len(tree["rewards"]))] = rng.choice(
+        [np.nan, np.inf]
+    )
+    return tree
+
+
+def unclipped(episodes, rng):
+    tree = d4rl(episodes)
+    return tree | {
+        "actions": np.where(
+            abs(tree["actions"]) > 0.999 * abs(tree["actions"]).max(),
+            1.5 * tree["actions"],
+            tree["actions"],
+        )
+    }
+
+
+def normalised(episodes, rng):
+    states = d4rl(episodes)["observations"]
+    mean, std = (
+        states.mean(axis=0),
+        states.std(axis=0) + 1e-8,
+    )  # A running estimate is a little off.
+    mean, std = mean + 0.2 * std * rng.normal(size=len(std)), std * rng.uniform(0.8, 1.3, len(std))
+    return with_states(episodes, lambda states: (states - mean) / std)
+
+
+def one_flag(episodes, rng):
+    return d4rl([replace(episode, terminated=True) for episode in episodes])
+
+
+def unmarked(episodes, rng):
+    return {key: d4rl(episodes)[key] for key in ("observations", "actions", "rewards")}
+
+
+def unmarked_reset(episodes, rng):
+    tree, row = d4rl(episodes), lengths_of(episodes).cumsum()[rng.integers(len(episodes) - 1)] - 1
+    tree["terminals"][row] = tree["timeouts"][row] = False
+    return tree
+
+
+def unmarked_jump(episodes, rng):
+    return {
+        key: values for key, values in unmarked_reset(episodes, rng).items() if "next" not in key
+    }
+
+
+def copied(episodes, rng):
+    return d4rl([replace(e, next_observations=e.observations) for e in episodes])
+
+
+def shifted(shift):
+    return lambda episodes, rng: d4rl(
+        [replace(e, actions=np.roll(e.actions, shift, 0)) for e in episodes]
+    )
+
+
+def vector_env_resets(episodes, rng):
+    tree = d4rl(episodes)
+    return tree | {"next_observations": np.roll(tree["observations"], -1, axis=0)}
+
+
+def unit_actions(episodes, rng):
+    return d4rl([replace(episode, actions=episode.actions / 2) for episode in episodes])
+
+
+def one_hot(episodes, rng):
+    return d4rl([replace(episode, actions=np.eye(3)[episode.actions]) for episode in episodes])
+
+
+SMOOTH = ["hopper", "walker2d", "ant", "cartpole", "mountaincar"]
+FAULTS = {  # The code, the envs, and whether the first override in the message removes the finding.
+    extra_column: ("shape_mismatch", MUJOCO + CLASSIC, True),
+    hole: ("non_finite", MUJOCO + CLASSIC, True),
+    unclipped: ("actions_out_of_bounds", [*MUJOCO, "pendulum"], False),
+    normalised: ("observations_out_of_range", MUJOCO + CLASSIC, False),
+    one_flag: ("timeout_flagged_terminal", [*MUJOCO, "cartpole", "pendulum"], True),
+    unmarked: ("no_boundaries", [*MUJOCO, *CLASSIC[:3]], True),
+    unmarked_reset: ("discontinuity", MUJOCO + CLASSIC, True),
+    unmarked_jump: ("discontinuity", SMOOTH, True),
+    copied: ("next_obs_is_obs", MUJOCO + CLASSIC, False),
+    shifted(1): ("actions_shifted", MUJOCO + CLASSIC, True),
+    shifted(-1): ("actions_shifted", MUJOCO + CLASSIC, True),
+    vector_env_resets: ("next_obs_is_reset", [*SMOOTH, "pendulum"], False),
+    unit_actions: ("actions_rescaled", ["pendulum"], True),
+    one_hot: ("actions_one_hot", ["mountaincar", "acrobot"], False),
+}
+
+
+@pytest.mark.parametrize("env", ENVS)
+def test_clean_data_gives_no_finding_whole_or_in_part(env):
+    assert codes(open_demos(Demos(path=BUNDLED / f"{env}.npz"))) == []
+    assert codes(audited(env, d4rl(clean(env)))) == []
+    for episode in clean(env)[:5]:
+        assert codes(audited(env, d4rl([episode]))) == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_gives_no_finding(seed):
+    write_npz(Path("demos"), d4rl(random_episodes(seed) * 9))
+    assert codes(open_demos(Demos(path=Path("demos")))) == []
+
+
+@pytest.mark.parametrize(
+    ("plant", "env"),
+    [
+        pytest.param(plant, env, id=f"{code}-{env}")
+        for plant, (code, envs, _) in FAULTS.items()
+        for env in envs
+    ],
+)
+def test_a_planted_fault_gives_just_its_finding(plant, env):
+    code, _, has_override = FAULTS[plant]
+    for seed in range(2):
+        tree = plant(clean(env), np.random.default_rng(seed))
+        demos = audited(env, tree)
+        assert codes(demos) == [code]
+    if has_override:
+        repaired = audited(env, tree, **suggested(demos))
+        assert [f.code for f in repaired.audit.findings if f.severity != "info"] == []
+
+
+@pytest.mark.parametrize("env", SMOOTH)
+def test_splitting_at_jumps_recovers_the_episodes(env):
+    demos = audited(env, unmarked(clean(env), None), split_at_jumps=True)
+    assert demos.digest == digest(clean(env))
+    assert all(episode.transitions == len(episode) - 1 for episode in demos.episodes)
+
+
+@pytest.mark.parametrize("shift", [1, -1])
+def test_shifting_gives_each_state_its_action_back(shift):
+    episode, tree = clean("hopper")[0], shifted(shift)(clean("hopper"), None)
+    demos = audited("hopper", tree, shift_actions=shift)
+    rows = slice(None, -1) if shift > 0 else slice(1, None)
+    assert np.array_equal(demos.episodes[0].observations, episode.observations[rows])
+    assert np.array_equal(demos.episodes[0].actions, episode.actions[rows])
+    assert demos.digest == audited("hopper", tree).digest
+
+
+def test_repairs_are_made_unless_they_are_turned_off():
+    tree = one_flag(clean("hopper"), None) | {
+        "next_observations": d4rl(clean("hopper"))["observations"]
+    }
+    repaired, untouched = audited("hopper", tree), audited("hopper", tree, repair=False)
+    assert repaired.repairs == ["timeout_flagged_terminal", "next_obs_is_obs"]
+    assert not any(episode.terminated for episode in repaired.episodes)
+    assert np.array_equal(
+        repaired.episodes[0].next_observations, clean("hopper")[0].observations[1:]
+    )
+    assert untouched.repairs == [] and all(episode.terminated for episode in untouched.episodes)
+
+
+def test_without_flags_episodes_that_end_early_count_as_terminated():
+    tree = unmarked(clean("mountaincar"), None) | {"lengths": lengths_of(clean("mountaincar"))}
+    demos = audited("mountaincar", tree)
+    assert codes(demos) == ["no_terminations"] and all(e.terminated for e in demos.episodes)
+    cut = [episode.part(0, 300) for episode in clean("hopper")]
+    assert codes(audited("hopper", unmarked(cut, None) | {"lengths": lengths_of(cut)})) == []
+
+
+def test_a_discrete_action_that_the_env_lacks_is_an_error():
+    tree = d4rl(clean("cartpole"))
+    demos = audited("cartpole", tree | {"actions": tree["actions"] + 1})
+    assert [finding.code for finding in demos.audit.errors] == ["actions_out_of_bounds"]
