@@ -21,11 +21,16 @@ defaults:
   - optional tuned/discriminator_reward: ${discriminator}/${reward_model}
   - optional tuned/discriminator_task: ${discriminator}/${reward_model}/${agent}/${guidance}/${env}
   - experiment: null
+  # Presets for Hydra's own launchers and sweepers.
+  - optional launching/launcher: ${hydra/launcher}
+  - optional launching/sweeper: ${hydra/sweeper}
+  - search: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
 name: null      # Of the run. null: METHOD-AGENT-ENV.
 seed: 0
+repeats: 1      # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
 steps: 100000   # Env steps, over all envs.
 device: cpu     # cpu, cuda, cuda:1 or auto.
 threads: 1      # Of torch. Networks this small gain nothing from more.
@@ -82,6 +87,10 @@ hydra:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${folder_name:${name},${hydra.runtime.choices.env}}
   sweep:
     dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${folder_name:null,sweep}
+    subdir: ${job_folder:}
+  callbacks:
+    sweep:
+      _target_: imitation.cli.sweeps.SweepStart
   help:
     template: |
       usage: imitate train [-m] [group=option ...] [key=value ...]
@@ -94,8 +103,10 @@ hydra:
         guidance       bc none
         policy         mlp
         discriminator  mlp shaped
-        logger         local wandb
+        logger         local wandb tensorboard
         experiment     rl_toolkit rl_toolkit_halfcheetah di_engine_cartpole di_engine_walker2d
+        search         gail
+        hydra/launcher basic joblib submitit_slurm submitit_local ray
 
       common keys:
         steps seed name device env.num_envs demos.path demos.episodes demos.stride
@@ -105,5 +116,5 @@ hydra:
       examples:
         imitate train env=walker2d demos.path=mine.npz
         imitate train env=pendulum agent=ppo guidance=none
-        imitate train -m seed=0,1,2 reward_model=gail,constant logger=wandb
+        imitate train -m seed=0,1,2 reward_model=gail,constant logger=wandb hydra/launcher=joblib
         imitate train env=ant --cfg job    # print every key and its value

@@ -39,3 +39,10 @@ def import_extra(module: str, extra: str, purpose: str) -> Any:
             f"{purpose} needs {module.partition('.')[0]} ({error}). "
             f"Install it with: pip install 'imitation-hydra[{extra}]'"
         ) from error
+
+
+def one_line(text: object, most: int = 400) -> str:
+    """Text from a user or a file, short and free of control characters."""
+    words = " ".join(str(text)[: 4 * most].split())
+    safe = "".join(c if c.isprintable() else repr(c)[1:-1] for c in words)
+    return safe if len(safe) <= most else f"{safe[: most - 3]}..."

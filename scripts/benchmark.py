@@ -23,7 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--demos", type=Path, default=BUNDLED, help="a folder of ENV.npz files (default: bundled)")
     add("--episode", type=int, default=1, help="which episode of each file to imitate, from 1")
-    add("--extra", type=Path, help="a folder of ENV-LABEL.npz files, to try whole and thinned")
+    add("--extra", type=Path, help="a folder of files named ENV-LABEL.*, to try whole and thinned")
     add("--out", type=Path, default=Path("outputs/benchmark"))
     add("--only", nargs="*", choices=SECTIONS, default=SECTIONS, help="the sections to measure")
     add("--seeds", type=int, default=5, help="at most this many seeds of a setting")

@@ -123,6 +123,12 @@ def imitate_in_subprocess(*arguments, **options):
     )
 
 
+def imitate_without_torch(*arguments):
+    script = "import sys, imitation.cli; imitation.cli.main(); assert 'torch' not in sys.modules"
+    command = [sys.executable, "-c", script, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True)
+
+
 def summary_of(run):
     return json.loads((Path(run) / "summary.json").read_text())
 

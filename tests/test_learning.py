@@ -10,6 +10,8 @@ import pytest
 
 import imitation
 from imitation.demos.native import save_demos
+from imitation.demos.selection import BUNDLED
+from tests.demo_files import write_minari
 from tests.support import COMMAND, imitate, scripted_episodes, summary_of
 
 slow = pytest.mark.slow
@@ -55,6 +57,62 @@ def test_gail_learns_without_guidance(env, agent):
 def test_a_constant_reward_does_not_learn_pendulum(agent):
     overrides = ["env=pendulum", f"agent={agent}", "guidance=none", "reward_model=constant"]
     assert run(*overrides)["score"] < 0.5
+
+
+UNGUIDED_PENDULUM = ["env=pendulum", "guidance=none"]
+
+
+@slow
+@pytest.mark.parametrize("method", ["airl", "gcl", "red", "pwil", "pdeil", "sqil"])
+def test_each_imitation_reward_learns_pendulum(method):
+    assert run(*UNGUIDED_PENDULUM, "demos.episodes=10", f"reward_model={method}")["score"] >= 0.8
+
+
+@slow
+@pytest.mark.parametrize("method", ["trex", "drex"])
+def test_rankings_lead_beyond_the_best_demonstration(method):
+    summary = run("env=pendulum", f"reward_model={method}")
+    best = max(episode.rewards.sum() for episode in imitation.load_demos(summary["demos_path"]))
+    assert summary["return_mean"] > best
+
+
+@slow
+@pytest.mark.parametrize("method", ["rnd", "icm", "ngu"])
+def test_each_bonus_finds_the_flag(method):
+    assert run("env=mountaincar", f"reward_model={method}")["return_mean"] > -190
+
+
+@slow
+def test_the_same_agent_without_a_bonus_does_not():
+    assert (
+        run("env=mountaincar", "reward_model=rnd", "reward_model.weight=0")["return_mean"] == -200
+    )
+
+
+@slow
+@pytest.mark.parametrize("reward", ["env", "gail"])
+@pytest.mark.parametrize(
+    ("agent", "env"), [("td3", "pendulum"), ("ddpg", "pendulum"), ("dqn", "acrobot")]
+)
+def test_the_other_agents_learn(agent, env, reward):
+    assert (
+        run(f"env={env}", f"agent={agent}", "guidance=none", f"reward_model={reward}")["score"]
+        >= 0.8
+    )
+
+
+@slow
+def test_airl_s_reward_teaches_under_other_gravity():
+    run(*UNGUIDED_PENDULUM, "reward_model=airl", "demos.episodes=10", folder="airl")
+    reuse = ["reward_model=saved", "reward_model.path=airl/unshaped_reward.safetensors"]
+    assert run(*UNGUIDED_PENDULUM, *reuse, "+env.kwargs.g=7")["return_mean"] > -300
+
+
+@slow
+def test_hopper_is_learned_from_a_minari_dataset(monkeypatch, tmp_path):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    write_minari("mine/hopper-v0", "Hopper-v5", imitation.load_demos(BUNDLED / "hopper.npz")[:2])
+    assert run("env=hopper", "demos.path=mine/hopper-v0")["score"] >= 0.9
 
 
 def agreement_with_a_demonstrator_that_falls(*overrides):

@@ -12,6 +12,8 @@ COMMANDS = {
     "evaluate": "Score a saved policy.",
     "record": "Record demonstrations from a saved policy.",
     "check": "Say how demonstrations were read, and what is wrong with them.",
+    "report": "Make tables and figures of a sweep.",
+    "dashboard": "Publish a wandb dashboard.",
 }
 
 HELP = """\
@@ -24,6 +26,7 @@ examples:
   imitate train env=walker2d demos.path=mine.npz seed=1
   imitate check demos.path=mine.csv env=walker2d
   imitate evaluate run=outputs/DATE/RUN
+  imitate report runs=outputs/DATE/SWEEP
 
 `imitate COMMAND --help` lists a command's keys.\
 """
@@ -34,7 +37,7 @@ def main(arguments: list[str] | None = None) -> int:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     try:
         if command in ("-h", "--help"):
-            print(HELP.format(commands="\n".join(f"  {k:<10}{v}" for k, v in COMMANDS.items())))
+            print(HELP.format(commands="\n".join(f"  {k:<11}{v}" for k, v in COMMANDS.items())))
         elif command == "--version":
             print(__version__)
         elif command in COMMANDS:

@@ -23,7 +23,12 @@ def build_algorithm(config: Config) -> NestedAlgorithm:
 
 
 def run_job(
-    config: Config, folder: Path, overrides: list[str], started: float, resume: bool = False
+    config: Config,
+    folder: Path,
+    overrides: list[str],
+    started: float,
+    resume: bool = False,
+    quiet: bool = False,
 ) -> dict[str, Any]:
     for key in config.keys() - {*KEYS, *FACTORY_GROUPS}:
         raise ImitationError(f"There is no key {key}. {suggestion(key, KEYS)}")
@@ -42,5 +47,6 @@ def run_job(
         config=config,
         overrides=overrides,
         started=started,
+        quiet=quiet,
         **settings,
     )

@@ -1,7 +1,9 @@
 """Where the configs are, and what Hydra's complaints about a command line mean."""
 
+import os
 import re
 import secrets
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,11 +14,27 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue
 
 from imitation.errors import ImitationError, suggestion
+from imitation.runs.settings import job_folder
 
 _PACKAGE = Path(__file__).parents[1]
 CONF_DIR = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 VERSION_BASE = "1.3"
-TEXT_KEYS = ("demos.path", "demos.delimiter", "hydra.run.dir", "hydra.sweep.dir", "name")
+TEXT_KEYS = (
+    "demos.path",
+    "demos.delimiter",
+    "hydra.run.dir",
+    "hydra.sweep.dir",
+    "name",
+    "reward_model.path",
+)
+EXTRAS = {
+    **{
+        "hydra/launcher/joblib": "joblib",
+        "hydra/launcher/ray": "ray",
+        "hydra/sweeper/optuna": "optuna",
+    },
+    **dict.fromkeys(("hydra/launcher/submitit_local", "hydra/launcher/submitit_slurm"), "submitit"),
+}
 
 
 def _folder_name(name: object, fallback: str) -> str:
@@ -25,7 +43,25 @@ def _folder_name(name: object, fallback: str) -> str:
     return f"{safe}-{secrets.token_hex(3)}"
 
 
+def _job_folder(_root_: DictConfig) -> str:
+    return job_folder(task_overrides(_root_.hydra))
+
+
+def _workers(threads: int) -> int:
+    """As many jobs as fit on the cores that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, cores // threads) if isinstance(threads, int) and threads > 0 else 1
+
+
 OmegaConf.register_new_resolver("folder_name", _folder_name, use_cache=True, replace=True)
+OmegaConf.register_new_resolver("job_folder", _job_folder, replace=True)
+OmegaConf.register_new_resolver("workers", _workers, replace=True)
+
+
+def task_overrides(hydra: Any) -> list[str]:
+    """As they were typed, with any interpolation left in."""
+    overrides: Any = OmegaConf.to_container(hydra.overrides.task, resolve=False)
+    return list(overrides)
 
 
 def resolved(config: DictConfig) -> dict[str, Any]:
@@ -34,9 +70,11 @@ def resolved(config: DictConfig) -> dict[str, Any]:
 
 
 def compose_config(overrides: list[str]) -> dict[str, Any]:
-    """The config that `imitate train` would make of these overrides."""
+    """The config of a run that `imitate train` would make of these overrides."""
     with initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE):
-        return resolved(compose("config", overrides))
+        config = resolved(compose("config", overrides))
+    del config["repeats"]
+    return config
 
 
 def as_text(argument: str, sweeping: bool = False) -> str:
@@ -52,6 +90,11 @@ def as_text(argument: str, sweeping: bool = False) -> str:
 
 def explain(error: Exception, arguments: list[str]) -> ImitationError:
     message = str(error)
+    if isinstance(error, MissingConfigException) and error.missing_cfg_file in EXTRAS:
+        return ImitationError(
+            f"{error.missing_cfg_file} is not installed. Install it with: "
+            f"pip install 'imitation-hydra[{EXTRAS[error.missing_cfg_file]}]'"
+        )
     if isinstance(error, MissingConfigException) and error.options:
         group, _, option = str(error.missing_cfg_file).rpartition("/")
         return ImitationError(
@@ -76,14 +119,18 @@ def explain(error: Exception, arguments: list[str]) -> ImitationError:
 
 def _keys(arguments: list[str], misspelt: str) -> list[str]:
     """The keys of the chosen options, narrowed to the misspelt key's group if that exists."""
-    groups = {path.name for path in CONF_DIR.iterdir() if path.is_dir()} - {"tuned", "__pycache__"}
+    groups = {path.name for path in CONF_DIR.iterdir() if path.is_dir()} - {
+        "tuned",
+        "launching",
+        "__pycache__",
+    }
     choices = [
         argument
         for argument in arguments
         if argument.partition("=")[0] in groups
         and (CONF_DIR / f"{argument.replace('=', '/')}.yaml").is_file()
     ]
-    keys = [*_leaves(compose_config(choices)), *groups, "resume"]
+    keys = [*_leaves(compose_config(choices)), *groups, "resume", "repeats"]
     group = misspelt.partition(".")[0]
     return [key for key in keys if key.startswith(f"{group}.")] or keys
 

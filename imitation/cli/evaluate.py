@@ -27,9 +27,9 @@ def evaluate_run(
     from imitation.cli.inputs import build_environment
     from imitation.cli.saved import saved_config
     from imitation.loading import load_policy
+    from imitation.runs.folder import RunFolder
     from imitation.training.console import describe_result
     from imitation.training.evaluation import Anchors, Player, evaluate
-    from imitation.training.folder import RunFolder
 
     config, summary = saved_config(run), RunFolder(run).read_summary()
     episodes = episodes or int(config["schedule"]["final_episodes"])

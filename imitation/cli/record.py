@@ -44,8 +44,8 @@ def record(
     from imitation.demos.episodes import Episode, mean_return
     from imitation.demos.native import save_demos
     from imitation.loading import load_policy
+    from imitation.runs.folder import RunFolder
     from imitation.training.evaluation import Player
-    from imitation.training.folder import RunFolder
 
     out, folder = refuse_existing("out", out, overwrite), RunFolder(run)
     environment, saved = build_environment(saved_config(run)), folder.snapshot_steps()

@@ -20,7 +20,7 @@ def resume(arguments: list[str]) -> None:
     started = time.perf_counter()
     from imitation.cli.build import run_job
     from imitation.cli.saved import saved_config
-    from imitation.training.folder import RunFolder
+    from imitation.runs.folder import RunFolder
 
     run = Path(split_options([a for a in arguments if a.startswith("resume=")])["resume"])
     config, summary = saved_config(run), RunFolder(run).read_summary()

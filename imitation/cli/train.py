@@ -2,20 +2,19 @@
 
 import os
 import sys
-import time
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
 
 import hydra
-from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException
-from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from imitation.cli.composition import CONF_DIR, VERSION_BASE, as_text, explain, resolved
+from imitation.cli.composition import CONF_DIR, VERSION_BASE, as_text, explain
+from imitation.cli.jobs import perform
 from imitation.cli.resume import resume
+from imitation.cli.sweeps import summarizing
 from imitation.errors import ImitationError
 
 
@@ -23,9 +22,14 @@ def main(arguments: list[str]) -> None:
     if any(argument.startswith("resume=") for argument in arguments):
         resume(arguments)
         return
-    sweeping = "-m" in arguments or "--multirun" in arguments
+    sweeping, launch = "-m" in arguments or "--multirun" in arguments, uuid.uuid4().hex
+    quoted = [as_text(argument, sweeping) for argument in arguments]
+
+    def job(config: DictConfig) -> float | None:
+        return perform(config, launch)
+
     try:
-        with _command_line([as_text(argument, sweeping) for argument in arguments]):
+        with _command_line(quoted), summarizing(launch):
             hydra.main(str(CONF_DIR), "config", VERSION_BASE)(job)()
     except (HydraException, OmegaConfBaseException) as error:
         raise explain(error, arguments) from error
@@ -35,25 +39,6 @@ def main(arguments: list[str]) -> None:
         raise ImitationError(
             f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions."
         ) from error
-
-
-def job(config: DictConfig) -> float:
-    """Returns what a sweeper maximises: the score, or the return where there is none."""
-    started, runtime = time.perf_counter(), HydraConfig.get()
-    folder = Path(runtime.runtime.output_dir)
-    try:
-        values = resolved(config)
-        from imitation.cli.build import run_job
-
-        summary = run_job(values, folder, list(runtime.overrides.task), started)
-    except Exception as error:
-        if runtime.mode == RunMode.MULTIRUN:  # Hydra reports one failure, after the last job.
-            print(f"failed: {' '.join(runtime.overrides.task)}: {error}", file=sys.stderr)
-        raise
-    finally:
-        with suppress(OSError):
-            folder.rmdir()  # Hydra made it. It is empty only if the job was refused.
-    return float(summary["return_mean"] if summary["score"] is None else summary["score"])
 
 
 @contextmanager

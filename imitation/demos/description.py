@@ -38,7 +38,7 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
     facts = {
         "path": shown(demos.path, 400),
         "read as": "; ".join([", ".join(recording.containers), *recording.notes]),
-        "episodes": f"{len(episodes):,} ({ended:,} terminated, {lacking:,} lack a last observation)",
+        "episodes": f"{len(episodes):,} ({ended:,} terminated, {lacking:,} lack the last state)",
         "steps": f"{sum(lengths):,}",
         "length": _spread(lengths, ",.0f"),
         "return": "none" if None in returns else _spread(returns, ",.1f"),

@@ -54,11 +54,7 @@ class Demonstrations:
 
 def open_demos(keys: Demos, target: Target | None = None) -> Demonstrations | None:
     """Those at `keys.path`, or else the bundled ones, if there are any."""
-    if keys.path is not None:
-        path = locate(keys.path)
-    elif keys.bundled is not None:
-        path = _bundled_path(keys.bundled)
-    else:
+    if (path := _path_of(keys)) is None:
         return None
     recording = read_recording(path, keys)
     episodes = edited(recording.episodes, keys)
@@ -70,6 +66,16 @@ def open_demos(keys: Demos, target: Target | None = None) -> Demonstrations | No
     )
     result = audit(current, target, keys)
     return Demonstrations(keys, path, recording, digest(recording.episodes), result)
+
+
+def file_digest(keys: Demos) -> str | None:
+    return None if (path := _path_of(keys)) is None else digest(read_recording(path, keys).episodes)
+
+
+def _path_of(keys: Demos) -> Path | None:
+    if keys.path is not None:
+        return locate(keys.path)
+    return None if keys.bundled is None else _bundled_path(keys.bundled)
 
 
 def _rescaled(episodes: list[Episode], target: Target | None) -> list[Episode]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rich.progress import BarColumn, Progress, TextColumn
 
-from imitation.training.folder import Row
+from imitation.runs.folder import Row
 
 log = logging.getLogger(__name__)
 PLAIN_ONLY = {"plain_only": True}
@@ -50,14 +50,17 @@ def describe_result(result: Row) -> str:
 
 
 class ProgressReport:
-    def __init__(self, method: str, env_steps: int, steps: int, seconds: float) -> None:
+    def __init__(
+        self, method: str, env_steps: int, steps: int, seconds: float, quiet: bool
+    ) -> None:
+        self.level = logging.DEBUG if quiet else logging.INFO
         self.method, self.steps, self.first = method, steps, (env_steps, seconds)
         self.latest = ""
         self.bar = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(bar_width=20),
             TextColumn("{task.fields[status]}", markup=False),
-            disable=not sys.stdout.isatty(),
+            disable=quiet or not sys.stdout.isatty(),
             refresh_per_second=4,
         )
         self.task = self.bar.add_task(method, total=max(steps, 1), status="starting")
@@ -80,7 +83,9 @@ class ProgressReport:
         self.latest = f"{name.removesuffix('_mean')} {result[name]:.2f}"
         self.advance(env_steps, seconds)
         pace = self._pace(env_steps, seconds)
-        log.info("%s  %s  %s", self.method, pace, describe_result(result), extra=PLAIN_ONLY)
+        log.log(
+            self.level, "%s  %s  %s", self.method, pace, describe_result(result), extra=PLAIN_ONLY
+        )
 
     def _pace(self, env_steps: int, seconds: float) -> str:
         text = f"{env_steps:,}/{self.steps:,} steps"

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from imitation.data.files import replacing
-from imitation.training.folder import Row
+from imitation.runs.folder import Row
 
 PANELS = {
     "Score": {"eval/score": "evaluation"},

@@ -1,6 +1,6 @@
 """Where a run reports as it goes, besides its own folder: the `logger` group."""
 
-from imitation.training.folder import Row, RunFolder
+from imitation.runs.folder import Row, RunFolder
 
 
 class Logger:

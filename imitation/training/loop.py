@@ -6,17 +6,14 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from imitation.data.arguments import Size
-from imitation.data.files import write_text
+from imitation.runs.folder import Row, RunFolder
 from imitation.training.algorithm import NestedAlgorithm
 from imitation.training.console import ProgressReport, describe_result, logging_to
 from imitation.training.evaluation import Player, evaluate
-from imitation.training.folder import Row, RunFolder
 from imitation.training.loggers import Logger
 from imitation.training.record import RunRecord
-from imitation.training.signals import Interrupted, deferred_stop
+from imitation.training.signals import holding_signals
 from imitation.training.threads import torch_threads
 
 log = logging.getLogger(__name__)
@@ -45,11 +42,12 @@ def train(
     config: Row | None = None,
     overrides: Sequence[str] = (),
     started: float | None = None,
+    quiet: bool = False,
 ) -> Row:
     """Run the algorithm to its budget, keeping a run's files in `folder`. Returns the summary.
 
     `config` and `overrides` are only recorded. `started` is the `time.perf_counter()` at which
-    start-up began.
+    start-up began. A `quiet` run prints how it starts and ends, but not its progress.
     """
     files = RunFolder(folder)
     record = RunRecord(algorithm, files, logger or Logger())
@@ -63,18 +61,18 @@ def train(
             algorithm.stopwatch.count_startup(started)
             pretrained = record.restore()
             if config is not None:
-                write_text(files.config, yaml.safe_dump(config, sort_keys=False))
+                files.write_config(config)
             record.set_status("running")  # From here on, the folder holds a run.
             with _reporting(record, config or {}):
-                _run_rounds(record, schedule or Schedule(), pretrained)
+                _run_rounds(record, schedule or Schedule(), pretrained, quiet)
     return record.summary
 
 
-def _run_rounds(record: RunRecord, schedule: Schedule, pretrained: bool) -> None:
+def _run_rounds(record: RunRecord, schedule: Schedule, pretrained: bool, quiet: bool) -> None:
     algorithm, stopwatch = record.algorithm, record.algorithm.stopwatch
     player = Player(algorithm.environment, algorithm.seed)
     progress = ProgressReport(
-        algorithm.method, algorithm.env_steps, algorithm.steps, stopwatch.seconds
+        algorithm.method, algorithm.env_steps, algorithm.steps, stopwatch.seconds, quiet
     )
 
     def log_evaluation(episodes: int) -> None:
@@ -87,13 +85,16 @@ def _run_rounds(record: RunRecord, schedule: Schedule, pretrained: bool) -> None
         every = every or max(1, algorithm.steps // times)
         return not algorithm.finished and algorithm.env_steps // every > before // every
 
-    with closing(player), progress, deferred_stop() as stop:
+    with closing(player), progress, holding_signals() as signals:
         if not pretrained:
             algorithm.pretrain()
             if not algorithm.finished:
                 log_evaluation(schedule.episodes)
                 record.checkpoint()
-        while not algorithm.finished and stop.signal_number is None:
+        while not algorithm.finished:
+            if signals.pending:
+                record.checkpoint()
+                signals.deliver()
             before = algorithm.env_steps
             algorithm.round()
             progress.advance(algorithm.env_steps, stopwatch.seconds)
@@ -104,10 +105,9 @@ def _run_rounds(record: RunRecord, schedule: Schedule, pretrained: bool) -> None
             if due(before, schedule.checkpoint_every, times=10):
                 record.checkpoint()
         record.checkpoint()
-        if stop.signal_number is None:
-            log_evaluation(schedule.final_episodes)
-        if stop.signal_number is not None:
-            raise Interrupted(stop.signal_number)
+        signals.deliver()
+        log_evaluation(schedule.final_episodes)
+        signals.deliver()
 
 
 @contextmanager
@@ -120,7 +120,7 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
     try:
         record.logger.start(record.folder, summary, config)
         yield
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemExit):
         record.end("interrupted")
         how = f"imitate train resume={path}" if config else "train(..., resume=True)"
         log.info("Stopped at step %d. Continue: %s", summary["env_steps"], how)
@@ -137,3 +137,5 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
         *(summary["method"], describe_result(summary), f"{summary['env_steps']:,}"),
         *(summary["wall_seconds"], path),
     )
+    for failure in summary["diagnosis"]:
+        log.warning("%(message)s", failure)

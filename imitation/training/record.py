@@ -5,10 +5,11 @@ from dataclasses import asdict
 
 from imitation.data.storage import CHECKPOINT, POLICY, REWARD
 from imitation.errors import ImitationError
+from imitation.runs.diagnosis import diagnose
+from imitation.runs.folder import Row, RunFolder
 from imitation.training.algorithm import NestedAlgorithm
 from imitation.training.curve import draw_curve
 from imitation.training.evaluation import Anchors
-from imitation.training.folder import Row, RunFolder
 from imitation.training.loggers import Logger
 from imitation.training.provenance import git_commit, versions
 
@@ -32,6 +33,8 @@ class RunRecord:
             "method": method,
             "agent": agent,
             "env": env,
+            "action_size": algorithm.envs.spaces.actions.size,
+            "discrete_actions": algorithm.envs.spaces.discrete,
             "seed": algorithm.seed,
             "overrides": overrides,
             **dict.fromkeys(("return_mean", "return_std", "length_mean", "score")),
@@ -114,7 +117,9 @@ class RunRecord:
     def end(self, status: str) -> None:
         title = f"{self.summary['method']} ({self.summary['agent']}) on {self.summary['env']}"
         try:
-            draw_curve(self.folder.curve, self.folder.read_metrics(), title)
+            rows = self.folder.read_metrics()
+            self.summary["diagnosis"] = diagnose(self.summary, rows) if status == "finished" else []
+            draw_curve(self.folder.curve, rows, title)
             self.set_status(status)
         finally:
             self.logger.finish(self.summary)

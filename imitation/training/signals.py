@@ -1,10 +1,16 @@
-"""Turns Ctrl-C and SIGTERM into a request to stop between two rounds."""
+"""Holds back a signal to stop until a round is over and a checkpoint written."""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import Any
+
+STOPS = (signal.SIGINT, signal.SIGTERM)
+LAUNCHERS_SIGNALS = [
+    getattr(signal, name) for name in ("SIGUSR1", "SIGUSR2") if hasattr(signal, name)
+]
 
 
 class Interrupted(KeyboardInterrupt):
@@ -15,23 +21,33 @@ class Interrupted(KeyboardInterrupt):
         self.signal_number = signal_number
 
 
-class StopRequest:
-    signal_number: int | None = None
+class HeldSignals:
+    def __init__(self) -> None:
+        self.pending: list[int] = []
+        self.previous: dict[int, Any] = {}
 
     def __call__(self, signal_number: int, frame: FrameType | None) -> None:
-        if self.signal_number == signal_number == signal.SIGINT:
+        if signal_number == signal.SIGINT and signal_number in self.pending:
             raise Interrupted(signal_number)  # A second Ctrl-C does not wait.
-        self.signal_number = signal_number
+        self.pending.append(signal_number)
+
+    def deliver(self) -> None:
+        """A launcher's own handler decides what follows: submitit's requeues, or returns."""
+        while self.pending:
+            handler = self.previous[number := self.pending.pop(0)]
+            if not callable(handler) or handler is signal.default_int_handler:
+                raise Interrupted(number)
+            handler(number, None)
 
 
 @contextmanager
-def deferred_stop() -> Iterator[StopRequest]:
-    request = StopRequest()
-    in_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()
-    previous = {number: signal.signal(number, request) for number in numbers}
+def holding_signals() -> Iterator[HeldSignals]:
+    held = HeldSignals()
+    if threading.current_thread() is threading.main_thread():
+        handled = [number for number in LAUNCHERS_SIGNALS if callable(signal.getsignal(number))]
+        held.previous = {number: signal.signal(number, held) for number in (*STOPS, *handled)}
     try:
-        yield request
+        yield held
     finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
+        for number, handler in held.previous.items():
+            signal.signal(number, signal.SIG_DFL if handler is None else handler)

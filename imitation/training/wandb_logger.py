@@ -3,15 +3,15 @@
 import logging
 import netrc
 import os
-import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import urlparse
 
-from imitation.training.folder import Row, RunFolder
+from imitation.data.arguments import Positive
+from imitation.runs.folder import Row, RunFolder
+from imitation.runs.settings import by_key, fingerprint, flattened, is_incidental
 from imitation.training.loggers import Logger
 
 log = logging.getLogger(__name__)
@@ -23,22 +23,29 @@ class WandbLogger(Logger):
     entity: str | None = None
     group: str | None = None
     mode: Literal["online", "offline", "disabled"] | None = None
+    timeout: Positive = 60.0
 
     def __post_init__(self) -> None:
         self._run: Any = None
 
     def start(self, folder: RunFolder, summary: Row, config: Row) -> None:
-        import wandb
-
-        mode: Any = self.mode or os.environ.get("WANDB_MODE") or "online"
-        if mode == "online" and not _has_api_key():
-            mode = "offline"
+        self._folder, mode = folder, self.mode or os.environ.get("WANDB_MODE") or "online"
+        if mode != "online" or has_api_key():
+            self._connect(mode, summary, config)
+        if mode == "online" and self._run is None:
             log.warning(
-                "wandb has no API key, so it logs offline. To upload the run, use `wandb login`, "
+                "wandb %s, so it logs offline. To upload the run, use `wandb login`, "
                 "then `wandb sync %s`.",
+                "cannot be reached" if has_api_key() else "has no API key",
                 folder.path / "wandb" / "latest-run",
             )
+            self._connect("offline", summary, config)
+
+    def _connect(self, mode: Any, summary: Row, config: Row) -> None:
+        import wandb
+
         setting = setting_name(summary)
+        patience = {"init_timeout": self.timeout, "finish_timeout": self.timeout}
         with _tolerated():
             self._run = wandb.init(
                 project=self.project,
@@ -49,10 +56,11 @@ class WandbLogger(Logger):
                 id=summary["id"],
                 resume="allow" if mode == "online" else None,
                 mode=mode,
-                dir=folder.path,
-                config=flattened(config) | {"method": summary["method"]},
+                dir=self._folder.path,
+                config=flattened(config) | {"method": summary["method"], "setting": setting},
+                allow_val_change=True,  # A resumed run may have more steps.
                 reinit="finish_previous",
-                settings=wandb.Settings(silent=True, console="off"),
+                settings=wandb.Settings(silent=True, console="off", **patience),
             )
             self._run.define_metric("env_steps")
             self._run.define_metric("*", step_metric="env_steps")
@@ -65,28 +73,33 @@ class WandbLogger(Logger):
                 self._run.log({key: value for key, value in row.items() if value is not None})
 
     def finish(self, summary: Row) -> None:
-        if self._run is not None:
-            with _tolerated():
-                self._run.summary.update(summary)
-                self._run.finish(exit_code=int(summary["status"] != "finished"))
+        if self._run is None:
+            return
+        finished = summary["status"] == "finished"
+        with _tolerated():
+            self._run.summary.update(summary)
+            for kind in ("policy", "reward") if finished else ():
+                self._log_artifact(kind, summary)
+        with _tolerated():
+            self._run.finish(exit_code=int(not finished))
+
+    def _log_artifact(self, kind: str, summary: Row) -> None:
+        import wandb
+
+        facts = {key: summary[key] for key in ("method", "env", "seed", "env_steps", "score")}
+        artifact = wandb.Artifact(f"{kind}-{summary['id']}", type=kind, metadata=facts)
+        for path in sorted(self._folder.path.glob(f"*{kind}.safetensors")):
+            artifact.add_file(str(path))
+        self._run.log_artifact(artifact)
 
 
 def setting_name(summary: Row) -> str:
     """The same for all seeds of a setting, and within wandb's 128 characters."""
-    ignored = ("seed", "name", "logger")
-    overrides = [item for item in summary["overrides"] if re.split("[.=]", item)[0] not in ignored]
+    overrides = [
+        each for key, each in by_key(summary["overrides"]).items() if not is_incidental(key)
+    ]
     name = " ".join([summary["name"], *sorted(overrides)])
-    return name if len(name) <= 110 else f"{name[:100]} {zlib.crc32(name.encode()):08x}"
-
-
-def flattened(config: Row, prefix: str = "") -> Row:
-    flat: Row = {}
-    for key, value in config.items():
-        if isinstance(value, dict):
-            flat |= flattened(value, f"{prefix}{key}.")
-        elif key != "_partial_":
-            flat[f"{prefix}{key}"] = value
-    return flat
+    return name if len(name) <= 110 else f"{name[:99]} {fingerprint(name)}"
 
 
 @contextmanager
@@ -97,7 +110,7 @@ def _tolerated() -> Iterator[None]:
         log.warning("wandb failed (%s). Training goes on, and metrics.jsonl has every row.", error)
 
 
-def _has_api_key() -> bool:
+def has_api_key() -> bool:
     """Without one, wandb would prompt on a terminal and raise elsewhere."""
     if os.environ.get("WANDB_API_KEY") or os.environ.get("WANDB_IDENTITY_TOKEN_FILE"):
         return True

@@ -1,5 +1,6 @@
 """Learning curves: a thick line for the median, and a thin one for each seed."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,10 @@ def draw_figures(plan: Plan, folder: Path) -> None:
         _learning_curves(main).savefig(folder / "curves.png", dpi=110)
     if race := [setting for setting in plan.section("peer") if setting.results()]:
         _race(race).savefig(folder / "time_to_expert.png", dpi=110)
+    if (sweep := plan.section("switches")[0]).results():
+        report = sweep.jobs[0].folder / "sweep" / "report"
+        shutil.copyfile(report / "curves_steps.png", folder / "sweep_curves.png")
+        shutil.copyfile(report / "scores.png", folder / "sweep_scores.png")
 
 
 def _learning_curves(settings: list[Setting]) -> Figure:

@@ -13,7 +13,7 @@ from typing import Any
 
 from imitation.data.files import write_text
 from imitation.errors import ImitationError
-from imitation.training.folder import Row, RunFolder
+from imitation.runs.folder import Row, RunFolder
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
@@ -34,6 +34,8 @@ class Job:
     folder: Path
     command: tuple[str, ...]
     prepare: Callable[[], None] | None = None
+    alone: bool = False
+    """It needs every core, so no other job runs beside it."""
 
     @property
     def output(self) -> Path:
@@ -64,7 +66,7 @@ def run_all(jobs: Sequence[Job], at_once: int) -> list[Job]:
     free, failed = list(range(at_once)), []
     try:
         while waiting or running:
-            while waiting and free:
+            while waiting and free and _may_start(waiting[0], [*running.values()]):
                 job, slot, started = waiting.pop(0), free.pop(), time.perf_counter()
                 process = _start(job, slot)
                 running[process.pid] = job, process, slot, started
@@ -85,6 +87,10 @@ def run_all(jobs: Sequence[Job], at_once: int) -> list[Job]:
     return failed
 
 
+def _may_start(job: Job, running: Sequence[tuple[Any, ...]]) -> bool:
+    return not running or not (job.alone or running[0][0].alone)
+
+
 def _start(job: Job, slot: int) -> subprocess.Popen[bytes]:
     shutil.rmtree(job.folder, ignore_errors=True)  # Half a run has no meaningful time.
     job.folder.mkdir(parents=True)
@@ -92,7 +98,7 @@ def _start(job: Job, slot: int) -> subprocess.Popen[bytes]:
         process = subprocess.Popen(
             job.command, stdout=output, stderr=output, cwd=job.folder, env=os.environ | ONE_THREAD
         )
-    if sys.platform == "linux":
+    if sys.platform == "linux" and not job.alone:
         cores = sorted(os.sched_getaffinity(0))
         os.sched_setaffinity(process.pid, {cores[slot % len(cores)]})
     return process

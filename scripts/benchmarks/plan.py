@@ -20,6 +20,7 @@ SECTIONS = (
     *("main", "peer", "throughput", "limit", "data", "ablation", "long"),
     *("classic", "methods", "variations", "hopper_methods"),
     *("ranking", "bonuses", "agents", "transfer"),
+    *("reading", "sources", "switches", "launchers", "report"),
 )
 ENVS = ("hopper", "ant", "walker2d", "halfcheetah")
 FIRST_SEED = 200  # Tuning used seeds below this.
@@ -77,7 +78,7 @@ class Plan:
         """Settings that two sections share are run once."""
         settings = [setting for name in sections for setting in self.section(name)]
         jobs = {job.folder: job for setting in settings for job in setting.jobs}
-        return sorted(jobs.values(), key=lambda job: job.folder.name)  # Every first seed first.
+        return sorted(jobs.values(), key=lambda job: (job.alone, job.folder.name))  # By seed.
 
     @cached_property
     def episodes(self) -> dict[str, Path]:
@@ -206,7 +207,7 @@ class Plan:
                 tasks[f"{env}, 1 bundled episode"] = [f"env={env}"]
             whole = (self.demos / f"{env}.npz").resolve()
             tasks[f"{env}, all episodes"] = [f"env={env}", f"demos.path={whole}"]
-        for path in sorted(self.extra.glob("*-*.npz")) if self.extra else []:
+        for path in sorted(self.extra.glob("*-*.*")) if self.extra else []:
             env, _, label = path.stem.partition("-")
             task = [f"env={env}", f"demos.path={path.resolve()}"]
             tasks |= {
@@ -231,6 +232,38 @@ class Plan:
             yield Setting("usual", "hopper", self._guided("hopper").jobs[:1])
             steps = 10 * compose_config([])["steps"]
             yield self._train("ten times", "hopper", [*self._task("hopper"), f"steps={steps}"], 1)
+
+    def _sources(self) -> Iterator[Setting]:
+        if "hopper" in self.episodes:
+            for kind in ("minari", "csv"):
+                command = [
+                    sys.executable,
+                    DRIVERS / "from_source.py",
+                    kind,
+                    self.episodes["hopper"],
+                ]
+                yield self._setting(
+                    kind, "hopper", [*command, "seed={seed}", *FINAL_EVALUATION, *self.overrides], 1
+                )
+
+    def _reading(self) -> Iterator[Setting]:
+        yield self._own_table("reading")
+
+    def _switches(self) -> Iterator[Setting]:
+        yield self._own_table("switches", alone=True)
+
+    def _launchers(self) -> Iterator[Setting]:
+        yield self._own_table("launchers", alone=True)
+
+    def _report(self) -> Iterator[Setting]:
+        yield self._own_table("report")
+
+    def _own_table(self, name: str, alone: bool = False) -> Setting:
+        """A driver whose summary is its table."""
+        command = (sys.executable, str(DRIVERS / f"{name}.py"), *self.overrides)
+        return Setting(
+            name, "table", [Job(self.out / "runs" / name / "table" / "0", command, None, alone)]
+        )
 
     def _task(self, env: str) -> list[str]:
         return [f"env={env}", f"demos.path={self.episodes[env]}"]

@@ -35,6 +35,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"limit": limit_table, "classic": classic_table, "long": long_table}
     makers |= {"ranking": ranking_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
+    makers |= dict.fromkeys(("reading", "switches", "launchers", "report"), own_table)
     tables = {}
     for name in SECTIONS:
         if settings := [setting for setting in plan.section(name) if setting.results()]:
@@ -54,6 +55,11 @@ def fill_in(page: Path, tables: dict[str, str]) -> None:
 
 def score_table(settings: list[Setting]) -> str:
     return _grid(settings, _scores)
+
+
+def own_table(settings: list[Setting]) -> str:
+    header, *rows = settings[0].results()[0].summary["table"]
+    return _markdown(header, rows)
 
 
 def returns_table(settings: list[Setting]) -> str:
@@ -106,17 +112,22 @@ def classic_table(settings: list[Setting]) -> str:
 
 
 def peer_table(settings: list[Setting]) -> str:
-    crossings = {s.column: [crossing(result) for result in s.results()] for s in settings}
-    peer = median(seconds for _, seconds in crossings.get(PEER, [(0, math.nan)]))
+    results = {setting.column: setting.results() for setting in settings}
+    peer = median([crossing(result)[1] for result in results.get(PEER, ())] or [math.nan])
     rows = []
     for setting in settings:
-        steps, seconds = zip(*crossings[setting.column], strict=True)
-        whole = median(result.seconds for result in setting.results())
-        ours = [f"{peer / median(seconds):.1f}", _scores(setting), f"{whole:.0f}"]
-        reached = [setting.column, _spread(steps, ",.0f"), _spread(seconds, ".0f")]
-        rows.append([*reached, *(["1", "", ""] if setting.column == PEER else ours)])
-    header = ["", "Steps to 0.9", "Seconds to 0.9", "Times sooner", "Final score", "Seconds in all"]
-    return _markdown(header, rows)
+        row = [setting.column]
+        for rule in (first_crossing, crossing):
+            steps, seconds = zip(*map(rule, results[setting.column]), strict=True)
+            row += [f"{median(steps):,.0f}".replace("inf", "never"), _spread(seconds, ".0f")]
+            row += [f"{peer / median(seconds):.1f}"]
+        rows.append(
+            [*row[:4], "", "", "", ""] if setting.column == PEER else [*row, _scores(setting)]
+        )
+    measures = ["Seconds", "Times sooner"]
+    return _markdown(
+        ["", "First at 0.9: steps", *measures, "Stays there: steps", *measures, "Final score"], rows
+    )
 
 
 def throughput_table(settings: list[Setting]) -> str:
@@ -172,8 +183,13 @@ def curve(result: Result) -> list[tuple[int, float, float]]:
     return [(r["env_steps"], r["wall_seconds"] + unseen, r["eval/score"]) for r in evaluations]
 
 
+def first_crossing(result: Result) -> tuple[float, float]:
+    """The steps and seconds of the first evaluation at the target, which is the peer's rule."""
+    return next((point[:2] for point in curve(result) if point[2] >= TARGET), (math.inf, math.inf))
+
+
 def crossing(result: Result) -> tuple[float, float]:
-    """The steps and seconds from which every evaluation is at the target. The peer stops there."""
+    """The steps and seconds from which every evaluation is at the target."""
     reached = list(takewhile(lambda point: point[2] >= TARGET, reversed(curve(result))))
     return reached[-1][:2] if reached else (math.inf, math.inf)
 

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +13,7 @@ from imitation import load_demos
 from imitation.demos.episodes import digest
 from imitation.demos.selection import BUNDLED
 from tests.demo_files import csv_text, d4rl, without_last, write_minari, write_npz
-from tests.support import TINY, imitate, summary_of
+from tests.support import TINY, imitate, imitate_without_torch, summary_of
 
 EPISODES = load_demos(BUNDLED / "pendulum.npz")[:3]
 
@@ -128,5 +126,4 @@ def test_training_stops_on_an_error(capsys):
 
 
 def test_it_needs_no_torch():
-    script = "import sys; from imitation.cli import main; main(['check', 'env=hopper']); exit('torch' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script], check=True)
+    assert "No findings" in imitate_without_torch("check", "env=hopper").stdout

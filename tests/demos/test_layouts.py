@@ -128,11 +128,8 @@ def test_a_stable_baselines3_buffer_has_an_axis_of_envs():
 
 
 def test_rollouts_of_parallel_envs_have_time_first():
-    walks = np.random.default_rng(0).normal(size=(3, 40, 2)).cumsum(axis=1) + [
-        [[0]],
-        [[50]],
-        [[99]],
-    ]
+    walks = np.random.default_rng(0).normal(size=(3, 40, 2)).cumsum(axis=1)
+    walks += 50 * np.arange(3)[:, None, None]
     dones = np.tile(np.arange(40) % 15 == 14, (3, 1))
     tree = {"obs": walks.swapaxes(0, 1), "actions": np.zeros((40, 3), int), "dones": dones.T}
     assert [len(episode) for episode in read(tree)] == [15, 15, 10] * 3

@@ -10,7 +10,7 @@ import imitation
 from imitation.data.storage import CHECKPOINT
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
-from imitation.training.folder import RunFolder
+from imitation.runs.folder import RunFolder
 from tests.support import COMMAND, TINY, bits, imitate, rows_of, summary_of
 
 LONG = ["train", *TINY["sac"], "steps=6000", "schedule.evaluate_every=1500"]

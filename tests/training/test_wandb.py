@@ -3,17 +3,18 @@ import os
 import struct
 from pathlib import Path
 
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from wandb.proto.wandb_internal_pb2 import Record
 
-from tests.support import TINY, imitate_in_subprocess, rows_of, summary_of
+from tests.support import TINY, imitate, imitate_in_subprocess, rows_of, summary_of
 
 BLOCK, FILE_HEADER, CHUNK_HEADER = 32768, 7, struct.Struct("<IHB")
 WHOLE, LAST = 1, 4
 
 
-def read_offline_run(job):
+def read_offline_run(job, part=0):
     """The records of wandb's log, which is cut into chunks that never cross a block."""
-    (path,) = Path(job).glob("wandb/offline-run-*/*.wandb")
+    path = sorted(Path(job).glob("wandb/offline-run-*/*.wandb"))[part]
     data, records, pending = path.read_bytes(), [], b""
     for start in range(0, len(data), BLOCK):
         block = data[start or FILE_HEADER : start + BLOCK]
@@ -56,5 +57,35 @@ def test_a_sweep_without_a_key_gives_one_offline_run_a_job(tmp_path):
             assert logged.items() >= local.items()
         summary = {k: v for record in records("summary") for k, v in values(record.update).items()}
         assert (summary["status"], summary["score"]) == ("finished", summary_of(job)["score"])
+        files = {a.type: [entry.path for entry in a.manifest.contents] for a in records("artifact")}
+        assert files == {"policy": ["policy.safetensors"], "reward": ["reward.safetensors"]}
     assert sorted(settings.values()) == [(0, False), (0, True), (1, False), (1, True)]
     assert len(groups) == len(dict(groups)) == 2
+
+
+def test_an_outage_never_stops_training_and_a_resumed_run_keeps_its_id(tmp_path):
+    # WANDB_BASE_URL is a closed port of this machine.
+    online = os.environ | {"WANDB_MODE": "online", "WANDB_API_KEY": "0" * 40, "HOME": str(tmp_path)}
+    overrides = ["env=pendulum", *TINY["sac"], "logger=wandb", "logger.timeout=3"]
+    result = imitate_in_subprocess("train", *overrides, "hydra.run.dir=run", env=online)
+    assert result.returncode == 0 and "cannot be reached, so it logs offline" in result.stdout
+    assert len(read_offline_run("run")("history")) == len(rows_of("run"))
+
+    result = imitate_in_subprocess(
+        "train", "resume=run", "steps=768", env=os.environ | {"HOME": str(tmp_path)}
+    )
+    first, second = (read_offline_run("run", part) for part in (0, 1))
+    assert first("run")[0].run_id == second("run")[0].run_id == summary_of("run")["id"]
+    assert values(second("history")[0].item)["env_steps"] > 512
+
+
+def test_tensorboard_has_every_row_once_also_after_a_resume():
+    assert (
+        imitate("train", "env=pendulum", *TINY["sac"], "logger=tensorboard", "hydra.run.dir=run")
+        == 0
+    )
+    assert imitate("train", "resume=run", "steps=768") == 0
+    events = EventAccumulator("run/tensorboard").Reload().Scalars("agent/entropy")
+    rows = [row for row in rows_of("run") if "agent/entropy" in row]
+    assert {event.step for event in events} >= {row["env_steps"] for row in rows}
+    assert len(events) == len({event.step for event in events}) and events[-1].step == 768

@@ -77,7 +77,7 @@ def _last_is_a_reset(episodes: Sequence[Episode], breaks: Breaks) -> bool:
         np.array_equal(a.next_observations[-1], b.observations[0]) for a, b in pairwise(episodes)
     ):
         return False
-    # Where the first observation is stale, the jump comes a step later. Chunks of one run have none.
+    # With a stale first observation the jump comes a step later. Chunks of one run have none.
     stale = sum(0 in steps for steps in breaks.jumps.values())
     at_the_end = sum(len(episodes[i]) - 1 in steps for i, steps in breaks.jumps.items())
     return at_the_end > stale

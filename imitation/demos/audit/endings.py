@@ -26,8 +26,8 @@ def endings(recording: Recording, time_limit: int | None, removed: int) -> Itera
             "timeout_flagged_terminal",
             "warning",
             f"{counted(flagged.sum(), 'episode')} of exactly {limit:,} steps, the time limit, "
-            "marked as terminated. One flag was probably saved for both kinds of end. Such episodes "
-            "count as time-outs, unless demos.terminated=true.",
+            "marked as terminated. One flag was probably saved for both kinds of end. Such "
+            "episodes count as time-outs, unless demos.terminated=true.",
             partial(_marked, flagged, False),
         )
     early = lengths < (limit or time_limit or 0)

@@ -33,7 +33,8 @@ def non_finite(episodes: Sequence[Episode], role: str) -> Finding:
         "non_finite",
         "error",
         f"The {role} are NaN or infinite in {counted(len(found), 'episode')}, first in episode "
-        f"{episode}, step {step}, column {column}. A cell is empty, or a simulation diverged. {fix}.",
+        f"{episode}, step {step}, column {column}. A cell is empty, or a simulation diverged. "
+        f"{fix}.",
     )
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from os.path import commonprefix
 
 from imitation.data.nested import natural_order
 from imitation.demos.keys import Role
@@ -44,7 +43,8 @@ def match_roles(keys: tuple[str, ...]) -> dict[Role, list[str]]:
     """Each role that is found, with its key, or with those of its parts in order."""
     words = {key: _words(key) for key in keys}
     plain = {key: [word for word in each if word not in FILLERS] for key, each in words.items()}
-    shared = len(commonprefix(list(words.values()))) if len(keys) > 1 else 0  # hopper_obs, ...
+    alike = [len(set(place)) == 1 for place in zip(*words.values(), strict=False)]
+    shared = [*alike, False].index(False)  # As in hopper_obs and hopper_actions.
     roles: dict[Role, list[str]] = {}
     for spelling in (words, plain, {key: each[shared:] for key, each in words.items()}):
         for role in [role for role in SYNONYMS if role not in roles]:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from imitation.demos.keys import Demos
-from imitation.errors import ImitationError
+from imitation.errors import ImitationError, one_line
 
 MOST_BYTES = 16e9
 MOST_EXPANSION = 500
@@ -96,13 +96,11 @@ def blaming(where: str, damage: type[Exception] = Unreadable) -> Iterator[None]:
     except PermissionError as error:
         raise ImitationError(f"Cannot read {where}: {error.strerror}. Allow it.") from error
     except (damage, MemoryError) as error:
-        reason = shown(" ".join(f"{type(error).__name__}: {error}".split()), 120)
+        reason = shown(f"{type(error).__name__}: {error}", 120)
         raise ImitationError(
             f"Cannot read {where}: it is damaged or cut short ({reason}). Copy or save it again."
         ) from error
 
 
 def shown(text: object, most: int = 40) -> str:
-    """Text from a file, short and free of control characters."""
-    safe = "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text)[: most + 1])
-    return safe if len(safe) <= most else f"{safe[: most - 3]}..."
+    return one_line(text, most)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import yaml
 from filelock import FileLock, Timeout
 
 from imitation.data.files import write_text
@@ -36,8 +37,14 @@ class RunFolder:
     def snapshot_steps(self) -> list[int]:
         return sorted(int(path.stem) for path in self.snapshots.glob("[0-9]*.safetensors"))
 
+    def holds_a_run(self) -> bool:
+        """A job that was refused leaves a summary with no `id`, and nothing worth keeping."""
+        if self.checkpoint.exists() or self.policy.exists():
+            return True
+        return self.summary.exists() and "id" in self.read_summary()
+
     def refuse_if_used(self) -> None:
-        if any(file.exists() for file in (self.summary, self.checkpoint, self.policy)):
+        if self.holds_a_run():
             raise ImitationError(
                 f"{self.path} already holds a run. Continue it with resume={self.path}, "
                 "or choose another hydra.run.dir (hydra.sweep.dir in a sweep)."
@@ -82,14 +89,30 @@ class RunFolder:
             )
         return summary
 
+    def write_config(self, config: Row) -> None:
+        write_text(self.config, yaml.safe_dump(config, sort_keys=False))
+
+    def read_config(self) -> Row:
+        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # The first is ten times faster.
+        try:
+            config = yaml.load(self.config.read_text(encoding="utf-8"), loader)
+        except (OSError, ValueError, yaml.YAMLError):
+            config = None
+        if not isinstance(config, dict):
+            raise ImitationError(
+                f"{self.path} is not a run's folder: it has no readable config.yaml. "
+                "Give the folder that `imitate train` printed."
+            )
+        return config
+
     def append_metrics(self, row: Row) -> None:
         with self.metrics.open("a", encoding="utf-8") as file:
             file.write(json.dumps(_without_nan(row)) + "\n")
 
-    def read_metrics(self) -> list[Row]:
+    def read_metrics(self, having: str = "") -> list[Row]:
         """Whole rows only: a running or killed process may have left half of one."""
         text = self.metrics.read_text(encoding="utf-8") if self.metrics.exists() else ""
-        return [json.loads(line) for line in text.split("\n")[:-1]]
+        return [json.loads(line) for line in text.split("\n")[:-1] if having in line]
 
     def sync_metrics(self) -> int:
         """Put the rows on disk, and return their size for a checkpoint to remember."""

@@ -1,0 +1,27 @@
+"""imitate dashboard"""
+
+from imitation.cli.options import call_with_options
+from imitation.errors import ImitationError, one_line
+
+
+def main(arguments: list[str]) -> None:
+    call_with_options(publish, arguments)
+
+
+def publish(entity: str, project: str = "imitation", name: str = "imitation") -> None:
+    """usage: imitate dashboard entity=TEAM_OR_USER [project=imitation] [name=imitation]
+
+    Adds a saved view to a wandb project: score, discriminator health, agent and speed, with the
+    seeds of each setting as one line. It needs `wandb login`.
+    """
+    from imitation.report.dashboard import build_workspace
+
+    try:
+        print(build_workspace(entity, project, name).save().url)
+    except ImitationError:
+        raise
+    except Exception as error:  # wandb has no common base for its errors.
+        raise ImitationError(
+            f"wandb did not take the dashboard ({one_line(error, 200)}). "
+            "Check `wandb login`, entity= and project=."
+        ) from error

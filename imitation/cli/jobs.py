@@ -1,0 +1,125 @@
+"""What Hydra calls for each job, in whichever process its launcher chose."""
+
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig
+from omegaconf.errors import OmegaConfBaseException
+
+from imitation.cli.composition import explain, resolved, task_overrides
+from imitation.cli.inputs import Config, build_demos
+from imitation.cli.sweeps import ABOUT_THE_JOB, Outcomes
+from imitation.data.arguments import Count, Size, checked
+from imitation.demos.selection import file_digest
+from imitation.errors import ImitationError
+from imitation.runs.folder import Row, RunFolder
+from imitation.runs.settings import by_key, differing_keys, flattened
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: RunFolder
+    config: Config
+    overrides: list[str]
+
+    def train(self, resume: bool = False, quiet: bool = False) -> Row:
+        started = time.perf_counter()
+        from imitation.cli.build import run_job
+
+        return run_job(self.config, self.folder.path, self.overrides, started, resume, quiet)
+
+
+def perform(config: DictConfig, launch: str) -> float | None:
+    """Returns what a sweeper maximises: the mean score, or return. None if the job failed."""
+    hydra = HydraConfig.get()
+    folder, overrides = Path(hydra.runtime.output_dir), task_overrides(hydra)
+    if hydra.mode != RunMode.MULTIRUN:
+        try:
+            return _objective([run.train() for run in _runs(folder, resolved(config), overrides)])
+        finally:
+            with suppress(OSError):
+                folder.rmdir()  # Hydra made it. It is empty only if the job was refused.
+
+    outcomes = Outcomes(Path(hydra.sweep.dir).absolute(), launch)
+    quiet = hydra.runtime.choices["hydra/launcher"] != "basic"  # Jobs share the terminal.
+    try:
+        runs = list(_runs(folder, resolved(config), overrides))
+    except (ImitationError, OmegaConfBaseException) as error:
+        _note_failure(Run(RunFolder(folder), {}, overrides), explain(error, overrides), outcomes)
+        return None
+    summaries = [summary for run in runs if (summary := _in_sweep(run, outcomes, quiet))]
+    return _objective(summaries) if len(summaries) == len(runs) else None
+
+
+def _runs(folder: Path, config: Config, overrides: list[str]) -> Iterator[Run]:
+    """One, or with `repeats` one for each seed."""
+
+    def seeds(seed: Count, repeats: Size) -> range:
+        return range(seed, seed + repeats)
+
+    chosen = seeds(**checked("", seeds, {"seed": config["seed"], "repeats": config.pop("repeats")}))
+    overrides = [each for key, each in by_key(overrides).items() if key not in ABOUT_THE_JOB]
+    if len(chosen) == 1:
+        yield Run(RunFolder(folder), config, overrides)
+        return
+    for seed in chosen:
+        own = list(by_key([*overrides, f"seed={seed}"]).values())
+        yield Run(RunFolder(folder / f"seed={seed}"), config | {"seed": seed}, own)
+
+
+def _objective(summaries: list[Row]) -> float:
+    return fmean(s["return_mean"] if s["score"] is None else s["score"] for s in summaries)
+
+
+def _in_sweep(run: Run, outcomes: Outcomes, quiet: bool) -> Row | None:
+    """Skip the run if it has finished, resume it if it has begun, and else start it."""
+    outcomes.note(run.folder, run.overrides, "unfinished")
+    try:
+        begun = run.folder.holds_a_run()
+        if begun:
+            _refuse_changes(run)
+        skipped = begun and (summary := run.folder.read_summary())["status"] == "finished"
+        if not skipped:
+            summary = run.train(resume=begun, quiet=quiet)
+    except Exception as error:
+        _note_failure(run, error, outcomes)
+        return None
+    outcomes.note(run.folder, run.overrides, "skipped" if skipped else "finished", summary)
+    return summary
+
+
+def _refuse_changes(run: Run) -> None:
+    saved, new = flattened(run.folder.read_config()), flattened(run.config)
+    fix = "Choose another hydra.sweep.dir, or remove that folder."
+    for key in differing_keys(saved, new):
+        raise ImitationError(
+            f"{run.folder.path} holds a run with {key}={saved.get(key)}, not {new.get(key)}. {fix}"
+        )
+    if file_digest(build_demos(run.config)) != run.folder.read_summary()["demos_digest"]:
+        raise ImitationError(f"{run.folder.path} holds a run on other demonstrations. {fix}")
+
+
+def _note_failure(run: Run, error: Exception, outcomes: Outcomes) -> None:
+    """A run that began has recorded its own failure, or is another's and must stay as it is."""
+    folder, known = run.folder, isinstance(error, ImitationError)
+    reason = str(error) if known else f"{type(error).__name__}: {error}"
+    print(f"failed: {' '.join(run.overrides)}: {reason}", file=sys.stderr)
+    outcomes.note(folder, run.overrides, "failed", {"error": reason})
+    with suppress(ImitationError, OSError), folder.locked():
+        if folder.holds_a_run() and folder.read_summary()["status"] in ("finished", "failed"):
+            return
+        with folder.log.open("a", encoding="utf-8") as log:
+            traceback.print_exception(error, file=log)
+        if not folder.holds_a_run():
+            folder.write_config(run.config)
+            facts = {"status": "failed", "error": reason, "overrides": run.overrides}
+            facts |= {"seed": run.config.get("seed"), "env_steps": 0, "wall_seconds": 0.0}
+            folder.write_summary(facts | dict.fromkeys(("return_mean", "length_mean", "score")))

@@ -1,0 +1,136 @@
+"""Finds what varied, and sorts runs into tasks and settings."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from imitation.data.nested import natural_order
+from imitation.errors import one_line
+from imitation.report.runs import Run
+from imitation.runs.settings import command_line, differing_keys, is_incidental
+
+TASK_KEYS = ("env.id", "env.kwargs", "env.wrappers")
+IN_THE_METHOD = ("reward_model", "guidance", "agent", "env")
+MOST_EXTRA_KEYS = 3
+
+K = TypeVar("K", bound=Hashable)
+T = TypeVar("T")
+Setting = tuple[str, ...]
+"""The method, then whatever else sets it apart."""
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """The seeds of one setting on one task."""
+
+    task: str
+    setting: Setting
+    runs: list[Run]
+    metric: str
+    """`score`, or `return_mean` where a run of the task has no score."""
+    edited_keys: Sequence[str] = ()
+    """In which its config differs from another group's with the same overrides."""
+
+    @property
+    def label(self) -> str:
+        return " ".join(self.setting)
+
+    @property
+    def finished(self) -> list[Run]:
+        """One run a seed: the same seed twice is the same sample twice."""
+        return list({run.summary["seed"]: run for run in self.runs if run.finished}.values())
+
+    @property
+    def results(self) -> np.ndarray:
+        return np.array([run.summary[self.metric] for run in self.finished], float)
+
+    @property
+    def command(self) -> str:
+        seeds = sorted({run.summary["seed"] for run in self.runs})
+        overrides = [each for key, each in self.runs[0].overrides.items() if key != "seed"]
+        return command_line(["-m", *overrides, f"seed={','.join(map(str, seeds))}"])
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def find_groups(runs: Sequence[Run]) -> list[Group]:
+    runs = [run for run in runs if run.began]
+    tasks = _tasks(runs)
+    label = _labeller(runs, tasks)
+    groups = []
+    for task, own in tasks.items():
+        scored = all(_has_anchors(run) for run in own)
+        # The config decides what is one setting, so naming a default makes no new one.
+        same = grouped(own, lambda run: (repr(sorted(_essence(run).items())), _identity(run)))
+        for setting, alike in grouped(
+            same.values(), lambda each: max(map(label, each), key=len)
+        ).items():
+            keys = differing_keys(*(_essence(each[0]) for each in alike))
+            for index, each in enumerate(alike):
+                extra = [f"{key}={one_line(each[0].config.get(key), 40)}" for key in keys]
+                extra = extra if len(keys) <= MOST_EXTRA_KEYS else [f"(config {index + 1})"]
+                metric = "score" if scored else "return_mean"
+                groups.append(Group(task, (*setting, *extra), each, metric, keys))
+    return sorted(groups, key=lambda group: (natural_order(group.task), natural_order(group.label)))
+
+
+def _has_anchors(run: Run) -> bool:
+    low, high = run.summary["random_return"], run.summary["reference_return"]
+    return low is not None and high is not None and high > low
+
+
+def _essence(run: Run) -> dict[str, object]:
+    return {key: value for key, value in run.config.items() if not is_incidental(key)}
+
+
+def _identity(run: Run) -> tuple[str, ...]:
+    return tuple(run.summary[key] for key in ("name", "method", "agent"))
+
+
+def _tasks(runs: Sequence[Run]) -> dict[str, list[Run]]:
+    tasks: dict[str, list[Run]] = {}
+    for env, own in grouped(runs, lambda run: run.summary["env"]).items():
+        configs = [{k: v for k, v in run.config.items() if k.startswith(TASK_KEYS)} for run in own]
+        keys = differing_keys(*configs)
+        for run, config in zip(own, configs, strict=True):
+            changes = [
+                f"{key.rpartition('.')[2]}={config[key]}"
+                for key in keys
+                if config.get(key) not in (None, [])
+            ]
+            tasks.setdefault(one_line(" ".join([env, *changes])), []).append(run)
+    return tasks
+
+
+def _labeller(runs: Sequence[Run], tasks: dict[str, list[Run]]) -> Callable[[Run], Setting]:
+    """Only what varies within a task sets settings apart: each task has its own demos.path."""
+    varied = {
+        key: None
+        for own in tasks.values()
+        for key in differing_keys(*(run.overrides for run in own))
+        if not (is_incidental(key) or key in IN_THE_METHOD or key.startswith(TASK_KEYS))
+    }
+    endings = [key.rpartition(".")[2] for key in varied]
+    agents_vary = len({run.summary["agent"] for run in runs if run.summary["agent"] != "bc"}) > 1
+
+    def label(run: Run) -> Setting:
+        name, method, agent = _identity(run)
+        parts = [method, *[f"({agent})"] * (agents_vary and agent != method)]
+        if name != f"{method}-{agent}-{run.summary['env']}":
+            parts = [f"{name}:", *parts]
+        changes = []
+        for key, ending in zip(varied, endings, strict=True):
+            if key in run.overrides:
+                value = run.overrides[key].partition("=")[2]
+                changes.append(f"{ending if endings.count(ending) == 1 else key}={value}")
+        return tuple(one_line(part) for part in (" ".join(parts), *changes))
+
+    return label

@@ -1,0 +1,79 @@
+"""What a reader of the figures must be told."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from imitation.errors import one_line
+from imitation.report.grouping import Group, grouped
+from imitation.report.runs import Run
+from imitation.report.tables import Table
+
+ENOUGH_SEEDS = 3
+MOST_NAMED = 5
+
+
+def find_warnings(runs: Sequence[Run], groups: Sequence[Group]) -> Iterator[str]:
+    if left := Counter(_status(run) for run in runs if not run.finished):
+        counts = " and ".join(f"{count} {status}" for status, count in left.items())
+        yield f"Of {len(runs)} runs, {counts} are in no score. The scores may be biased by that."
+    if few := [group for group in groups if len(group.finished) < ENOUGH_SEEDS]:
+        yield f"Too few seeds for an interval to mean much, under {ENOUGH_SEEDS}: {_named(few)}."
+    if twice := [g for g in groups if len(g.finished) < sum(run.finished for run in g.runs)]:
+        yield f"A seed that was run more than once counts once, in: {_named(twice)}."
+    if edited := [group for group in groups if group.edited_keys]:
+        keys = ", ".join(edited[0].edited_keys[:MOST_NAMED])
+        yield f"Runs with the same overrides differ in {keys}, so are apart: {_named(edited)}."
+    for task, own in grouped(groups, lambda group: group.task).items():
+        yield from _within_task(task, own)
+
+
+def _within_task(task: str, groups: Sequence[Group]) -> Iterator[str]:
+    runs = [run for group in groups for run in group.runs]
+    shown = {
+        (run.summary["demos_digest"], run.summary["demos_episodes"], run.config.get("demos.stride"))
+        for run in runs
+    }
+    if len(shown) > 1:
+        scales = len({run.summary["reference_return"] for run in runs}) > 1
+        consequence = ", and so in what scores 1" if scales else ""
+        yield f"On {task}, runs differ in their demonstrations{consequence}."
+    # Cloning takes no steps, and a budget is rounded up to a whole round of the envs.
+    budgets = sorted({run.summary["env_steps"] for run in runs if run.finished} - {0})
+    if budgets and budgets[-1] > 1.01 * budgets[0]:
+        yield f"On {task}, runs differ in their budget: {budgets[0]:,} to {budgets[-1]:,} steps."
+    if groups[0].metric != "score":
+        yield f"{task} has no score, so it shows returns and is left out across tasks."
+
+
+def left_out(runs: Sequence[Run]) -> Table:
+    rows = [
+        [
+            run.place,
+            _status(run),
+            run.summary.get("env_steps"),
+            one_line(run.summary.get("error", "")),
+        ]
+        for run in runs
+        if not run.finished
+    ]
+    return Table(["Run", "Status", "Env steps", "Error"], rows)
+
+
+def diagnoses(groups: Sequence[Group]) -> Table:
+    rows = []
+    for group in groups:
+        found = [(run, each) for run in group.finished for each in run.summary.get("diagnosis", ())]
+        for cases in grouped(found, lambda case: case[1]["code"]).values():
+            seeds = ", ".join(str(run.summary["seed"]) for run, _ in cases)
+            rows.append([group.task, group.label, seeds, cases[0][1]["message"]])
+    return Table(["Task", "Setting", "Seeds", "Diagnosis, of the first"], rows)
+
+
+def _status(run: Run) -> str:
+    # A process that is killed cannot say so.
+    return {"running": "running or killed"}.get(run.summary["status"], run.summary["status"])
+
+
+def _named(groups: Sequence[Group]) -> str:
+    names = [f"{group.label} on {group.task}" for group in groups[:MOST_NAMED]]
+    return "; ".join(names + [f"{len(groups) - MOST_NAMED} more"] * (len(groups) > MOST_NAMED))

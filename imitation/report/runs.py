@@ -1,0 +1,65 @@
+"""Finds and reads the runs under a folder, finished or not."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from imitation.data.nested import natural_order
+from imitation.errors import ImitationError
+from imitation.runs.folder import Row, RunFolder
+from imitation.runs.settings import by_key, flattened
+
+NEEDED = {"status", "overrides", "score", "return_mean", "env_steps"}
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    place: str
+    """Its folder, from the one that was searched."""
+    summary: Row
+    config: Row
+    """Flat. Empty for a run that was made without Hydra."""
+    overrides: dict[str, str]
+    evaluations: list[Row]
+
+    @property
+    def began(self) -> bool:
+        return "id" in self.summary
+
+    @property
+    def finished(self) -> bool:
+        return self.summary["status"] == "finished" and self.summary["return_mean"] is not None
+
+
+def read_runs(root: Path) -> list[Run]:
+    if not (runs := [_read(path, root) for path in _folders(root)]):
+        raise ImitationError(
+            f"There are no runs under {root}. Give the folder that `imitate train -m` printed."
+        )
+    return sorted(runs, key=lambda run: natural_order(run.place))
+
+
+def _folders(root: Path) -> Iterator[Path]:
+    seen = set()
+    for folder, below, names in os.walk(root, followlinks=True):
+        real, files = Path(folder).resolve(), RunFolder(folder)
+        is_run = bool({files.summary.name, files.log.name, files.checkpoint.name} & set(names))
+        if is_run and real not in seen:
+            yield Path(folder)
+        own = ("wandb", "snapshots", "tensorboard") if is_run else ()
+        below[:] = [n for n in below if real not in seen and n not in own and not n.startswith(".")]
+        seen.add(real)
+
+
+def _read(path: Path, root: Path) -> Run:
+    folder, place = RunFolder(path), path.relative_to(root).as_posix()
+    try:
+        summary = folder.read_summary()
+        if not summary.keys() >= NEEDED:
+            raise ImitationError("Its summary.json is not a run's.")
+        config = flattened(folder.read_config()) if folder.config.exists() else {}
+        evaluations = folder.read_metrics(having='"eval/return_mean"')
+    except (ImitationError, OSError, ValueError, AttributeError) as error:
+        return Run(place, {"status": "unreadable", "error": str(error)}, {}, {}, [])
+    return Run(place, summary, config, by_key(summary["overrides"]), evaluations)

@@ -1,0 +1,96 @@
+"""A table, in each format. Text stays text in all of them."""
+
+import csv
+import html
+import io
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from imitation.errors import one_line
+
+LATEX = {character: f"\\{character}" for character in "#$%&_{}"}
+LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"}  # After a line break they would be its options.
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    """Of text, numbers and None."""
+
+    def csv(self) -> str:
+        text = io.StringIO()
+        names = [re.sub(r"\W+", "_", name.lower()) for name in self.header]
+        csv.writer(text, lineterminator="\n").writerows(
+            [names, *(map(_csv_cell, row) for row in self.rows)]
+        )
+        return text.getvalue()
+
+    def markdown(self) -> str:
+        header, *rows = self._cells(_markdown_text)
+        rule = ["---:" if numeric else "---" for numeric in self._numeric()]
+        return "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *rows))
+
+    def latex(self) -> str:
+        """It needs the package booktabs."""
+        cells = self._cells(lambda text: text.translate(str.maketrans(LATEX)), minus="$-$")
+        header, *rows = (" & ".join(line) + r" \\" for line in cells)
+        columns = "".join("r" if numeric else "l" for numeric in self._numeric())
+        lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows]
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+    def html(self) -> str:
+        classes = [' class="number"' * numeric for numeric in self._numeric()]
+        lines = [
+            "".join(
+                f"<{tag}{kind}>{cell}</{tag}>" for kind, cell in zip(classes, line, strict=True)
+            )
+            for index, line in enumerate(self._cells(html.escape))
+            for tag in ["td" if index else "th"]
+        ]
+        return "<table>\n" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table>"
+
+    def text(self) -> str:
+        lines = self._cells(str)
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        styles = [f"{'>' if n else '<'}{w}" for n, w in zip(self._numeric(), widths, strict=True)]
+        return "\n".join("  ".join(map(format, line, styles)).rstrip() for line in lines)
+
+    def _numeric(self) -> list[bool]:
+        columns = range(len(self.header))
+        return [not any(isinstance(row[index], str) for row in self.rows) for index in columns]
+
+    def _cells(self, escape: Callable[[str], str], minus: str = "-") -> list[list[str]]:
+        return [
+            [
+                escape(one_line(cell, 2000))
+                if isinstance(cell, str)
+                else _number(cell).replace("-", minus)
+                for cell in row
+            ]
+            for row in (self.header, *self.rows)
+        ]
+
+
+def _number(value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return ""
+    return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 100 else f"{value:.2f}"
+
+
+def _csv_cell(cell: Any) -> Any:
+    """A spreadsheet would take text that starts like a formula for one, also after a `;`."""
+    if isinstance(cell, str):
+        return re.sub(r"(^|;)(?=\s*[=+@-])", r"\1'", one_line(cell, 2000))
+    return "" if cell is None or math.isnan(cell) else cell
+
+
+def _markdown_text(text: str) -> str:
+    """An underscore within a word is no emphasis, and stays readable."""
+    escaped = re.sub(r"[\\`*\[\]|~$]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//)", r"\\\g<0>", text)
+    return html.escape(escaped, quote=False)

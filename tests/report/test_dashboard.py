@@ -1,0 +1,32 @@
+import json
+import subprocess
+
+from imitation.report.dashboard import build_workspace
+from tests.support import TINY, imitate, imitate_in_subprocess, rows_of
+
+
+def test_every_panel_shows_metrics_that_runs_log(pendulum_run):
+    assert imitate("train", "env=pendulum", *TINY["ppo"], "hydra.run.dir=ppo") == 0
+    logged = {key for run in (pendulum_run, "ppo") for row in rows_of(run) for key in row}
+    # Private, but the only way to see what would be sent.
+    spec = json.loads(
+        build_workspace("me", "p", "n")._to_model().spec.model_dump_json(by_alias=True)
+    )
+    sections = spec["section"]["panelBankConfig"]["sections"]
+    assert [section["name"] for section in sections] == [
+        "Score",
+        "Discriminator health",
+        "Agent",
+        "Speed",
+    ]
+    for panel in (panel["config"] for section in sections for panel in section["panels"]):
+        assert panel["xAxis"] == "env_steps" and panel["metrics"] and {*panel["metrics"]} <= logged
+    assert "setting" in json.dumps(spec["section"]["runSets"][0]["grouping"])
+
+
+def test_without_a_key_the_command_says_what_to_do(tmp_path, monkeypatch):
+    monkeypatch.delenv("WANDB_API_KEY", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("NETRC", str(tmp_path / "absent"))
+    done = imitate_in_subprocess("dashboard", "entity=me", stdin=subprocess.DEVNULL)
+    assert done.returncode == 1 and "wandb login" in done.stderr and "Traceback" not in done.stderr
