@@ -21,9 +21,9 @@ defaults:
   - optional tuned/discriminator_reward: ${discriminator}/${reward_model}
   - optional tuned/discriminator_task: ${discriminator}/${reward_model}/${agent}/${guidance}/${env}
   - experiment: null
-  # Presets for Hydra's own launchers and sweepers.
-  - optional launching/launcher: ${hydra/launcher}
-  - optional launching/sweeper: ${hydra/sweeper}
+  # Our values for Hydra's launchers and sweepers. hydra/launcher=NAME also chooses its preset.
+  - hydra/launcher_preset: null
+  - hydra/sweeper_preset: null
   - search: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none

@@ -2,6 +2,7 @@
 # The discriminator's keys, which suit every agent. A key on the command line is fixed instead.
 defaults:
   - override /hydra/sweeper: optuna
+  - override /hydra/sweeper_preset: optuna
 
 repeats: 3
 hydra:

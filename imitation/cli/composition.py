@@ -88,6 +88,14 @@ def as_text(argument: str, sweeping: bool = False) -> str:
     return f"{key}='{escaped}'"
 
 
+def with_preset(argument: str) -> list[str]:
+    """Hydra's defaults list cannot depend on the launcher, as the tuned layers do on the agent."""
+    group, _, option = argument.partition("=")
+    is_plugin = group in ("hydra/launcher", "hydra/sweeper") and option.isidentifier()
+    has_preset = is_plugin and (CONF_DIR / f"{group}_preset" / f"{option}.yaml").is_file()
+    return [f"{group}_preset={option}", argument] if has_preset else [argument]
+
+
 def explain(error: Exception, arguments: list[str]) -> ImitationError:
     message = str(error)
     if isinstance(error, MissingConfigException) and error.missing_cfg_file in EXTRAS:
@@ -121,7 +129,7 @@ def _keys(arguments: list[str], misspelt: str) -> list[str]:
     """The keys of the chosen options, narrowed to the misspelt key's group if that exists."""
     groups = {path.name for path in CONF_DIR.iterdir() if path.is_dir()} - {
         "tuned",
-        "launching",
+        "hydra",
         "__pycache__",
     }
     choices = [

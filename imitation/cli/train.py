@@ -11,7 +11,7 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from imitation.cli.composition import CONF_DIR, VERSION_BASE, as_text, explain
+from imitation.cli.composition import CONF_DIR, VERSION_BASE, as_text, explain, with_preset
 from imitation.cli.jobs import perform
 from imitation.cli.resume import resume
 from imitation.cli.sweeps import summarizing
@@ -23,7 +23,7 @@ def main(arguments: list[str]) -> None:
         resume(arguments)
         return
     sweeping, launch = "-m" in arguments or "--multirun" in arguments, uuid.uuid4().hex
-    quoted = [as_text(argument, sweeping) for argument in arguments]
+    quoted = [each for argument in arguments for each in with_preset(as_text(argument, sweeping))]
 
     def job(config: DictConfig) -> float | None:
         return perform(config, launch)

@@ -13,8 +13,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from hydra import compose, initialize_config_dir
 
 from imitation import load_demos
+from imitation.cli.composition import CONF_DIR, VERSION_BASE, with_preset
 from imitation.data.storage import CHECKPOINT
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
@@ -40,12 +42,10 @@ def stamps(folder):
     return {path: path.stat().st_mtime_ns for path in Path(folder).rglob("*")}
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 200
-    while not (found := condition()):
-        assert time.monotonic() < deadline
+def wait_for(process, condition):
+    while not condition():
+        assert process.poll() is None
         time.sleep(0.01)
-    return found
 
 
 def test_a_folder_is_named_by_its_overrides_in_any_order():
@@ -108,7 +108,7 @@ def test_a_failing_job_costs_no_other_and_the_bits_are_those_of_a_lone_run(
 def test_a_killed_sweep_with_one_more_seed_ends_as_an_unbroken_one(capsys):
     longer = [*SWEEP, "steps=3000"]
     with subprocess.Popen([*COMMAND, *longer, "seed=0,1"], stdout=subprocess.DEVNULL) as process:
-        wait_for(lambda: len(list(Path("sweep").glob("*seed=1/snapshots/[0-9]*"))) > 2)
+        wait_for(process, lambda: len(list(Path("sweep").glob("*seed=1/snapshots/[0-9]*"))) > 2)
         process.kill()
     before = runs_in("sweep")
     untouched, (identity, status) = (
@@ -157,7 +157,7 @@ def test_a_refused_job_runs_once_its_cause_is_gone(capsys):
 def test_a_pre_empted_job_checkpoints_and_is_requeued():
     longer = [*SWEEP, "steps=4000", "schedule.checkpoint_every=1e9"]
     with subprocess.Popen([*COMMAND, *longer, "hydra/launcher=submitit_local"]) as process:
-        wait_for(lambda: list(Path("sweep").glob("*/checkpoint.safetensors")))
+        wait_for(process, lambda: list(Path("sweep").glob("*/checkpoint.safetensors")))
         (controller,) = Path("sweep/.submitit").glob("[0-9]*")
         children = subprocess.run(["pgrep", "-P", controller.name], capture_output=True, text=True)
         for number in (signal.SIGTERM, signal.SIGUSR2):  # As Slurm sends them.
@@ -200,12 +200,13 @@ def test_repeats_train_several_seeds_in_one_job(pendulum_run):
     assert result_of("runs/seed=0") == result_of(pendulum_run) != result_of("runs/seed=1")
 
 
-@pytest.mark.parametrize(("threads", "share"), [(1, 1), (2, 2)])
-def test_joblib_s_workers_fit_the_cores(capsys, threads, share):
-    arguments = ["hydra/launcher=joblib", f"threads={threads}", "--cfg", "hydra", "--resolve"]
-    assert imitate("train", *arguments, "-p", "hydra.launcher") == 0
+@pytest.mark.parametrize("threads", [1, 2])
+def test_joblib_s_workers_fit_the_cores(threads):
+    with initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE):
+        overrides = [*with_preset("hydra/launcher=joblib"), f"threads={threads}"]
+        config = compose("config", overrides, return_hydra_config=True)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    assert yaml.safe_load(capsys.readouterr().out)["n_jobs"] == max(1, cores // share)
+    assert config.hydra.launcher.n_jobs == max(1, cores // threads)
 
 
 def test_the_slurm_preset_requeues(capsys):
