@@ -89,6 +89,23 @@ def episode_column(episodes):
     return flat(episodes, "observation.state", "action", "next.reward", episode_index=ids)
 
 
+def rlds(episodes):
+    """Every field has a row for the last observation."""
+
+    def lengthened(name):
+        arrays = (getattr(episode, name) for episode in episodes)
+        return np.concatenate([np.concatenate([a, np.zeros_like(a[:1])]) for a in arrays])
+
+    last = np.concatenate([np.arange(len(e) + 1) == len(e) for e in episodes])
+    states = np.concatenate([states_of(episode) for episode in episodes])
+    marks = {"is_first": np.roll(last, 1), "is_last": last}
+    return {
+        "observation": states,
+        "action": lengthened("actions"),
+        "reward": lengthened("rewards"),
+    } | marks
+
+
 def old_imitation(episodes):
     return {
         "obs": np.concatenate([states_of(episode) for episode in episodes]),
@@ -144,12 +161,26 @@ COLUMNAR = {  # Arrays of one length.
         es, "obs", "actions", "rewards", episode_starts=np.roll(flags(es), 1)
     ),
     "episode column": episode_column,
+    "rlds": rlds,
     "step counter": lambda es: flat(
         es, "s", "a", "r", t=np.concatenate([np.arange(len(e)) for e in es])
     ),
 }
 ARRAYS = {
     "indices": old_imitation,
+    "obs0 and obs1": lambda es: flat(
+        es, "obs0", "actions", "rewards", obs1=joined(es, "next_observations"), terminals1=flags(es)
+    ),
+    "padded on the left": lambda es: {
+        key: np.stack([np.roll(row, -len(e), axis=0) for row, e in zip(rows, es, strict=True)])
+        for key, rows in padded_arrays(
+            es, attention_mask=padded([np.ones(len(e)) for e in es])
+        ).items()
+    },
+    "padded, time first": lambda es: (
+        {key: rows.swapaxes(0, 1) for key, rows in padded_arrays(es).items()}
+        | {"lengths": lengths_of(es)}
+    ),
     "lengths": lambda es: flat(
         es, "expert_obs", "expert_acs", "expert_rews", ep_lens=lengths_of(es)
     ),
@@ -177,6 +208,7 @@ LISTS = {
     },
     "episodes of step dicts": lambda es: [step_dicts(episode) for episode in es],
     "step tuples": all_steps,
+    "reward first": lambda es: all_steps(es, lambda s: (s[0], s[2], s[1], *s[3:])),
     "episodes of step tuples": lambda es: [[step[:3] for step in steps_of(e)] for e in es],
     "episode tuples": lambda es: [(states_of(e), e.actions, e.rewards) for e in es],
     "wrapped": lambda es: {"env": "Toy-v0", "seed": 3, "trajectories": ROWS["episode dicts"](es)},

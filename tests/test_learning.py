@@ -49,7 +49,8 @@ def test_walker2d_needs_the_discriminator():
     ],
 )
 def test_gail_learns_without_guidance(env, agent):
-    assert run(f"env={env}", f"agent={agent}", "guidance=none")["score"] >= 0.9
+    summary = run(f"env={env}", f"agent={agent}", "guidance=none")
+    assert summary["score"] >= 0.9 and summary["diagnosis"] == []
 
 
 @slow

@@ -53,7 +53,7 @@ def perform(config: DictConfig, launch: str) -> float | None:
     try:
         runs = list(_runs(folder, resolved(config), overrides))
     except (ImitationError, OmegaConfBaseException) as error:
-        _note_failure(Run(RunFolder(folder), {}, overrides), explain(error, overrides), outcomes)
+        _note_failure(Run(RunFolder(folder), {}, overrides), error, outcomes)
         return None
     summaries = [summary for run in runs if (summary := _in_sweep(run, outcomes, quiet))]
     return _objective(summaries) if len(summaries) == len(runs) else None
@@ -109,8 +109,9 @@ def _refuse_changes(run: Run) -> None:
 
 def _note_failure(run: Run, error: Exception, outcomes: Outcomes) -> None:
     """A run that began has recorded its own failure, or is another's and must stay as it is."""
-    folder, known = run.folder, isinstance(error, ImitationError)
-    reason = str(error) if known else f"{type(error).__name__}: {error}"
+    folder, reason = run.folder, f"{type(error).__name__}: {error}"
+    if isinstance(error, ImitationError | OmegaConfBaseException):
+        reason = str(error if isinstance(error, ImitationError) else explain(error, run.overrides))
     print(f"failed: {' '.join(run.overrides)}: {reason}", file=sys.stderr)
     outcomes.note(folder, run.overrides, "failed", {"error": reason})
     with suppress(ImitationError, OSError), folder.locked():

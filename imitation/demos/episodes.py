@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -53,6 +54,8 @@ class Recording:
     """Whether the file says which episodes the env ended."""
     unfinished: bool = False
     """Whether flags end every episode but the last."""
+    last_row: tuple[Any, Any, bool] | None = None
+    """Of the latest table: its episode id and step number, and whether it held other ids."""
 
     def note(self, remark: str) -> None:
         self.notes[remark] = None
@@ -66,6 +69,7 @@ def mean_return(episodes: Sequence[Episode]) -> float | None:
         return float(np.mean([values.sum(dtype=np.float64) for values in rewards]))
 
 
+@np.errstate(invalid="ignore")
 def digest(episodes: Sequence[Episode]) -> str:
     """SHA-256 of the observations and actions as float32, and of the episodes' lengths."""
     sha = hashlib.sha256()

@@ -34,9 +34,8 @@ def save_minari(dataset_id: str, episodes: Sequence[Episode], spaces: Spaces | N
     buffers = []
     for whole in (episode for episode in episodes if episode.transitions):
         episode = whole.part(0, whole.transitions)
-        if not np.allclose(
-            *map(as_rows, (episode.next_observations[:-1], episode.observations[1:])), 1e-3, 1e-6
-        ):
+        given, following = episode.next_observations[:-1], episode.observations[1:]
+        if not np.allclose(as_rows(given), as_rows(following), 1e-3, 1e-6):
             raise ImitationError(
                 "Minari cannot hold an episode with a break. Add demos.split_at_jumps=true."
             )

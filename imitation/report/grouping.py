@@ -67,19 +67,24 @@ def find_groups(runs: Sequence[Run]) -> list[Group]:
     label = _labeller(runs, tasks)
     groups = []
     for task, own in tasks.items():
-        scored = all(_has_anchors(run) for run in own)
+        scored = all(_has_anchors(run) for run in [run for run in own if run.finished] or own)
         # The config decides what is one setting, so naming a default makes no new one.
         same = grouped(own, lambda run: (repr(sorted(_essence(run).items())), _identity(run)))
         for setting, alike in grouped(
             same.values(), lambda each: max(map(label, each), key=len)
         ).items():
             keys = differing_keys(*(_essence(each[0]) for each in alike))
-            for index, each in enumerate(alike):
-                extra = [f"{key}={one_line(each[0].config.get(key), 40)}" for key in keys]
-                extra = extra if len(keys) <= MOST_EXTRA_KEYS else [f"(config {index + 1})"]
+            for extra, each in zip(_distinctions(alike, keys), alike, strict=True):
                 metric = "score" if scored else "return_mean"
                 groups.append(Group(task, (*setting, *extra), each, metric, keys))
     return sorted(groups, key=lambda group: (natural_order(group.task), natural_order(group.label)))
+
+
+def _distinctions(alike: list[list[Run]], keys: list[str]) -> list[Setting]:
+    extras = [tuple(f"{k}={one_line(runs[0].config.get(k), 40)}" for k in keys) for runs in alike]
+    if len(keys) <= MOST_EXTRA_KEYS and len(set(extras)) == len(extras):
+        return extras
+    return [(f"(config {number})",) for number in range(1, len(alike) + 1)]
 
 
 def _has_anchors(run: Run) -> bool:
@@ -130,6 +135,8 @@ def _labeller(runs: Sequence[Run], tasks: dict[str, list[Run]]) -> Callable[[Run
         for key, ending in zip(varied, endings, strict=True):
             if key in run.overrides:
                 value = run.overrides[key].partition("=")[2]
+                if type(number := run.config.get(key)) in (int, float):  # 1e-3 is 0.001.
+                    value = f"{number:.12g}"
                 changes.append(f"{ending if endings.count(ending) == 1 else key}={value}")
         return tuple(one_line(part) for part in (" ".join(parts), *changes))
 

@@ -7,6 +7,7 @@ from imitation.errors import one_line
 from imitation.report.grouping import Group, grouped
 from imitation.report.runs import Run
 from imitation.report.tables import Table
+from imitation.runs.settings import differing_keys, is_incidental
 
 ENOUGH_SEEDS = 3
 MOST_NAMED = 5
@@ -25,6 +26,23 @@ def find_warnings(runs: Sequence[Run], groups: Sequence[Group]) -> Iterator[str]
         yield f"Runs with the same overrides differ in {keys}, so are apart: {_named(edited)}."
     for task, own in grouped(groups, lambda group: group.task).items():
         yield from _within_task(task, own)
+    yield from _across_tasks([g for g in groups if g.metric == "score" and g.finished])
+
+
+def _across_tasks(groups: Sequence[Group]) -> Iterator[str]:
+    tasks, settings = {group.task for group in groups}, grouped(groups, lambda group: group.label)
+    if partial := [own[0] for own in settings.values() if len(own) < len(tasks)]:
+        yield f"Not finished on every task, and so in no comparison: {_named(partial)}."
+    keys = {
+        key
+        for own in settings.values()
+        for key in differing_keys(
+            *({k: g.runs[0].config.get(k, v) for k, v in g.runs[0].overrides.items()} for g in own)
+        )
+        if not (is_incidental(key) or key.startswith(("env", "demos.path")))
+    }
+    if keys:
+        yield f"A pooled setting differs among its tasks in {', '.join(sorted(keys))}."
 
 
 def _within_task(task: str, groups: Sequence[Group]) -> Iterator[str]:
@@ -71,7 +89,7 @@ def diagnoses(groups: Sequence[Group]) -> Table:
 
 def _status(run: Run) -> str:
     # A process that is killed cannot say so.
-    return {"running": "running or killed"}.get(run.summary["status"], run.summary["status"])
+    return "running or killed" if run.summary["status"] == "running" else str(run.summary["status"])
 
 
 def _named(groups: Sequence[Group]) -> str:

@@ -39,7 +39,7 @@ def score_table(groups: Sequence[Group], scores: Scores) -> Table:
         centres = (
             [results.mean(), np.median(results), *stratified_iqm([results])] if len(results) else []
         )
-        numbers = [*map(float, centres)] or [None] * 5
+        numbers = [*map(float, centres)] or [np.nan] * 5
         rows.append([group.task, group.label, metric, len(results), unfinished, *numbers])
     for label, tasks in scores.items():
         if len(tasks) > 1:

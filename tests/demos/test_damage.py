@@ -20,6 +20,7 @@ from imitation.demos.keys import Demos
 from imitation.demos.readers import source
 from imitation.demos.selection import open_demos
 from tests.demo_files import CONTAINERS, LAYOUTS, d4rl, random_episodes, write_npy
+from tests.support import imitate_in_subprocess
 
 FILES = [name for name in CONTAINERS if name != "folder"]
 
@@ -57,6 +58,19 @@ def test_a_corrupted_file_is_read_or_refused(container):
         damaged[places] = rng.choice([0, 255, *rng.integers(256, size=2)], len(places))
         refused += outcome(damaged.tobytes()) is not None
     assert refused
+
+
+def test_a_damaged_parquet_footer_does_not_abort_the_process():
+    """A column marked as required no longer matches its statistics. Found by fuzzing."""
+    whole, optional, required = (
+        sample("parquet"),
+        b"\x25\x02\x18\x07rewards",
+        b"\x25\x00\x18\x07rewards",
+    )
+    assert optional in whole
+    Path("demos").write_bytes(whole.replace(optional, required))
+    done = imitate_in_subprocess("check", "demos.path=demos")
+    assert done.returncode in (0, 1) and "Traceback" not in done.stderr
 
 
 class MakesAFolder:

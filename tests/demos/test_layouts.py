@@ -13,6 +13,8 @@ from pytest import approx
 
 from imitation import ImitationError, load_demos
 from imitation.demos.episodes import digest, mean_return
+from imitation.demos.keys import Demos
+from imitation.demos.selection import BUNDLED, open_demos
 from tests.demo_files import (
     CONTAINERS,
     LAYOUTS,
@@ -206,3 +208,62 @@ def test_what_does_not_fit_is_explained(change, keys, message):
     tree = d4rl(random_episodes(0))
     with pytest.raises(ImitationError, match=message):
         read(tree | {key: function(tree[key]) for key, function in change.items()}, **keys)
+
+
+@pytest.mark.parametrize("env", ["hopper", "cartpole", "pendulum", "halfcheetah"])
+def test_expert_episodes_that_start_alike_are_told_from_time(env):
+    episodes = load_demos(BUNDLED / f"{env}.npz")[:4]
+    tree = {
+        key: np.stack([getattr(e, key) for e in episodes], 1) for key in ("observations", "actions")
+    }
+    assert digest(read(tree)) == digest(episodes)
+    steps = [{key: rows[step] for key, rows in tree.items()} for step in range(len(episodes[0]))]
+    assert digest(read(steps, layout="parallel")) == digest(episodes)
+    findings = open_demos(Demos(path=Path("demos"))).audit.findings
+    assert "axes_swapped" in [finding.code for finding in findings]
+
+
+@pytest.mark.parametrize("counted", [True, False])
+def test_shards_of_a_table_may_end_within_an_episode(counted):
+    episodes = random_episodes(0)
+    tree = LAYOUTS["episode column"](episodes)
+    tree |= {"step": np.concatenate([np.arange(len(e)) for e in episodes])} if counted else {}
+    for shard, start in enumerate(range(0, len(tree["action"]), 25)):
+        write_npz(
+            Path(f"shard{shard}"), {key: rows[start : start + 25] for key, rows in tree.items()}
+        )
+    loaded = load_demos("shard*")
+    assert digest(loaded) == digest(episodes)
+    assert all(np.array_equal(e.next_observations, e.observations[1:]) for e in loaded)
+
+
+def test_files_named_like_fields_may_be_episodes():
+    episodes = random_episodes(0)
+    for index, episode in enumerate(episodes):
+        write_npz(Path(f"state_action_{index}.npz"), episode_dict(episode))
+    assert digest(load_demos("*.npz")) == digest(episodes)
+
+
+def test_tables_as_pandas_writes_them_in_json():
+    episodes = random_episodes(0)
+    columns = plain(LAYOUTS["episode column"](episodes))
+    rows = list(zip(*columns.values(), strict=True))
+    for tree in (
+        {name: dict(enumerate(column)) for name, column in columns.items()},
+        {index: dict(zip(columns, row, strict=True)) for index, row in enumerate(rows)},
+        {"columns": list(columns), "index": list(range(len(rows))), "data": rows},
+    ):
+        Path("table").write_text(json.dumps(tree))
+        assert digest(load_demos("table")) == digest(episodes)
+
+
+def test_tuples_of_discrete_states():
+    first, second = read([(3, 1, 0.0, 7, False), (7, 2, 1.0, 8, True), (0, 1, 0.0, 4, False)])
+    assert (first.actions.tolist(), first.next_observations.tolist()) == ([1, 2], [7, 8])
+    assert first.rewards.sum() == 1 and first.terminated and len(second) == 1
+
+
+def test_named_columns_keep_their_order():
+    names = ["obs_pos1", "obs_dist", "obs_pos2", "obs_t"]
+    (episode,) = read({name: np.full(5, i) for i, name in enumerate(names)} | {"a_t": np.zeros(5)})
+    assert episode.observations[0].tolist() == [0, 1, 2, 3] and episode.actions is not None

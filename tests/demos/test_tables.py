@@ -68,6 +68,7 @@ SPELLINGS = {
     "named episodes": lines(HEADER, *(f"run {row}" for row in ROWS)),
     "a column of text": lines(HEADER + ",note", *(row + ',"a, b\nc"' for row in ROWS)),
     "minus signs": TEXT.replace(",-", ",\u2212"),
+    "negatives in brackets": re.sub(r"(?<=,)-([\d.]+)(?=,)", r"(\1)", TEXT),
     "lists in cells": vectors(lambda row: str(row.tolist())),
     "arrays in cells": vectors(lambda row: np.array2string(row, precision=12)),
 }

@@ -179,3 +179,20 @@ def test_latex_compiles():
 
 def test_an_empty_folder_is_explained_without_torch():
     assert "no runs under" in imitate_without_torch("report", "runs=.").stderr
+
+
+def test_what_skews_a_comparison_across_tasks_is_pointed_out():
+    write_run(0.9, env="Hopper-v5", overrides=["lr=0.001", "tau=1"], config={"lr": 0.001, "tau": 1})
+    write_run(0.9, env="Hopper-v5", overrides=["lr=0.1", "tau=1"], config={"lr": 0.1, "tau": 1})
+    write_run(0.1, env="Ant-v5", overrides=["lr=1e-3", "tau=2"], config={"lr": 0.001, "tau": 2})
+    groups, warnings = found()
+    assert [group.label for group in groups] == ["gail lr=0.001", "gail lr=0.001", "gail lr=0.1"]
+    assert (
+        "no comparison: gail lr=0.1 on Hopper-v5." in warnings and "its tasks in tau." in warnings
+    )
+
+
+def test_configs_that_differ_only_far_into_a_value_get_different_labels():
+    for ending in "ab":
+        write_run(0.5, config={"path": "x" * 50 + ending})
+    assert [group.label for group in found()[0]] == ["gail (config 1)", "gail (config 2)"]

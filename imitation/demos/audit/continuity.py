@@ -6,11 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from imitation.data.nested import as_rows
 from imitation.demos.audit.alignment import find_shift
 from imitation.demos.audit.findings import Finding, Target, counted, first_place
 from imitation.demos.audit.jumps import Breaks, find_breaks
 from imitation.demos.audit.rows import block_size, blocks
 from imitation.demos.episodes import Episode, Recording
+from imitation.demos.layouts.axes import CORNER, time_runs_down
 
 
 def continuity(recording: Recording, target: Target | None) -> Iterator[Finding]:
@@ -37,13 +39,21 @@ def continuity(recording: Recording, target: Target | None) -> Iterator[Finding]
             i: [s for s in steps if s < len(episodes[i]) - 1] for i, steps in breaks.jumps.items()
         }
         breaks = replace(breaks, jumps={i: steps for i, steps in inner.items() if steps})
-    if not recording.has_boundaries:
+    if _axes_are_swapped(episodes):
+        yield Finding(
+            "axes_swapped",
+            "warning",
+            f"The state moves smoothly from one episode to the next, and not within their "
+            f"{counted(len(episodes[0]), 'step')}. Time is probably the first axis, and parallel "
+            "envs the second. Use demos.layout=parallel.",
+        )
+    elif not recording.has_boundaries:
         yield _no_boundaries(episodes, breaks, target)
     elif breaks.steps:
         yield _discontinuity(episodes, breaks)
     if 2 * sum(map(len, breaks.steps.values())) < sum(map(len, episodes)):
         codec = target.spaces.actions if target else None
-        if shift := find_shift(episodes, codec and (codec.low, codec.high)):
+        if shift := find_shift(episodes, (codec.low, codec.high) if codec else None):
             change, row = ("previous", "after") if shift > 0 else ("following", "a step before")
             yield Finding(
                 "actions_shifted",
@@ -51,6 +61,12 @@ def continuity(recording: Recording, target: Target | None) -> Iterator[Finding]
                 f"The actions explain the {change} change of state better than their own. Each "
                 f"row probably holds the state {row} its action. Use demos.shift_actions={shift}.",
             )
+
+
+def _axes_are_swapped(episodes: Sequence[Episode]) -> bool:
+    if len({*map(len, episodes)}) > 1 or len(episodes) <= len(episodes[0]):
+        return False
+    return time_runs_down(np.stack([as_rows(e.observations[:CORNER]) for e in episodes[:CORNER]]))
 
 
 def _next_is_a_copy(episodes: Sequence[Episode]) -> bool:
@@ -110,6 +126,8 @@ def _discontinuity(episodes: Sequence[Episode], breaks: Breaks) -> Finding:
     cause = "A reset is probably unmarked, or steps are missing. Use demos.split_at_jumps=true."
     if all(each == [0] for each in steps.values()):
         cause = "The first observation after a reset is probably stale. Use demos.skip_steps=1."
+    elif all(each == [len(episodes[index]) - 2] for index, each in steps.items()):
+        cause = "The flags probably mark first rows. Name them with demos.fields.starts=KEY."
     elif 2 * count > sum(map(len, episodes)):
         cause = "The rows were probably shuffled or thinned. Each is used as a step of its own."
     where = f"at {counted(count, 'step')} within episodes, first in {first_place(steps)}"

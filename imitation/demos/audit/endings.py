@@ -18,7 +18,7 @@ def endings(recording: Recording, time_limit: int | None, removed: int) -> Itera
     lengths = np.array([len(episode) + removed for episode in episodes])
     terminated = np.array([episode.terminated for episode in episodes])
     limit = _apparent_limit(lengths, time_limit)
-    at_limit = np.zeros_like(terminated) if limit is None else lengths == limit
+    at_limit = np.zeros_like(terminated) if limit is None else np.isin(lengths, (limit, limit + 1))
     # A file that tells the two apart may hold a real fall at the last step.
     tells_apart = (at_limit & ~terminated).any() and (~at_limit & terminated).any()
     if (flagged := at_limit & terminated).any() and not tells_apart:

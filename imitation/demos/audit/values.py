@@ -100,9 +100,9 @@ def out_of_bounds(episodes: Sequence[Episode], ranges: Ranges, target: Target) -
         yield Finding(
             "actions_out_of_bounds",
             "warning",
-            f"{counted(outside, 'action value')} ({share:.0%}) are outside the env's {bounds}, and "
-            f"run from {span}. They were probably saved before clipping. They will be clipped, as "
-            "the env would.",
+            f"{counted(int(outside), 'action value')} ({share:.0%}) are outside the env's "
+            f"{bounds}, and run from {span}. They were probably saved before clipping. They will "
+            "be clipped, as the env would.",
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from imitation.demos.episodes import Recording
 from imitation.demos.keys import Demos, Role
 from imitation.demos.layouts.fields import Fields
-from imitation.demos.layouts.padding import count_padding, without_padding
+from imitation.demos.layouts.padding import count_padding, without_leading_padding, without_padding
 from imitation.demos.layouts.rings import Ring
 from imitation.demos.layouts.stretch import FLAGS, Columns
 from imitation.demos.readers.source import Unreadable
@@ -15,6 +15,7 @@ from imitation.demos.readers.source import Unreadable
 SCALARS: tuple[Role, ...] = ("rewards", *FLAGS, "continues", "starts")
 MAY_MISFIT = ("continues", "starts", "lengths", "episode_ids", "step_numbers")
 CORNER = 64  # Rows and columns, from which the direction of time is judged.
+LEAST_JUDGED = 16
 
 Stretches = Iterator[tuple[Columns, bool]]
 """Consecutive steps, and whether they are known to be a whole episode."""
@@ -75,7 +76,12 @@ def _by_layout(fields: Fields, layout: str | None, recording: Recording) -> Stre
         recording.note("axes (time, env)")
         wide = {r: v for r, v in fields.items() if v.shape[1:2] == shape[1:2] and not v.is_ragged}
         for env in range(shape[1]):
-            yield _by_step({role: values[:, env] for role, values in wide.items()}), False
+            columns = _by_step({role: values[:, env] for role, values in wide.items()})
+            own = {role: v for role, v in columns.items() if role in ("observations", "actions")}
+            if "lengths" in fields and fields["lengths"].shape == shape[1:2]:
+                own["lengths"] = fields["lengths"][env].by_step()
+            padding = count_padding(own)
+            yield without_padding(columns, padding), bool(padding or "lengths" in own)
     else:
         recording.note("axes (episode, time)")
         yield from _episodes(fields, recording)
@@ -90,8 +96,10 @@ def _by_step(fields: Fields) -> Columns:
 def _is_time_first(fields: Fields) -> bool:
     observations, others = fields["observations"], fields.get("actions") or fields.get("rewards")
     shape = observations.shape
-    if observations.is_ragged or min(shape[:2]) < 2 or "lengths" in fields:
+    if observations.is_ragged or min(shape[:2]) < 2:
         return False
+    if "lengths" in fields:
+        return shape[0] != shape[1] and fields["lengths"].shape[:1] == shape[1:2]
     if others is not None and others.shape[:2] != shape[:2]:  # The axis with T + 1 is time.
         return others.shape[:1] != shape[:1]
     corner = np.asarray(observations.first)[:CORNER, :CORNER]
@@ -100,12 +108,28 @@ def _is_time_first(fields: Fields) -> bool:
         reached = np.asarray(following.first)[:CORNER, :CORNER]
         down, across = reached[:-1] == corner[1:], reached[:, :-1] == corner[:, 1:]
         return bool(down.mean() > across.mean())
-    ends = [np.asarray(fields[r].first) for r in FLAGS if r in fields and not fields[r].is_ragged]
-    if any(flags.shape[:2] == shape[:2] and flags[:, -1].all() for flags in ends):
-        return False
+    for role in [role for role in FLAGS if role in fields and fields[role].shape[:2] == shape[:2]]:
+        flags = np.asarray(fields[role].first)
+        if not fields[role].is_ragged and flags[-1].all() != flags[:, -1].all():
+            return bool(flags[-1].all())
+    return shape[0] > shape[1] and time_runs_down(corner)
+
+
+def time_runs_down(states: np.ndarray) -> bool:
+    """In time, some feature changes little from row to row. From one episode to the next, none does."""
+
+    def roughness(axis: int) -> float:
+        """1 for independent rows."""
+        spread = 2 * states.var(axis=axis).mean(axis=0)
+        steps = np.square(np.diff(states, axis=axis)).mean(axis=(0, 1))
+        judged = (spread > 0) & (states.shape[axis] >= LEAST_JUDGED)
+        return float(np.min(steps / spread, initial=1, where=judged))
+
+    states = states.reshape(*states.shape[:2], -1)[..., :CORNER].astype(float)
     with np.errstate(all="ignore"):
-        down, across = (np.abs(np.diff(corner.astype(float), axis=axis)).mean() for axis in (0, 1))
-    return shape[0] > shape[1] and bool(2 * down < across)
+        return (
+            states.shape[1] > 1 and bool((states % 1).any()) and roughness(0) < 0.4 * roughness(1)
+        )
 
 
 def _episodes(fields: Fields, recording: Recording) -> Stretches:
@@ -121,4 +145,5 @@ def _episodes(fields: Fields, recording: Recording) -> Stretches:
         if not fields["observations"].is_ragged and (padding := count_padding(columns)):
             recording.note("padding removed")
             columns = without_padding(columns, padding)
+        columns = without_leading_padding(columns)
         yield {role: v for role, v in columns.items() if role not in ("lengths", "continues")}, True

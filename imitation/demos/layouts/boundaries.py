@@ -16,7 +16,7 @@ def find_stops(stretch: Stretch, is_episode: bool) -> Columns:
         found["step_numbers"] = falls
     if len(stretch.final_stops):
         found["actions"] = stretch.final_stops
-    for role in () if len(found.get("episode_ids", ())) else FLAGS:
+    for role in FLAGS:
         flags = stretch.per_step(role)
         raised = np.flatnonzero(() if flags is None else flags) + 1
         # Within a known episode, a flag that stays up marks success, and not further ends.

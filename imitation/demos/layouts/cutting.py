@@ -1,6 +1,7 @@
 """Cuts a stretch of steps into episodes."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -20,7 +21,10 @@ def cut(stretch: Stretch, is_episode: bool, keys: Demos, recording: Recording) -
     given = _given_stops(keys.episode_length, stretch.steps)
     stops = np.unique(np.concatenate([*marked.values(), given, [0, stretch.steps]]))[1:]
     terminated = find_terminations(stretch, stops)
-    recording.episodes += _episodes(stretch, stops, terminated)
+    episodes = list(_episodes(stretch, stops, terminated))
+    if _continues(stretch, recording):
+        episodes[0] = _joined(recording.episodes.pop(), episodes[0])
+    recording.episodes += episodes
 
     recording.has_boundaries &= bool(marked or is_episode or keys.episode_length)
     recording.has_endings |= terminated is not None
@@ -30,6 +34,32 @@ def cut(stretch: Stretch, is_episode: bool, keys: Demos, recording: Recording) -
     for role in (*VECTORS, "rewards", *FLAGS, *marked):
         if role in stretch.columns or role in marked:
             recording.note(f"{role}: {stretch.labels[role]}")
+
+
+def _continues(stretch: Stretch, recording: Recording) -> bool:
+    """Whether it is a shard of a table, which was cut within an episode. Notes its own last row."""
+    ids, counter = stretch.per_step("episode_ids"), stretch.per_step("step_numbers")
+    before, recording.last_row = recording.last_row, None
+    if ids is None:
+        return False
+    recording.last_row = (ids[-1], None if counter is None else counter[-1], ids[0] != ids[-1])
+    if before is None or before[0] != ids[0]:
+        return False
+    return bool(before[2] if counter is None or before[1] is None else counter[0] > before[1])
+
+
+def _joined(first: Episode, second: Episode) -> Episode:
+    between = second.observations[: len(first) - first.transitions]
+    arrays = {
+        "next_observations": np.concatenate(
+            [first.next_observations, between, second.next_observations]
+        )
+    }
+    for name in ("observations", "actions", "rewards"):
+        parts = [getattr(first, name), getattr(second, name)]
+        if all(part is not None for part in parts):
+            arrays[name] = np.concatenate(parts)
+    return replace(second, **arrays)  # type: ignore[arg-type]
 
 
 def _given_stops(lengths: int | Sequence[int] | None, steps: int) -> np.ndarray:

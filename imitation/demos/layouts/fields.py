@@ -32,8 +32,12 @@ def choose_keys(node: Mapping[str, Node], keys: Demos, guesses: Chosen | None = 
     if guesses is None:
         guesses = match_roles(tuple(key for key in node if key not in taken))
     chosen = {role: found for role, found in guesses.items() if not taken & {*found}} | selected
-    if not chosen.get("observations"):
+    if not (states := chosen.get("observations")):
         return {}
+    if len(states) == 2 and "observations" not in given and not chosen.get("next_observations"):
+        # As in obs0 and obs1, which are too wide to be columns.
+        if is_numbered(states[0]) and _is_wide(node[states[0]]):
+            chosen |= {"observations": states[:1], "next_observations": states[1:]}
     for role in [role for role, found in selected.items() if found is None]:
         raise Unreadable(
             f"demos.fields.{role}={given[role]} is not among {listed(node)}. Change it."
@@ -63,6 +67,10 @@ def listed(node: Mapping[str, Node]) -> str:
     return ", ".join(names + ["..."] * (len(node) > len(names))) or "nothing"
 
 
+def _is_wide(entry: Node) -> bool:
+    return np.ndim(entry[:1] if is_list(entry) else entry) > 1
+
+
 def _selected(node: Mapping[str, Node], selector: Selector) -> list[str] | None:
     """None if some part of it is not there."""
     found: list[str] = []
@@ -78,7 +86,8 @@ def _matches(node: Mapping[str, Node], item: str) -> list[str]:
     if item in node:
         return [item]
     if span := re.fullmatch(r"(-?\d+)?:(-?\d+)?", item):
-        return names[slice(*(bound and int(bound) for bound in span.groups()))]
+        start, stop = (int(bound) if bound else None for bound in span.groups())
+        return names[start:stop]
     if re.fullmatch(r"-?\d+", item):
         return [names[int(item)]] if -len(names) <= int(item) < len(names) else []
     if matches := [name for name in names if fnmatchcase(name.lower(), item.lower())]:
@@ -102,8 +111,8 @@ def _values(
     label = f"{first} to {others[-1]}" if others else first
     if role == "episode_ids" and _is_text(labels := next(iter(entries.values()))):
         return Values(label, {(): _ranked(list(labels))})
-    for name in entries if isinstance(node, Table) and role in ESSENTIAL else ():
-        if name in node.first_text:
+    for name in entries if role in ESSENTIAL else ():
+        if isinstance(node, Table) and name in node.first_text:
             line, cell = node.first_text[name]
             raise Unreadable(
                 f"line {line} has {shown(cell)!r} for a number in {shown(name)}. Mend it, or set "

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 from imitation.demos.keys import Demos
 from imitation.demos.layouts.axes import leading_axes
 from imitation.demos.layouts.fields import choose_keys, read_fields
@@ -45,8 +47,12 @@ def is_tuple(node: Node, depth: int) -> bool:
     shapes = [outline for outline in outlines if outline is not None]
     if len({(len(shape), shape[1:]) for shape in shapes}) > 1:
         return True
+    if not shapes[0]:  # Scalars, of which a flag among numbers shows a step.
+        return (
+            depth > 0 and len(node) > 2 and len({isinstance(x, bool | np.bool_) for x in node}) > 1
+        )
     vectors = len(shapes[0]) == 1 and depth > 0
-    return bool(shapes[0]) and (isinstance(node, tuple) or (vectors and len(set(shapes)) > 1))
+    return isinstance(node, tuple) or (vectors and len(set(shapes)) > 1)
 
 
 def _holds_tuples(node: Node, depth: int) -> bool:
@@ -63,8 +69,9 @@ def has_structure(node: list[Node], depth: int) -> bool:
 
 def holds_steps(items: list[Node], keys: Demos, depth: int) -> bool:
     """Judged by a few items, since an episode of one step looks like a step."""
-    if keys.layout in ("episodes", "parallel") and depth == 0 and not is_list(items[0]):
-        return False
+    if keys.layout in ("episodes", "parallel") and depth == 0:
+        is_record = as_mapping(items[0]) is not None or is_tuple(items[0], depth + 1)
+        return is_record and keys.layout == "parallel"
     some = items[: max(1, len(items) - 1) : max(1, len(items) // 8)]
     return all(_is_step(item, keys, depth) for item in some)
 

@@ -23,19 +23,46 @@ SYNONYMS: dict[Role, list[str]] = {
     "next_observations": _forms(_STATES, ["next_%s", "%s_next", "new_%s", "%s_prime", "%s_tp1"]),
     "observations": _forms(_STATES, ["%s", "current_%s", "cur_%s"]),
     "actions": ["action", "act", "ac", "control", "ctrl", "a", "u"],
-    "terminations": ["termination", "terminated", "terminal", "is_terminal", "term", "absorbing"],
+    "terminations": [
+        "termination",
+        "terminated",
+        "terminal",
+        "is_terminal",
+        "term",
+        "absorbing",
+        "terminals1",
+    ],
     "truncations": ["truncation", "truncated", "timeout", "time_limit_truncated", "trunc"],
-    "dones": ["done", "is_done", "next_done", "episode_end", "is_last", "last", "end", "d"],
-    "continues": ["not_done", "mask", "valid", "filled"],
-    "starts": ["episode_start", "is_first", "first", "start", "new", "indice", "offset"],
+    "dones": [
+        "done",
+        "is_done",
+        "episode_terminal",
+        "next_done",
+        "episode_end",
+        "is_last",
+        "last",
+        "end",
+        "d",
+    ],
+    "continues": ["not_done", "mask", "valid", "filled", "attention_mask"],
+    "starts": [
+        "episode_start",
+        "is_first",
+        "first",
+        "start",
+        "new",
+        "indice",
+        "offset",
+        "episode_start_indice",
+    ],
     "lengths": _forms(["length", "len"], ["%s", *(f"{word}_%s" for word in _EPISODES)]),
     "episode_ids": _forms(_EPISODES, _NUMBERED),
     "step_numbers": [*_forms(["step", "timestep", "frame"], _NUMBERED), "t", "timestamp", "time"],
 }
 HAVE_PARTS = ("next_observations", "observations", "actions")
 ABOUT_A_FIELD = {"mean", "std", "var", "rms", "space", "dim", "shape", "size", "name", "names"}
-ABOUT_A_FIELD |= {"log", "logp", "prob", "probs", "logits", "mask", "dist", "dict", "noise", "norm"}
-FILLERS = {"expert", "demo", "demos", "all", "data", "buf", "buffer", "list", "array", "batch"}
+ABOUT_A_FIELD |= {"log", "logp", "prob", "probs", "logits", "mask", "dict", "noise", "norm"}
+FILLERS = {"expert", "demo", "demos", "all", "data", "buf", "buffer", "list", "array", "batch", "t"}
 
 
 @lru_cache(maxsize=256)
@@ -64,22 +91,18 @@ def is_numbered(key: str) -> bool:
 
 def in_column_order(keys: Sequence[str]) -> list[str]:
     """Numbers sort, so obs_10 follows obs_9. Names keep the file's order: it is the only hint."""
-    stems = {key: re.sub(r"[\d\W_]+", "", key.lower()) for key in keys}
-    order = list(stems.values())
-    return sorted(keys, key=lambda key: (order.index(stems[key]), natural_order(_joined(key))))
-
-
-def _joined(key: str) -> str:
-    return "_".join(_words(key))
+    stems = [re.sub(r"[\d\W_]+", "", key.lower()) for key in keys]
+    ordered = sorted(
+        zip(keys, stems, strict=True), key=lambda pair: natural_order("_".join(_words(pair[0])))
+    )
+    queues = {stem: iter([key for key, own in ordered if own == stem]) for stem in set(stems)}
+    return [next(queues[stem]) for stem in stems]
 
 
 def _words(key: str) -> list[str]:
     key = re.sub(r"_B(_T)?(_D\w+)?$", "", key)  # openai/imitation names an array's axes.
     key = re.sub(r"\s+[(\[][^\d]*[)\]]$", "", key)  # A unit.
-    words = re.findall(
-        r"[^\W\d_]+|[0-9]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", key).lower()
-    )
-    return words[:-1] if len(words) > 1 and words[-1] == "t" else words
+    return re.findall(r"[^\W\d_]+|[0-9]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", key).lower())
 
 
 def _match(role: Role, spellings: dict[str, list[str]]) -> list[str]:

@@ -26,6 +26,13 @@ def without_padding(columns: Columns, padding: int) -> Columns:
     return {role: v[: len(v) - padding] if len(v) >= least else v for role, v in columns.items()}
 
 
+def without_leading_padding(columns: Columns) -> Columns:
+    """Sequence models pad on the left, and say so by a mask."""
+    mask = columns.get("continues", np.ones(1)).ravel()
+    start = int(np.argmax(mask != 0)) if len(mask) > 1 else 0
+    return {role: v[start:] if len(v) >= len(mask) else v for role, v in columns.items()}
+
+
 def _valid_by_mask(columns: Columns, steps: int) -> np.ndarray | None:
     mask = columns.get("continues")
     return None if mask is None or mask.size != steps else mask.ravel() != 0
@@ -43,8 +50,8 @@ def _not_blank(columns: Columns, steps: int) -> np.ndarray | None:
 
 
 def _not_repeated(columns: Columns, steps: int) -> np.ndarray | None:
-    """Padding repeats the last step, with its flag."""
+    """Padding repeats the last step, which has a flag."""
     flags = columns.get("dones", columns.get("terminations"))
     if flags is None or flags.size != steps or not np.array_equal(*columns["observations"][-2:]):
         return None
-    return np.append(True, flags.ravel()[:-1] == 0)
+    return np.append(True, flags.ravel()[:-1].cumsum() == 0)

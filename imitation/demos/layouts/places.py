@@ -17,21 +17,25 @@ def guess_places(places: Sequence[Node]) -> Chosen:
     rest = {str(index): values for index, values in enumerate(others, 1) if values.parts}
     chosen: Chosen = {"observations": ["0"]}
     alike = [key for key, values in rest.items() if values.shape == observations.shape]
+    alike = [key for key in alike if rest[key].dtype.kind == observations.dtype.kind] or alike
     if alike and (alike != ["1"] or len(rest) > 3):  # In a short tuple, place 1 is the action.
         chosen["next_observations"] = alike[-1:]
         del rest[alike[-1]]
     if not rest:
         return chosen
-    action, *keys = rest
-    scalars = {key: _all_of(rest[key].first) for key in keys if () in rest[key].parts}
-    return chosen | {"actions": [action]} | _scalar_roles(scalars)
+    # Of the first two that are left, the action is the vector, or else the whole number.
+    action = max([*rest][:2], key=lambda key: (len(rest[key].shape), rest[key].dtype.kind in "iu"))
+    chosen["actions"] = [action]
+    del rest[action]
+    return chosen | _scalar_roles({k: _all_of(v.first) for k, v in rest.items() if () in v.parts})
 
 
 def _scalar_roles(scalars: dict[str, np.ndarray]) -> Chosen:
     binary = [key for key, values in scalars.items() if np.isin(values, (0, 1)).all()]
-    rewards = [key for key in scalars if key not in binary]
-    # Rewards of 0 and 1 come before the flags, or are mostly 1.
     numeric = [key for key in binary if scalars[key].dtype != bool]
+    # Rewards of 0 and 1 are always 1, or come before the flags, or are mostly 1.
+    rewards = [key for key in scalars if key not in binary]
+    rewards += [key for key in numeric if scalars[key].all()]
     rewards += [key for key in numeric if len(binary) > 1 or _mostly_set(scalars[key])]
     chosen: Chosen = {"rewards": rewards[:1]} if rewards else {}
     roles: tuple[Role, ...] = ("dones", "truncations")
@@ -45,4 +49,4 @@ def _all_of(values: Ragged) -> np.ndarray:
 
 
 def _mostly_set(flags: np.ndarray) -> bool:
-    return 2 * np.count_nonzero(flags) > flags.size
+    return bool(2 * np.count_nonzero(flags) > flags.size)

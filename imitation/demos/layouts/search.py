@@ -16,8 +16,8 @@ from imitation.demos.layouts.lists import by_place, has_structure, holds_steps, 
 from imitation.demos.layouts.names import match_roles
 from imitation.demos.layouts.places import guess_places
 from imitation.demos.layouts.rings import Ring, filled_rows
-from imitation.demos.layouts.stretch import Stretch, row_type
-from imitation.demos.layouts.values import as_mapping, is_list, numbers
+from imitation.demos.layouts.stretch import VECTORS, Stretch, row_type
+from imitation.demos.layouts.values import as_mapping, innermost, is_list, numbers
 from imitation.demos.readers.source import Node, Unreadable, check_depth, shown
 
 MOST_COLUMNS = 10_000
@@ -64,7 +64,7 @@ class _Search:
         node = inner or node
         if groups := _numbered_groups(node):
             self._members(groups, depth)
-        elif chosen := choose_keys(node, self.keys):
+        elif (chosen := choose_keys(node, self.keys)) and not _names_episodes(node, chosen):
             self._take(node, chosen, is_member, rings)
         else:
             self._members(node, depth, is_member)
@@ -136,10 +136,25 @@ def _is_serial(name: str) -> bool:
     return any(map(str.isdigit, name))
 
 
+def _names_episodes(node: Mapping[str, Node], chosen: Chosen) -> bool:
+    """Whether what looks like a field is a file such as state_action_0, with fields of its own."""
+    if (
+        "actions" in chosen
+        or not _is_serial(first := chosen["observations"][0])
+        or first not in node
+    ):
+        return False
+    inner = as_mapping(innermost(node[first]))
+    return inner is not None and "observations" in match_roles(tuple(inner))
+
+
 def _numbered_groups(node: Mapping[str, Node]) -> dict[str, Node]:
     """Arrays named obs_0, actions_0, obs_1 and so on are episodes, and not columns."""
-    first = match_roles(tuple(node)).get("observations", [""])[0]
-    if not first[-1:].isdigit() or not isinstance(entry := node[first], np.ndarray):
+    roles = match_roles(tuple(node))
+    first, action = (roles.get(role, [""])[0] for role in VECTORS[::2])
+    if not first[-1:].isdigit() or not action[-1:].isdigit():
+        return {}
+    if not isinstance(entry := node[first], np.ndarray):
         return {}
     if entry.ndim < 2 or entry.shape[1] == 1:
         return {}

@@ -93,22 +93,21 @@ class Stretch:
             self.note("rows sorted into episodes")
             self._select(order)
 
+    def _final_rows(self) -> np.ndarray | None:
+        """Those that hold only an episode's last observation. Tables leave their action empty."""
+        actions = self.per_step("actions")
+        if actions is None or actions.dtype.names or not actions.size:
+            return None
+        if "next_observations" in self.columns or len(self.observations) != self.steps:
+            return None
+        rows, last = actions.reshape(self.steps, -1), self.per_step("dones")
+        if last is not None and self.labels["dones"] == "is_last":  # RLDS, whose action there is 0.
+            return last != 0 if last[-1] and not rows[last != 0].any() else None
+        return np.isnan(rows).all(axis=1) if np.isnan(rows[-1]).all() else None
+
     def _remove_final_rows(self) -> np.ndarray:
-        """A table holds an episode's last observation in a row with no action."""
-        actions, none = self.per_step("actions"), np.zeros(0, int)
-        if actions is None or actions.dtype.kind != "f" or "next_observations" in self.columns:
-            return none
-        if (
-            len(self.observations) != self.steps
-            or not actions.size
-            or not np.isnan(actions[-1]).all()
-        ):
-            return none
-        final, ids = (
-            np.isnan(actions.reshape(self.steps, -1)).all(axis=1),
-            self.per_step("episode_ids"),
-        )
-        if final[0] or (final[1:] & final[:-1]).any():
+        final, ids, none = self._final_rows(), self.per_step("episode_ids"), np.zeros(0, int)
+        if final is None or final[0] or (final[1:] & final[:-1]).any():
             return none
         if ids is not None and not np.array_equal(final[:-1], ids[1:] != ids[:-1]):
             return none

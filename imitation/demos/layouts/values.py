@@ -18,7 +18,7 @@ class Values:
     """Parts with the same leading axes. How many of those there are is not yet known."""
 
     name: str
-    parts: dict[tuple[str, ...], Ragged]
+    parts: Mapping[tuple[str, ...], Ragged]
     side_by_side: bool = False
     """The parts are columns of one vector, and not a nested observation's entries."""
 

@@ -13,24 +13,23 @@ from imitation.errors import import_extra
 
 COMPRESSED_FRAME = re.compile(rb"\x28\xb5\x2f\xfd|\x04\x22\x4d\x18")  # zstd or lz4.
 MOST_RATIO = 40_000  # Of either codec.
+ROWS_AT_ONCE = 4096
 
 
 def read_parquet(file: IO[bytes], where: str, source: Source) -> Node:
     source.saw("parquet")
     parquet = import_extra("pyarrow.parquet", "arrow", "Reading parquet")
     stored = parquet.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
-    metadata, sizes = stored.metadata, dict.fromkeys(stored.schema_arrow.names, 0)
-    for group in map(metadata.row_group, range(metadata.num_row_groups)):
-        for chunk in map(group.column, range(group.num_columns)):
-            for name in sizes:
-                if f"{chunk.path_in_schema}.".startswith(f"{name}."):
-                    sizes[name] += max(chunk.total_uncompressed_size, 4 * chunk.num_values)
 
     def column(name: str) -> Node:
-        source.spend(sizes[name])
-        return _column(stored.read([name], use_threads=False)[name])
+        # Counted as it is read: asking for the declared sizes aborts on a damaged footer.
+        chunks = []
+        for batch in stored.iter_batches(ROWS_AT_ONCE, columns=[name], use_threads=False):
+            source.spend(max(batch.nbytes, batch.num_rows))
+            chunks.append(batch[name])
+        return _column(_pyarrow().chunked_array(chunks, stored.schema_arrow.field(name).type))
 
-    return Lazy(where, {name: partial(column, name) for name in sizes})
+    return Lazy(where, {name: partial(column, name) for name in stored.schema_arrow.names})
 
 
 def read_arrow(file: IO[bytes], where: str, source: Source) -> Node:

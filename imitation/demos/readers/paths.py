@@ -32,9 +32,7 @@ def read_path(path: Path, source: Source) -> Node:
     with blaming(str(path), Exception):
         found = _matches(path) if not path.exists() else [path]
         if len(found) == 1:
-            return (
-                _read_folder(found[0], source) if found[0].is_dir() else read_path(*found, source)
-            )
+            return (_read_folder if found[0].is_dir() else read_path)(found[0], source)
         source.saw("pattern")
         root = Path(os.path.commonpath(found))
         readers = {each.relative_to(root): partial(read_path, each, source) for each in found}

@@ -17,11 +17,13 @@ from imitation.demos.readers.torch_files import embedded_reader
 def begins(head: bytes) -> bool:
     if head[0] == 0x80:
         return head[1:2] in (b"\2", b"\3", b"\4", b"\5")
+    if head[:1] not in b"(]}c":
+        return False
     try:  # The first two protocols have no signature, but soon store something in the memo.
         names = [opcode.name for opcode, _, _ in islice(pickletools.genops(head), 4)]
     except ValueError:
         return False
-    return head[:1] in b"(]}c" and bool({"PUT", "BINPUT"} & set(names))
+    return bool({"PUT", "BINPUT"} & set(names))
 
 
 def read(file: IO[bytes], source: Source) -> Node:
@@ -50,4 +52,4 @@ def load(file: IO[bytes], size: int, source: Source) -> Node:
         record.state = np.frombuffer(raw, dtype).reshape(shape, order=order)
 
     inert = InertUnpickler(file, size, read_joblib_array).load()
-    return Rebuilder(source, {}.__getitem__, embedded_reader(source)).node(inert)
+    return Rebuilder(source, dict[str, bytes]().__getitem__, embedded_reader(source)).node(inert)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from imitation.demos.readers.inert import STORED, Name, Record
-from imitation.demos.readers.source import Node, Source, check_depth
+from imitation.demos.readers.source import Node, Source, Unreadable, check_depth
 
 PLAIN = {int, float, bool, str, bytes, type(None)}
 BYTES_A_NODE = 64
@@ -29,7 +29,7 @@ def storage_type(name: Name) -> np.dtype[Any]:
 
 def dtype_of(record: Record) -> np.dtype[Any]:
     """Only from its code, byte order and fields. A pickled state could describe any memory."""
-    code, order, names, fields = record.arguments[0], record.state[1], *record.state[3:5]
+    code, (_, order, _, names, fields) = record.arguments[0], record.state[:5]
     if names:
         formats, offsets = zip(
             *((dtype_of(fields[n][0]), fields[n][1]) for n in names), strict=True
@@ -92,7 +92,8 @@ class Rebuilder:
                 shape, dtype, fortran, data = state[-4:]
                 return self._array(data, dtype, shape, "F" if fortran else "C", depth)
             case "_frombuffer":
-                return self._array(*arguments[:4], depth)
+                data, dtype, shape, order = arguments[:4]
+                return self._array(data, dtype, shape, order, depth)
             case "scalar" if dtype_of(arguments[0]).kind != "O":
                 return self._array(arguments[1], arguments[0], (), "C", depth)[()]
             case "_rebuild_tensor" | "_rebuild_tensor_v2":
@@ -106,6 +107,8 @@ class Rebuilder:
             case "OrderedDict" | "deque" if arguments and arguments[0]:  # Python 2's form.
                 items = self.node(arguments[0], depth)
                 return items if name_of(record) == "deque" else {str(k): v for k, v in items}
+        if name_of(record) == "DataFrame" and depth == 1:
+            raise Unreadable("it is a pickled pandas table. Save it with to_parquet or to_csv.")
         if record.entries or record.items:
             return self.node(record.entries or record.items, depth)
         if isinstance(state, tuple) and len(state) == 2 and isinstance(state[1], dict):

@@ -118,6 +118,9 @@ def _value(cell: str, decimal_comma: bool) -> Node:
     cell = cell.lower().replace("\u2212", "-")
     if cell in WORDS:
         return WORDS[cell]
+    if negative := re.fullmatch(r"\(([\d.,]*\d)\)|([\d.,]*\d)-", cell):  # As accountants write it.
+        with suppress(ValueError):
+            return -_value(negative[1] or negative[2], decimal_comma)
     if vector := re.fullmatch(
         r"(?:array\(|tensor\()?[\[(]+([^\[\]()]*)[\])]+(, dtype=\w+\))?", cell
     ):

@@ -8,9 +8,9 @@ from pathlib import Path
 from imitation.cli import main
 
 SWEEP = [
-    *("SWEEP_TASK",),
+    *("env=hopper", "guidance=none", "steps=30000"),
     *("reward_model.reward_type=positive,airl", "discriminator.spectral_norm=false,true"),
-    *("discriminator.gradient_penalty=0,0.3", "reward_model.normalize_returns=false,true"),
+    *("discriminator.gradient_penalty=0,0.05", "reward_model.normalize_returns=false,true"),
     "seed=200,201,202",
 ]
 
