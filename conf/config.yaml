@@ -74,6 +74,7 @@ schedule:                 # In env steps.
   log_every: null         # null: 50 times a run.
   evaluate_every: null    # null: 10 times a run.
   checkpoint_every: null  # null: 10 times a run.
+  video_every: null       # null: never. Else also at the end.
   episodes: 2             # Of each evaluation along the way.
   final_episodes: 10      # Of the evaluation that gives the run's score.
 
@@ -97,14 +98,16 @@ hydra:
              imitate train resume=RUN [steps=MORE]
 
       groups:
-        env            hopper walker2d halfcheetah ant cartpole pendulum acrobot mountaincar gym
+        env            hopper walker2d halfcheetah ant humanoid cartpole pendulum acrobot mountaincar
+                       lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid gym
         agent          sac ppo td3 ddpg dqn bc
         reward_model   gail airl gcl red pwil pdeil sqil trex drex rnd icm ngu saved env constant
         guidance       bc none
-        policy         mlp
-        discriminator  mlp shaped
+        policy         mlp cnn
+        discriminator  mlp cnn shaped
         logger         local wandb tensorboard
         experiment     rl_toolkit rl_toolkit_halfcheetah di_engine_cartpole di_engine_walker2d
+                       di_engine_lunarlander di_engine_pong tianshou_hardcore
         search         gail
         hydra/launcher basic joblib submitit_slurm submitit_local ray
 

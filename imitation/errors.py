@@ -10,6 +10,10 @@ class ImitationError(Exception):
     """Its message names the cause and the fix."""
 
 
+class MissingDemosError(ImitationError):
+    """The command line adds how to make some."""
+
+
 class NonFiniteError(ImitationError):
     """A quantity of the training became NaN or infinite."""
 

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
 
-from imitation.data.spaces import Codec
 from imitation.data.storage import POLICY
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
@@ -40,30 +39,29 @@ class LoadedReward:
         self.function = function
 
     @torch.no_grad()
-    def __call__(
-        self, observations: ArrayLike, actions: ArrayLike, next_observations: ArrayLike
-    ) -> np.ndarray:
-        spaces, count = self.function.spaces, np.shape(observations)[:1]
-        given = {
-            "observations": (spaces.observations, observations),
-            "actions": (spaces.actions, actions),
-            "next_observations": (spaces.observations, next_observations),
+    def __call__(self, observations: Any, actions: Any, next_observations: Any) -> np.ndarray:
+        rewards = self.function(self._transitions(observations, actions, next_observations))
+        return (rewards * self.function.scale).cpu().numpy()
+
+    @torch.no_grad()
+    def logits(self, observations: Any, actions: Any, next_observations: Any) -> np.ndarray | None:
+        """The discriminator's. None if the reward has none."""
+        logits = self.function.logits(self._transitions(observations, actions, next_observations))
+        return None if logits is None else logits.cpu().numpy()
+
+    def _transitions(self, observations: Any, actions: Any, next_observations: Any) -> Transitions:
+        spaces = self.function.spaces
+        columns = {
+            "observations": spaces.observations.checked(observations, "An observation"),
+            "actions": spaces.actions.checked(actions, "An action"),
+            "next_observations": spaces.observations.checked(
+                next_observations, "A next observation"
+            ),
         }
-        columns = {name: _encoded(name, *pair, count) for name, pair in given.items()}
+        count, *others = counts = [len(rows) for rows in columns.values()]
+        if set(others) != {count}:
+            raise ImitationError(f"The arrays have {counts} rows. Give each one row a transition.")
         columns |= dict.fromkeys(("terminated", "truncated", "is_demo"), np.zeros(count, bool))
         columns["env_rewards"] = np.zeros(count, np.float32)
         transitions = Transitions.from_columns(columns, self.function.scale.device)
-        transitions = replace(transitions, notes=self.function.annotate_episode(transitions))
-        rewards: torch.Tensor = self.function(transitions) * self.function.scale
-        return rewards.cpu().numpy()
-
-
-def _encoded(name: str, codec: Codec, values: ArrayLike, count: tuple[int, ...]) -> np.ndarray:
-    shape = np.shape(values)
-    if not shape or shape[:1] != count or not codec.fits(shape[1:]):
-        expected = ", ".join(["N", *map(str, codec.shape)])
-        raise ImitationError(
-            f"{name} has shape {shape}, but the reward takes ({expected}), "
-            "with one row a transition in every array."
-        )
-    return codec.encode(values)
+        return replace(transitions, notes=self.function.annotate_episode(transitions))

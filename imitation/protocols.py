@@ -15,7 +15,7 @@ from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import Episode
-from imitation.errors import ImitationError
+from imitation.errors import MissingDemosError
 from imitation.nets.discriminators import Discriminator
 from imitation.nets.policies import Policy
 from imitation.nets.stored import StoredModule
@@ -54,10 +54,9 @@ class Context:
 
     def require_demos(self, user: str) -> DemoBuffer:
         if self.demos is None:
-            raise ImitationError(
-                f"{user} needs demonstrations, and none are bundled for this env. Give "
-                "demos.path=FILE. To make some, train with reward_model=env, "
-                "then run `imitate record run=RUN out=FILE`."
+            raise MissingDemosError(
+                f"{user} needs demonstrations, and none are bundled for this env. "
+                "Give demos.path=FILE."
             )
         return self.demos
 

@@ -1,5 +1,7 @@
 """Tiny envs whose right answers are known."""
 
+import os
+
 import gymnasium as gym
 import numpy as np
 from gymnasium.spaces import Box, Discrete
@@ -72,6 +74,29 @@ class Unrepeatable(Count):
         return observation + np.random.default_rng().random(1, np.float32), *rest
 
 
+class Faulty(Count):
+    """Goes wrong after more steps than an evaluation takes of one env."""
+
+    def __init__(self, fault):
+        super().__init__()
+        self.fault = fault
+
+    def step(self, action):
+        observation, reward, *rest = super().step(action)
+        match self.fault if self.lifetime > 50 else None:
+            case "raises":
+                reward /= 0
+            case "dies":
+                os._exit(3)
+            case "nan_observation":
+                observation = observation * np.nan
+            case "nan_reward":
+                reward = np.nan
+            case "shape":
+                observation = np.zeros(2)
+        return observation, reward, *rest
+
+
 class ScrambledReward(gym.RewardWrapper):
     def __init__(self, env, all_nan=False):
         super().__init__(env)
@@ -83,5 +108,6 @@ class ScrambledReward(gym.RewardWrapper):
 
 gym.register("Count-v0", Count, max_episode_steps=5)
 gym.register("Endless-v0", Count)
+gym.register("Faulty-v0", Faulty, max_episode_steps=5)
 gym.register("Match-v0", Match, max_episode_steps=10)
 gym.register("Unrepeatable-v0", Unrepeatable, max_episode_steps=5)

@@ -3,6 +3,8 @@ env:
   _target_: imitation.envs.Environment
   id: ???       # A gymnasium id, or module:Name-v0.
   num_envs: 8
+  processes: 0  # Subprocesses that share the envs. 0: they step in this process.
   restart_every: null  # Time out training episodes after this many steps, to practise the start.
   kwargs: {}    # For gymnasium.make. Add one with +env.kwargs.NAME=VALUE.
   wrappers: []  # Each is {_target_: ..., _partial_: true, ...}.
+  training_wrappers: []  # The same, but never in an evaluation: noise, reward shaping.

@@ -12,7 +12,7 @@ from imitation.agents.off_policy import OffPolicyAgent
 from imitation.data.arguments import Positive, Share, Size
 from imitation.data.experience import Batch
 from imitation.nets.critics import ActionValues
-from imitation.nets.distributions import sometimes_uniform
+from imitation.nets.distributions import Categorical, sometimes_uniform
 from imitation.nets.optimizer import Adam, MovingAverage
 from imitation.protocols import Metrics, Need, Needs
 
@@ -59,8 +59,9 @@ class DQN(OffPolicyAgent):
         next_q = self.target.network(batch.next_observations)
         if self.double:
             greedy = self.policy.distribution(batch.next_observations).mode()
-            return batch.returns + batch.discounts * (next_q * greedy).sum(dim=-1)
-        return batch.returns + batch.discounts * next_q.max(dim=-1).values
+        else:
+            greedy = Categorical(next_q, self.context.spaces.actions.choices).mode()
+        return batch.returns + batch.discounts * (next_q * greedy).sum(dim=-1)
 
     def learn_from(self, batch: Batch, rate_scale: float) -> Metrics:
         q = (self.q(batch.observations) * batch.actions).sum(dim=-1)

@@ -76,5 +76,11 @@ class OffPolicyAgent(Agent):
             count, self.batch_size, self.stream, self.n_step, self.demo_share
         ):
             self.updates += 1
-            metrics |= self.learn_from(batch, rate_scale)
+            metrics |= self.learn_from(self._augmented(batch), rate_scale)
         return metrics
+
+    def _augmented(self, batch: Batch) -> Batch:
+        return batch._replace(
+            observations=self.policy.augmented(batch.observations, self.stream),
+            next_observations=self.policy.augmented(batch.next_observations, self.stream),
+        )

@@ -70,6 +70,9 @@ class PPO(Agent):
             for rows in np.array_split(order, max(1, count // self.batch_size)):
                 index = torch.from_numpy(rows).to(self.context.device)
                 batch = Samples(*(column.index_select(0, index) for column in samples))
+                batch = batch._replace(
+                    observations=self.policy.augmented(batch.observations, self.stream)
+                )
                 loss = self.with_cloning(self.loss(batch), metrics)
                 metrics["loss"] = self.optimizer.minimize(loss, rate_scale)
         self.average.update()

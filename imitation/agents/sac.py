@@ -37,8 +37,8 @@ class SAC(ActorCritic):
         self.temperature_optimizer = Adam(
             "temperature", [self.log_temperature], self.actor_learning_rate
         )
-        size = self.context.spaces.actions.size
-        usual = 0.5 * math.log(size) if self.context.spaces.discrete else -size
+        actions = self.context.spaces.actions
+        usual = 0.5 * sum(map(math.log, actions.choices)) if actions.choices else -actions.size
         self.entropy_goal = usual if self.target_entropy is None else self.target_entropy
 
     @property

@@ -4,9 +4,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from imitation.cli.filming import film
 from imitation.cli.inputs import Config, build_demos, build_environment, factory, section
 from imitation.data.arguments import checked, construct
-from imitation.errors import ImitationError, suggestion
+from imitation.errors import ImitationError, MissingDemosError, suggestion
+from imitation.runs.settings import by_key, command_line
 from imitation.training import NestedAlgorithm, Schedule, train
 
 KEYS = ("name", "seed", "steps", "device", "threads", "demos", "schedule", "env", "logger")
@@ -38,8 +40,15 @@ def run_job(
         "schedule", partial(Schedule, **section(config, "schedule", "evaluate_every"))
     )
     logger = construct("logger", factory("logger", config))
+    try:
+        algorithm = build_algorithm(config)
+    except MissingDemosError as error:
+        env = [each for key, each in by_key(overrides).items() if key.partition(".")[0] == "env"]
+        expert = command_line([*env, "reward_model=env", "hydra.run.dir=outputs/expert"])
+        record = "imitate record run=outputs/expert out=demos.npz"
+        raise ImitationError(f"{error} To make some: `{expert}`, then `{record}`.") from error
     return train(
-        build_algorithm(config),
+        algorithm,
         folder,
         schedule=schedule,
         logger=logger,
@@ -48,5 +57,6 @@ def run_job(
         overrides=overrides,
         started=started,
         quiet=quiet,
+        film=partial(film, folder),
         **settings,
     )

@@ -4,7 +4,7 @@ import inspect
 import json
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from hydra.errors import HydraException
 from omegaconf.errors import OmegaConfBaseException
@@ -28,7 +28,8 @@ def main(arguments: list[str]) -> None:
     keys = inspect.signature(check).parameters.keys() - {"overrides"}
     own = [argument for argument in arguments if argument.partition("=")[0] in keys]
     overrides = [argument for argument in arguments if argument not in own]
-    construct("", partial(check, **split_options(own)), overrides=overrides)
+    options: dict[str, Any] = split_options(own)
+    construct("", partial(check, **options), overrides=overrides)
 
 
 def check(

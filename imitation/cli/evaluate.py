@@ -1,9 +1,12 @@
 """imitate evaluate"""
 
 import json
+import sys
 from contextlib import closing
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from imitation.cli.options import call_with_options
 from imitation.data.arguments import Count, Size
@@ -18,11 +21,15 @@ def evaluate_run(
     episodes: Size | None = None,
     seed: Count | None = None,
     format: Literal["text", "json"] = "text",
+    video: Annotated[bool | Path, Field(union_mode="left_to_right")] = False,
 ) -> None:
-    """usage: imitate evaluate run=RUN [episodes=N] [seed=S] [format=json]
+    """usage: imitate evaluate run=RUN [episodes=N] [seed=S] [format=json] [video=true]
 
     Scores a run's policy, acting deterministically, under the env's own reward.
     Without `episodes` and `seed` it repeats the run's final evaluation.
+
+    video=true films the first episode into the run's folder, with the learned reward, the
+    discriminator's logit and the true reward on each frame. video=FILE names an .mp4 or a .gif.
     """
     from imitation.cli.inputs import build_environment
     from imitation.cli.saved import saved_config
@@ -42,3 +49,8 @@ def evaluate_run(
     else:
         print(f"{summary['method']} on {summary['env']}, {episodes} episodes: ", end="")
         print(describe_result(result))
+    if video:
+        from imitation.cli.filming import film
+
+        out = RunFolder(run).path / "video" if video is True else video.expanduser()
+        print(f"wrote {film(run, out, seed)}", file=sys.stderr if format == "json" else sys.stdout)

@@ -121,6 +121,6 @@ def _note_failure(run: Run, error: Exception, outcomes: Outcomes) -> None:
             traceback.print_exception(error, file=log)
         if not folder.holds_a_run():
             folder.write_config(run.config)
-            facts = {"status": "failed", "error": reason, "overrides": run.overrides}
+            facts: Row = {"status": "failed", "error": reason, "overrides": run.overrides}
             facts |= {"seed": run.config.get("seed"), "env_steps": 0, "wall_seconds": 0.0}
             folder.write_summary(facts | dict.fromkeys(("return_mean", "length_mean", "score")))

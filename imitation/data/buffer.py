@@ -5,22 +5,26 @@ from typing import Any
 import numpy as np
 import torch
 
+from imitation.data.frames import Frames
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
+
+OBSERVED = ("observations", "next_observations")
 
 
 class Buffer:
     """A ring of the newest `capacity` transitions of `num_envs` envs that step together.
 
     A position counts every row ever added, so the next step of the same env is always at
-    `position + num_envs`.
+    `position + num_envs`. With `frames`, an observation is held as the ids of that many frames.
     """
 
-    def __init__(self, capacity: int, num_envs: int, device: torch.device) -> None:
+    def __init__(self, capacity: int, num_envs: int, device: torch.device, frames: int = 0) -> None:
         self.capacity = -(-capacity // num_envs) * num_envs
         self.num_envs, self.device = num_envs, device
         self.added = 0
         self.columns: dict[str, np.ndarray] = {}
+        self.frames = Frames(frames, self.capacity, num_envs) if frames else None
 
     def __len__(self) -> int:
         return min(self.added, self.capacity)
@@ -28,16 +32,32 @@ class Buffer:
     def add(self, rollout: Transitions) -> None:
         """Append transitions shaped (time, envs)."""
         count = rollout.terminated.numel()
+        self.add_rows({k: v.reshape(count, *v.shape[2:]) for k, v in rollout.columns().items()})
+
+    def add_rows(self, columns: dict[str, np.ndarray]) -> None:
+        count = len(columns["terminated"])
+        if self.frames is not None:
+            columns = columns | self._as_frame_ids(self.frames, columns)
         slots = np.arange(self.added, self.added + count) % self.capacity
-        for name, values in rollout.columns().items():
-            rows = values.reshape(count, *values.shape[2:])
+        for name, rows in columns.items():
             self._column(name, rows)[slots] = rows
         self.added += count
+
+    @property
+    def observation_size(self) -> int:
+        """How many numbers or bytes an observation has."""
+        return (
+            self[self.newest(1)].observations.numel()
+            if self.frames
+            else self.columns["observations"][0].size
+        )
 
     def __getitem__(self, positions: np.ndarray) -> Transitions:
         """Copies of the rows, with the leading axes of `positions`."""
         slots = positions % self.capacity
         rows = {name: column.take(slots, axis=0) for name, column in self.columns.items()}
+        if self.frames is not None:
+            rows |= {name: self.frames[rows[name]] for name in OBSERVED}
         return Transitions.from_columns(rows, self.device)
 
     def all(self) -> Transitions:
@@ -73,12 +93,33 @@ class Buffer:
 
     def state_dict(self) -> dict[str, Any]:
         filled = {name: column[: len(self)] for name, column in self.columns.items()}
-        return {"added": self.added, "columns": filled}
+        frames = {} if self.frames is None else {"frames": self.frames.state_dict()}
+        return {"added": self.added, "columns": filled, **frames}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.added = state["added"]
+        if self.frames is not None:
+            self.frames.load_state_dict(state["frames"])
         for name, rows in state["columns"].items():
             self._column(name, rows)[: len(rows)] = rows
+
+    def _as_frame_ids(
+        self, frames: Frames, columns: dict[str, np.ndarray]
+    ) -> dict[str, np.ndarray]:
+        ids = np.zeros((2, len(columns["terminated"]), frames.per_row), np.int64)
+        oldest, latest = 0, [ids[0, :0].ravel()] * self.num_envs
+        if self.added:
+            oldest = frames.oldest_in_use(
+                self.columns["observations"][self._oldest(None) % self.capacity]
+            )
+            latest = list(
+                self.columns["next_observations"][self.newest(self.num_envs) % self.capacity]
+            )
+        for row, pair in enumerate(zip(*(columns[name] for name in OBSERVED), strict=True)):
+            env = row % self.num_envs
+            for side, observation in enumerate(pair):
+                latest[env] = ids[side, row] = frames.add(observation, latest[env], oldest)
+        return dict(zip(OBSERVED, ids, strict=True))
 
     def _oldest(self, window: int | None) -> int:
         return self.added - min(len(self), window or self.capacity)

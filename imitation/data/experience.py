@@ -78,7 +78,7 @@ class Experience:
         if demo_rows:
             assert self.demonstrations is not None
             sources.append((self.demonstrations, demo_rows, None))
-        numbers = size * self.replay.columns["observations"][0].size
+        numbers = size * self.replay.observation_size
         while count:
             together = min(count, max(1, NUMBERS_AT_ONCE // numbers))
             parts = [
@@ -115,6 +115,7 @@ class Experience:
     def _rewards(self, source: Buffer, positions: np.ndarray) -> Tensor:
         """Each row is scored once: a round draws those of one demonstration many times over."""
         distinct, places = np.unique(positions, return_inverse=True)
-        parts = np.split(distinct, range(REWARDS_AT_ONCE, len(distinct), REWARDS_AT_ONCE))
+        at_once = max(1, min(REWARDS_AT_ONCE, NUMBERS_AT_ONCE // source.observation_size))
+        parts = np.split(distinct, range(at_once, len(distinct), at_once))
         rewards = torch.cat([self.reward_model.reward(source[part]) for part in parts])
         return rewards[torch.from_numpy(places.reshape(positions.shape))]

@@ -1,118 +1,21 @@
-"""Turns an env's observations and actions into the float32 rows that networks read.
+"""An env's spaces as codecs. Agents, demonstrations and loaded models all go through these."""
 
-Agents, demonstrations and loaded models all go through the same codecs.
-"""
-
-from abc import ABC, abstractmethod
 from typing import Any
 
-import gymnasium as gym
 import numpy as np
-from numpy.typing import ArrayLike
+from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Space, Tuple
 
-from imitation.data.nested import as_rows, width
+from imitation.data.codecs import Clipped, Codec, Flat, Image, Nested, OneHot, Scaled
 from imitation.errors import ImitationError
 
-
-class Codec(ABC):
-    """Maps a batch of a space's values to rows of `size` numbers, and back."""
-
-    size: int
-    shape: tuple[int, ...]
-    radius: np.ndarray
-    """Half the range of each number in the space's own units. It may be infinite."""
-    low: np.ndarray
-    high: np.ndarray
-    whole: np.ndarray
-    """For each number of a value before encoding: its bounds, and whether it is a discrete one."""
-
-    @abstractmethod
-    def encode(self, values: ArrayLike) -> np.ndarray: ...
-
-    @abstractmethod
-    def decode(self, rows: np.ndarray) -> np.ndarray: ...
-
-    def fits(self, shape: tuple[int, ...]) -> bool:
-        """Whether one value of this shape belongs to the space. Axes of length 1 may differ."""
-        return [n for n in shape if n != 1] == [n for n in self.shape if n != 1]
-
-    def accepts(self, values: np.ndarray) -> bool:
-        """Whether a batch has the space's shape. Named parts side by side stand for a vector."""
-        flat = values.dtype.names is not None or values.ndim == 2
-        return width(values) == int(np.prod(self.shape)) if flat else self.fits(values.shape[1:])
-
-
-class Flat(Codec):
-    """A Box's values as they are. Decoding clips to whatever bounds are finite."""
-
-    def __init__(self, space: gym.spaces.Box) -> None:
-        self.shape, self.dtype = space.shape, space.dtype
-        self.size = int(np.prod(space.shape))
-        self.low = space.low.reshape(-1).astype(np.float64)
-        self.high = space.high.reshape(-1).astype(np.float64)
-        self.radius = np.where(self.high > self.low, self.high / 2 - self.low / 2, 1.0)
-        self.whole = np.zeros(self.size, bool)
-
-    def encode(self, values: ArrayLike) -> np.ndarray:
-        if isinstance(values, np.ndarray) and values.dtype.names:
-            return as_rows(values)
-        return np.array(values, dtype=np.float32).reshape(-1, self.size)
-
-    def decode(self, rows: np.ndarray) -> np.ndarray:
-        clipped = np.minimum(np.maximum(rows, self.low), self.high)
-        return clipped.astype(self.dtype).reshape(len(rows), *self.shape)
-
-
-class Clipped(Flat):
-    """Actions with an infinite bound: clipped as the env would, but not scaled."""
-
-    def encode(self, values: ArrayLike) -> np.ndarray:
-        return super().encode(values).clip(self.low, self.high).astype(np.float32)
-
-
-class Scaled(Flat):
-    """Actions with finite bounds, clipped and scaled to [-1, 1]."""
-
-    def __init__(self, space: gym.spaces.Box) -> None:
-        super().__init__(space)
-        self.middle = (self.high + self.low) / 2
-
-    def encode(self, values: ArrayLike) -> np.ndarray:
-        scaled = (super().encode(values) - self.middle) / self.radius
-        return scaled.clip(-1, 1).astype(np.float32)
-
-    def decode(self, rows: np.ndarray) -> np.ndarray:
-        return super().decode(self.middle + self.radius * rows)
-
-
-class OneHot(Codec):
-    def __init__(self, space: gym.spaces.Discrete) -> None:
-        self.shape, self.size, self.start = (), int(space.n), int(space.start)
-        self.radius = np.ones(self.size)
-        self.low, self.high = np.array([[self.start], [self.start + self.size - 1]], float)
-        self.whole = np.ones(1, bool)
-
-    def encode(self, values: ArrayLike) -> np.ndarray:
-        column = np.asarray(values).reshape(-1, 1)
-        rows = column == np.arange(self.start, self.start + self.size)
-        if not (known := rows.any(axis=1)).all():
-            raise ImitationError(
-                f"{column[~known][0, 0]} is not one of the env's discrete values, "
-                f"{self.start} to {self.start + self.size - 1}. Check that the data is this env's."
-            )
-        return rows.astype(np.float32)
-
-    def decode(self, rows: np.ndarray) -> np.ndarray:
-        return rows.argmax(axis=1) + self.start
+SMALLEST_IMAGE = 5  # Pixels a side.
 
 
 class Spaces:
-    """An env's two spaces, as codecs."""
-
-    def __init__(self, observation_space: gym.Space[Any], action_space: gym.Space[Any]) -> None:
+    def __init__(self, observation_space: Space[Any], action_space: Space[Any]) -> None:
         self.observation_space, self.action_space = observation_space, action_space
-        self.observations = _codec(observation_space, "observations")
-        self.actions = _codec(action_space, "actions")
+        self.observations = _observation_codec(observation_space, "observations")
+        self.actions = _action_codec(action_space)
         self.discrete = isinstance(self.actions, OneHot)
         self.bounded = not isinstance(self.actions, Clipped)
 
@@ -127,28 +30,76 @@ class Spaces:
         return cls(_rebuild(description["observations"]), _rebuild(description["actions"]))
 
 
-def _codec(space: gym.Space[Any], role: str) -> Codec:
-    if isinstance(space, gym.spaces.Discrete):
-        return OneHot(space)
-    if not isinstance(space, gym.spaces.Box):
-        raise ImitationError(
-            f"The env's {role} are {type(space).__name__}, and only Box and Discrete are "
-            "supported. Convert them with a wrapper in env.wrappers."
+def _observation_codec(space: Space[Any], place: str) -> Codec:
+    if isinstance(space, Dict | Tuple) and len(space):
+        parts = space.items() if isinstance(space, Dict) else enumerate(space)
+        return Nested({str(k): _observation_codec(part, f"{place}[{k!r}]") for k, part in parts})
+    if isinstance(space, Discrete | MultiDiscrete):
+        return _one_hot(space)
+    if isinstance(space, MultiBinary):
+        return Flat(np.zeros(space.shape), np.ones(space.shape), space.dtype, whole=True)
+    if isinstance(space, Box):
+        return (
+            Image(space.low, space.high)
+            if _is_image(space)
+            else Flat(space.low, space.high, space.dtype)
         )
-    if role == "observations":
-        return Flat(space)
-    return Scaled(space) if space.is_bounded() else Clipped(space)
+    raise _unsupported(space, place, "Box, Discrete, MultiDiscrete, MultiBinary, Dict or Tuple")
 
 
-def _describe(space: gym.Space[Any]) -> dict[str, Any]:
-    if isinstance(space, gym.spaces.Discrete):
+def _action_codec(space: Space[Any]) -> Codec:
+    if isinstance(space, Discrete | MultiDiscrete):
+        return _one_hot(space)
+    if isinstance(space, MultiBinary):
+        return OneHot(np.full(space.shape, 2), np.zeros(space.shape, int), space.dtype)
+    if isinstance(space, Box):
+        return (Scaled if space.is_bounded() else Clipped)(space.low, space.high, space.dtype)
+    raise _unsupported(space, "actions", "Box, Discrete, MultiDiscrete or MultiBinary")
+
+
+def _one_hot(space: "Discrete[Any] | MultiDiscrete") -> OneHot:
+    counts = space.n if isinstance(space, Discrete) else space.nvec
+    return OneHot(np.asarray(counts, int), np.asarray(space.start, int), space.dtype)
+
+
+def _is_image(space: Box) -> bool:
+    if space.dtype != np.uint8 or not 2 <= len(space.shape) <= 4 or space.high.max() != 255:
+        return False
+    return sorted(space.shape[-3:])[-2] >= SMALLEST_IMAGE
+
+
+def _unsupported(space: Space[Any], place: str, supported: str) -> ImitationError:
+    return ImitationError(
+        f"The env's {place} are {type(space).__name__}, which is not supported. "
+        f"Make them {supported} with a wrapper in env.wrappers."
+    )
+
+
+def _describe(space: Space[Any]) -> dict[str, Any]:
+    if isinstance(space, Dict):
+        return {"type": "dict", "names": list(space), "parts": [*map(_describe, space.values())]}
+    if isinstance(space, Tuple):
+        return {"type": "tuple", "parts": [*map(_describe, space)]}
+    if isinstance(space, Discrete):
         return {"type": "discrete", "n": int(space.n), "start": int(space.start)}
-    assert isinstance(space, gym.spaces.Box)
+    if isinstance(space, MultiDiscrete):
+        return {"type": "multi_discrete", "counts": space.nvec, "starts": space.start}
+    if isinstance(space, MultiBinary):
+        return {"type": "multi_binary", "shape": list(space.shape)}
+    assert isinstance(space, Box)
     return {"type": "box", "low": space.low, "high": space.high}
 
 
-def _rebuild(description: dict[str, Any]) -> gym.Space[Any]:
-    if description["type"] == "discrete":
-        return gym.spaces.Discrete(description["n"], start=description["start"])
-    low, high = description["low"], description["high"]
-    return gym.spaces.Box(low, high, dtype=low.dtype)
+def _rebuild(description: dict[str, Any]) -> Space[Any]:
+    match description:
+        case {"type": "dict", "names": names, "parts": parts}:
+            return Dict(list(zip(names, map(_rebuild, parts), strict=True)))
+        case {"type": "tuple", "parts": parts}:
+            return Tuple(map(_rebuild, parts))
+        case {"type": "discrete", "n": n, "start": start}:
+            return Discrete(n, start=start)
+        case {"type": "multi_discrete", "counts": counts, "starts": starts}:
+            return MultiDiscrete(counts, counts.dtype, start=starts)
+        case {"type": "multi_binary", "shape": shape}:
+            return MultiBinary(shape)
+    return Box(description["low"], description["high"], dtype=description["low"].dtype)

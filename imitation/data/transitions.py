@@ -14,8 +14,9 @@ NOTE = "notes/"
 class Transitions:
     """Tensors with the same leading axes: (rows,) in a batch, (time, envs) in a rollout.
 
-    Observations are unnormalised. Actions are scaled to [-1, 1] or one-hot.
-    `next_observations` holds the true successor also where an episode ends, never a reset.
+    Observations are unnormalised, and bytes where they hold images. Actions are scaled to
+    [-1, 1] or one-hot. `next_observations` holds the true successor also where an episode ends,
+    never a reset.
     """
 
     observations: Tensor

@@ -21,13 +21,12 @@ class DemoBuffer(Buffer):
             raise ImitationError(
                 "No step of the demonstrations has a next observation. Give longer episodes."
             )
-        parts = [_columns(episode, stride, spaces) for episode in episodes]
-        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-        count = len(columns["observations"])
-        super().__init__(count, num_envs=1, device=device)
-        self.load_state_dict({"added": count, "columns": columns})
         self.episodes = episodes
-        self.lengths = np.array([len(part["actions"]) for part in parts])
+        self.lengths = np.array([len(range(0, e.transitions, stride)) for e in episodes])
+        super().__init__(int(self.lengths.sum()), 1, device, spaces.observations.frames)
+        for episode in episodes:
+            if episode.transitions:
+                self.add_rows(_columns(episode, stride, spaces))
         self.starts = self.lengths.cumsum() - self.lengths
         self.has_actions = all(episode.actions is not None for episode in episodes)
         self.has_rewards = all(episode.rewards is not None for episode in episodes)
@@ -55,6 +54,6 @@ def _columns(episode: Episode, stride: int, spaces: Spaces) -> dict[str, np.ndar
         "next_observations": next_observations,
         "env_rewards": rewards.astype(np.float32),
         "terminated": terminated,
-        "truncated": np.append(jumps, True)[: len(kept)] & ~terminated,
+        "truncated": np.append(jumps, True) & ~terminated,
         "is_demo": np.ones(len(kept), dtype=bool),
     }

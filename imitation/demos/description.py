@@ -63,7 +63,7 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
 
 
 def _wrapped(label: str, text: str) -> str:
-    indents = {"initial_indent": label, "subsequent_indent": " " * len(label)}
+    indents: dict[str, Any] = {"initial_indent": label, "subsequent_indent": " " * len(label)}
     return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False, **indents)
 
 

@@ -32,12 +32,14 @@ def save_demos(path: Path, episodes: Sequence[Episode]) -> None:
         np.savez_compressed(file, allow_pickle=False, format_version=VERSION, **arrays)
 
 
-def refuse_newer(tree: Node) -> None:
+def is_native(tree: Node) -> bool:
+    """Refuses a newer format."""
     if not isinstance(tree, Mapping) or not {"format_version", "terminations"} <= tree.keys():
-        return
+        return False
     version = np.asarray(tree["format_version"])
     if version.shape == () and version.dtype.kind in "iu" and version > VERSION:
         raise Unreadable(
             f"it has demonstration format {version}, and this release reads up to {VERSION}. "
             "Upgrade imitation-hydra."
         )
+    return True

@@ -14,7 +14,7 @@ from imitation.demos.edits import edited
 from imitation.demos.episodes import Episode, Recording
 from imitation.demos.keys import Demos
 from imitation.demos.layouts.search import find_episodes
-from imitation.demos.native import refuse_newer
+from imitation.demos.native import is_native
 from imitation.demos.readers.paths import locate, read_path
 from imitation.demos.readers.source import Source, blaming
 from imitation.errors import ImitationError
@@ -33,8 +33,7 @@ def read_recording(path: Path, keys: Demos) -> Recording:
     # The layouts meet whatever a damaged file decodes to.
     with Source(keys) as source, blaming(str(path), Exception):
         tree = read_path(path, source)
-        refuse_newer(tree)
-        recording = find_episodes(tree, keys)
+        recording = find_episodes(tree, replace(keys, layout="steps") if is_native(tree) else keys)
     recording.containers = list(source.containers)
     if not width(recording.episodes[0].observations):
         raise ImitationError(f"The observations in {path} hold no numbers. Save them again.")

@@ -78,5 +78,7 @@ def _space_of(values: np.ndarray) -> gym.Space[Any]:
 def _in_space(values: np.ndarray, space: gym.Space[Any]) -> Any:
     if isinstance(space, gym.spaces.Dict):
         return {name: _in_space(values[name], part) for name, part in space.items()}
+    if isinstance(space, gym.spaces.Tuple):
+        return tuple(_in_space(values[str(index)], part) for index, part in enumerate(space))
     flat = as_rows(values) if values.dtype.names else values
     return flat.reshape(len(values), *space.shape or ()).astype(space.dtype)

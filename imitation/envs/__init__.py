@@ -1,5 +1,21 @@
-"""Making envs, stepping them, and saving and restoring their state."""
+"""Making envs, stepping them, and their state. Configs name wrappers by the paths here."""
 
 from imitation.envs.making import Environment
+from imitation.envs.wrappers import (
+    ActionNoise,
+    ActionRepeat,
+    DropFallPenalty,
+    FreshWorld,
+    GridCodes,
+    RewardScale,
+)
 
-__all__ = ["Environment"]
+__all__ = [
+    "ActionNoise",
+    "ActionRepeat",
+    "DropFallPenalty",
+    "Environment",
+    "FreshWorld",
+    "GridCodes",
+    "RewardScale",
+]

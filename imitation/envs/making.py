@@ -1,21 +1,32 @@
 """How to make the env: the `env` keys."""
 
+import importlib
 import logging
+import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
-from imitation.data.arguments import Size
+from imitation.data.arguments import Count, Size
 from imitation.data.spaces import Spaces
+from imitation.envs.guard import Guard
+from imitation.envs.wrappers import ActionRepeat, Env
 from imitation.errors import ImitationError
 
-Env = gym.Env[Any, Any]
+EXTRAS = {
+    "Box2D": "box2d",
+    "pygame": "box2d",
+    "ale_py": "atari",
+    "cv2": "atari",
+    "minigrid": "minigrid",
+}
 STARTS = 20
 STATEFUL_WRAPPERS: dict[type, str] = {
     gym.wrappers.NormalizeObservation: "policy.normalize_observations",
@@ -33,18 +44,17 @@ class Environment:
     """Time out a training episode after this many steps. Evaluation is not affected."""
     kwargs: dict[str, Any] = field(default_factory=dict)
     wrappers: Sequence[Callable[[Env], Env]] = ()
+    training_wrappers: Sequence[Callable[[Env], Env]] = ()
+    """Around the others, and never in an evaluation. They must keep the spaces."""
+    processes: Count = 0
 
     def make(self) -> Env:
-        try:
+        _look_in_working_directory(self.id)
+        with _explained(self.id):
             _log_mujoco_warnings(self.id)
             env = gym.make(self.id, **{"disable_env_checker": True, **self.kwargs})
             for wrapper in self.wrappers:
                 env = wrapper(env)
-        except Exception as error:  # A constructor may refuse its arguments in any way.
-            raise ImitationError(
-                f"Cannot make the env {self.id} ({type(error).__name__}: {error}). "
-                "Check env.id, env.kwargs and env.wrappers."
-            ) from error
         for layer in _wrappers_of(env):
             if key := STATEFUL_WRAPPERS.get(type(layer)):
                 raise ImitationError(
@@ -56,7 +66,7 @@ class Environment:
                 f"{self.id} has no time limit, so an evaluation might never end. "
                 "Give it one with +env.kwargs.max_episode_steps=1000."
             )
-        return env
+        return Guard(env, self.id)
 
     @property
     def spaces(self) -> Spaces:
@@ -73,17 +83,67 @@ class Environment:
 
     def draw_starts(self) -> np.ndarray:
         with closing(self.make()) as env:
-            return np.array([np.array(env.reset(seed=seed)[0]) for seed in range(STARTS)])
+            return np.concatenate(
+                [self.spaces.observations.stack([env.reset(seed=s)[0]]) for s in range(STARTS)]
+            )
+
+    @property
+    def frames_a_step(self) -> int:
+        """How many of the simulator's own steps one of the env's takes."""
+        with closing(self.make()) as env:
+            layers = [*_wrappers_of(env)]
+        repeats = [layer.times for layer in layers if isinstance(layer, ActionRepeat)]
+        return math.prod([*repeats, *(vars(layer).get("frame_skip", 1) for layer in layers)])
+
+    @property
+    def training_horizon(self) -> int:
+        return min(self.time_limit, self.restart_every or self.time_limit)
 
     def make_for_training(self) -> Env:
-        env = self.make()
+        env = plain = self.make()
+        with _explained(self.id):
+            for wrapper in self.training_wrappers:
+                env = wrapper(env)
+        if (env.observation_space, env.action_space) != (
+            plain.observation_space,
+            plain.action_space,
+        ):
+            raise ImitationError(
+                "A training wrapper changes the env's spaces. Move it to env.wrappers."
+            )
         return gym.wrappers.TimeLimit(env, self.restart_every) if self.restart_every else env
 
 
+@contextmanager
+def _explained(env_id: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # A constructor may refuse its arguments in any way.
+        cause: BaseException | None = error
+        while cause is not None and getattr(cause, "name", None) not in EXTRAS:
+            cause = cause.__cause__
+        if isinstance(cause, ImportError):
+            raise ImitationError(
+                f"{env_id} needs {cause.name}. Install it with: "
+                f"pip install 'imitation-hydra[{EXTRAS[str(cause.name)]}]'"
+            ) from error
+        raise ImitationError(
+            f"Cannot make the env {env_id} ({type(error).__name__}: {error}). "
+            "Check env.id, env.kwargs and env.wrappers."
+        ) from error
+
+
 def time_limit(env: Env) -> int | None:
-    limits = [layer for layer in _wrappers_of(env) if isinstance(layer, gym.wrappers.TimeLimit)]
-    # Private, but `spec` has the limit only for a registered env.
-    return min((layer._max_episode_steps for layer in limits), default=None)
+    """In steps of the outermost wrapper. MiniGrid's envs count their own, as `max_steps`."""
+    own = getattr(env.unwrapped, "max_steps", None)
+    limit = own if isinstance(own, int) else None
+    for layer in reversed([*_wrappers_of(env)]):
+        if isinstance(layer, gym.wrappers.TimeLimit):
+            # Private, but `spec` has the limit only for a registered env.
+            limit = min(layer._max_episode_steps, limit or layer._max_episode_steps)
+        elif isinstance(layer, ActionRepeat) and limit is not None:
+            limit = -(-limit // layer.times)
+    return limit
 
 
 def _wrappers_of(env: Env) -> Iterator[Env]:
@@ -99,3 +159,10 @@ def _log_mujoco_warnings(env_id: str) -> None:
         import mujoco
 
         mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
+
+
+def _look_in_working_directory(env_id: str) -> None:
+    """An installed command does not, but that is where the module of module:Name-v0 often is."""
+    if ":" in env_id and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+        importlib.invalidate_caches()

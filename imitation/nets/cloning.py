@@ -16,7 +16,7 @@ def predict_demos(
     `noise` is added to the observations, in the policy's standardised units.
     """
     rows = demos[demos.draw(batch_size, stream)]
-    observations = rows.observations
+    observations = policy.normalizer.as_floats(policy.augmented(rows.observations, stream))
     if noise:
         observations = observations + stream.normal(observations) * noise / policy.normalizer.scale
     return policy.distribution(observations), rows.actions

@@ -9,18 +9,17 @@ from torch import Tensor, nn
 from imitation.data.streams import Stream
 from imitation.nets.distributions import ActionDistribution, Categorical, TanhGaussian
 from imitation.nets.layers import Activation, StackedMlp, mlp
-from imitation.nets.normalizer import Normalizer
 from imitation.nets.policies import Policy
 
 
 class ValueFunction(nn.Module):
     def __init__(self, policy: Policy, hidden_sizes: Sequence[int], activation: Activation) -> None:
         super().__init__()
-        self.normalizer = policy.normalizer
-        self.body = mlp(policy.normalizer.size, hidden_sizes, 1, activation)
+        self.encoder, features = policy.make_encoder()
+        self.body = mlp(features, hidden_sizes, 1, activation)
 
     def forward(self, observations: Tensor) -> Tensor:
-        return self.body(self.normalizer(observations)).squeeze(-1)
+        return self.body(self.encoder(observations)).squeeze(-1)
 
 
 class ActionValues(nn.Module):
@@ -46,9 +45,9 @@ class ActionValues(nn.Module):
 class Critics(nn.Module, ABC):
     """An ensemble of action-value functions."""
 
-    def __init__(self, normalizer: Normalizer, body: StackedMlp) -> None:
+    def __init__(self, encoder: nn.Module, body: StackedMlp) -> None:
         super().__init__()
-        self.normalizer, self.body = normalizer, body
+        self.encoder, self.body = encoder, body
 
     @abstractmethod
     def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
@@ -63,7 +62,7 @@ class Critics(nn.Module, ABC):
 
 class ContinuousCritics(Critics):
     def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
-        return self.body(torch.cat([self.normalizer(observations), actions], dim=-1)).squeeze(-1)
+        return self.body(torch.cat([self.encoder(observations), actions], dim=-1)).squeeze(-1)
 
     def under(
         self, policy: ActionDistribution, observations: Tensor, stream: Stream
@@ -77,22 +76,22 @@ class DiscreteCritics(Critics):
     """One output an action, so expectations are exact."""
 
     def forward(self, observations: Tensor, actions: Tensor) -> Tensor:
-        return (self.body(self.normalizer(observations)) * actions).sum(dim=-1)
+        return (self.body(self.encoder(observations)) * actions).sum(dim=-1)
 
     def under(
         self, policy: ActionDistribution, observations: Tensor, stream: Stream
     ) -> tuple[Tensor, Tensor]:
         assert isinstance(policy, Categorical)
-        values = self.body(self.normalizer(observations)).min(dim=0).values
+        values = self.body(self.encoder(observations)).min(dim=0).values
         return (policy.log_probs.exp() * values).sum(dim=-1), policy.entropy(stream)
 
 
 def make_critics(
     policy: Policy, members: int, hidden_sizes: Sequence[int], layer_norm: bool
 ) -> Critics:
-    features, actions = policy.normalizer.size, policy.spaces.actions.size
+    (encoder, features), actions = policy.make_encoder(), policy.spaces.actions.size
     if policy.spaces.discrete:
         body = StackedMlp(members, [features, *hidden_sizes, actions], layer_norm)
-        return DiscreteCritics(policy.normalizer, body)
+        return DiscreteCritics(encoder, body)
     body = StackedMlp(members, [features + actions, *hidden_sizes, 1], layer_norm)
-    return ContinuousCritics(policy.normalizer, body)
+    return ContinuousCritics(encoder, body)

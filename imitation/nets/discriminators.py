@@ -2,17 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import replace
+from typing import Annotated, Any, Literal
 
 import torch
-from torch import Tensor
+from pydantic import Field
+from torch import Tensor, nn
 
-from imitation.data.arguments import Positive, Size, Weight
+from imitation.data.arguments import Count, Positive, Size, Weight
 from imitation.data.spaces import Spaces
+from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
+from imitation.nets.convolutions import Convolutions, ImageEncoder, randomly_shifted
 from imitation.nets.features import Features, Inputs, WithSuccessor
-from imitation.nets.layers import Activation, apply_spectral_norm, mlp
+from imitation.nets.layers import ACTIVATIONS, Activation, apply_spectral_norm, mlp
 from imitation.nets.stored import StoredModule
 
 
@@ -35,6 +39,10 @@ class Discriminator(StoredModule, ABC):
     def embed(self, observations: Tensor) -> Tensor:
         """For a network whose inputs are states alone."""
         return self(self.features.of_states(observations))
+
+    def augmented(self, transitions: Transitions, stream: Stream) -> Transitions:
+        """A batch to learn from."""
+        return transitions
 
 
 class MlpDiscriminator(Discriminator):
@@ -66,6 +74,66 @@ class MlpDiscriminator(Discriminator):
 
     def forward(self, features: Tensor) -> Tensor:
         return self.body(features) if self.outputs else self.body(features).squeeze(-1)
+
+
+class CnnDiscriminator(Discriminator):
+    """The action joins the image's embedding before a hidden layer, with weights of its own.
+
+    Joined at the last layer, it could only add a constant to the logit.
+    """
+
+    kind = "cnn_discriminator"
+
+    def __init__(
+        self,
+        spaces: Spaces,
+        outputs: int | None = None,
+        inputs: Inputs = "state_action",
+        convolutions: Convolutions | None = None,
+        embedding_size: Size = 64,
+        hidden_sizes: Annotated[Sequence[Size], Field(min_length=1)] = (64,),
+        activation: Activation = "relu",
+        normalize_observations: bool = True,
+        std_floor: Positive = 0.1,
+        spectral_norm: bool = False,
+        gradient_penalty: Weight = 0.3,
+        penalty_center: Weight = 0.0,
+        random_shift: Count = 0,
+    ) -> None:
+        super().__init__()
+        self.outputs, self.random_shift = outputs, random_shift
+        self.gradient_penalty, self.penalty_center = gradient_penalty, penalty_center
+        self.features = Features(spaces, inputs, None, normalize_observations, std_floor)
+        self.states = 1 + self.features.reads_next_states
+        self.encoder = ImageEncoder(
+            "discriminator", spaces.observations, convolutions, embedding_size, activation
+        )
+        first, *others = hidden_sizes
+        self.from_states = nn.Linear(self.states * self.encoder.size, first)
+        self.from_action = (
+            nn.Linear(spaces.actions.size, first) if self.features.reads_actions else None
+        )
+        self.body = nn.Sequential(
+            ACTIVATIONS[activation](), *mlp(first, others, outputs or 1, activation)
+        )
+        if spectral_norm:
+            apply_spectral_norm(self)
+
+    def forward(self, features: Tensor) -> Tensor:
+        size = self.states * self.features.state_size
+        embeddings = self.encoder(features[..., :size].unflatten(-1, (self.states, -1)))
+        hidden = self.from_states(embeddings.flatten(-2))
+        if self.from_action is not None:
+            hidden = hidden + self.from_action(features[..., size:])
+        return self.body(hidden) if self.outputs else self.body(hidden).squeeze(-1)
+
+    def augmented(self, transitions: Transitions, stream: Stream) -> Transitions:
+        def shifted(rows: Tensor) -> Tensor:
+            return randomly_shifted(rows, self.encoder.shapes, self.random_shift, stream)
+
+        names = ("observations", "next_observations")[: self.states]
+        changes: dict[str, Any] = {name: shifted(getattr(transitions, name)) for name in names}
+        return replace(transitions, **changes)
 
 
 class ShapedDiscriminator(Discriminator):

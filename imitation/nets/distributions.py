@@ -2,6 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -101,17 +103,18 @@ def _log_tanh_slope(unsquashed: Tensor) -> Tensor:
 
 
 class Categorical(ActionDistribution):
-    """Over one-hot actions."""
+    """Over one-hot actions. With several `choices`, each group is drawn by itself."""
 
-    def __init__(self, logits: Tensor) -> None:
-        self.logits, self.log_probs = logits, logits.log_softmax(dim=-1)
+    def __init__(self, logits: Tensor, choices: Sequence[int] = ()) -> None:
+        self.logits, self.choices = logits, choices
+        self.log_probs = _by_group(partial(torch.log_softmax, dim=-1), logits, choices)
 
     def mode(self) -> Tensor:
-        return _one_hot_of_largest(self.log_probs)
+        return _by_group(_one_hot_of_largest, self.log_probs, self.choices)
 
     def sample(self, stream: Stream) -> Tensor:
         gumbel = -(-stream.uniform(self.log_probs).log()).log()
-        return _one_hot_of_largest(self.log_probs + gumbel)
+        return _by_group(_one_hot_of_largest, self.log_probs + gumbel, self.choices)
 
     def log_prob(self, actions: Tensor) -> Tensor:
         return (self.log_probs * actions).sum(dim=-1)
@@ -123,6 +126,12 @@ class Categorical(ActionDistribution):
         return -self.log_prob(actions).mean()
 
 
+def _by_group(function: Callable[[Tensor], Tensor], rows: Tensor, choices: Sequence[int]) -> Tensor:
+    if len(choices) < 2:
+        return function(rows)
+    return torch.cat([function(group) for group in rows.split(list(choices), dim=-1)], dim=-1)
+
+
 def _one_hot_of_largest(scores: Tensor) -> Tensor:
     return torch.zeros_like(scores).scatter_(-1, scores.argmax(dim=-1, keepdim=True), 1.0)
 
@@ -130,7 +139,7 @@ def _one_hot_of_largest(scores: Tensor) -> Tensor:
 def uniform_actions(spaces: Spaces, rows: Tensor, stream: Stream) -> Tensor:
     """One for each of the rows."""
     shares = stream.uniform(rows.new_empty(len(rows), spaces.actions.size))
-    return _one_hot_of_largest(shares) if spaces.discrete else 2 * shares - 1
+    return Categorical(shares, spaces.actions.choices).mode() if spaces.discrete else 2 * shares - 1
 
 
 def sometimes_uniform(

@@ -29,7 +29,7 @@ class Features(nn.Module):
                 f"discriminator.last_features={last_features}, but an observation has {size} "
                 f"features. Choose at most {size}."
             )
-        self.normalizer = Normalizer(spaces.observations.radius, normalize, std_floor)
+        self.normalizer = Normalizer(spaces.observations, normalize, std_floor)
         self.state_size = last_features or size
         self.reads_actions = inputs == "state_action"
         self.reads_next_states = inputs == "state_next_state"

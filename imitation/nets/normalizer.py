@@ -4,6 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from imitation.data.codecs import Codec
+
 CLIP = 10.0
 
 
@@ -35,7 +37,7 @@ class RunningMoments(nn.Module):
 
 
 class Normalizer(nn.Module):
-    """(x - mean) / max(std, floor), clipped. Disabled, it is the identity.
+    """(x - mean) / max(std, floor), clipped, if it is enabled. Pixels are only divided by 255.
 
     The floor is `std_floor`, and less for a feature whose whole range is below [-1, 1].
     """
@@ -44,23 +46,42 @@ class Normalizer(nn.Module):
     shift: Tensor
     scale: Tensor
 
-    def __init__(self, radius: np.ndarray, enabled: bool, std_floor: float) -> None:
+    def __init__(self, codec: Codec, enabled: bool, std_floor: float) -> None:
         super().__init__()
-        self.size = size = len(radius)
-        self.enabled = enabled
-        floor = torch.from_numpy(std_floor * np.minimum(radius, 1.0))
+        self.size, self.pixels = codec.size, codec.pixels
+        self.enabled = enabled and self.pixels < self.size
+        floor = torch.from_numpy(std_floor * np.minimum(codec.radius[self.pixels :], 1.0))
         self.register_buffer("floor", floor, persistent=False)
-        self.moments = RunningMoments((size,))
-        self.register_buffer("shift", torch.zeros(size))
-        self.register_buffer("scale", torch.ones(size))
+        self.moments = RunningMoments((len(floor),))
+        self.register_buffer("shift", torch.zeros(self.size))
+        self.register_buffer("scale", torch.ones(self.size))
 
     def update(self, rows: Tensor) -> None:
         if self.enabled:
-            self.moments.update(rows)
-            self.shift.copy_(self.moments.mean)
-            self.scale.copy_(self.moments.variance.sqrt().maximum(self.floor).reciprocal())
+            self.moments.update(self._numbers(rows))
+            self.shift[self.pixels :] = self.moments.mean
+            self.scale[self.pixels :] = (
+                self.moments.variance.sqrt().maximum(self.floor).reciprocal()
+            )
 
     def forward(self, rows: Tensor) -> Tensor:
+        rows = self.as_floats(rows)
         if not self.enabled:
             return rows
         return ((rows - self.shift) * self.scale).clamp(-CLIP, CLIP)
+
+    def as_floats(self, rows: Tensor) -> Tensor:
+        if rows.dtype != torch.uint8:
+            return rows
+        pixels = rows[..., : self.pixels].float().div_(255)
+        return pixels if self.pixels == self.size else torch.cat([pixels, self._numbers(rows)], -1)
+
+    def _numbers(self, rows: Tensor) -> Tensor:
+        """All but the pixels."""
+        if not self.pixels:
+            return rows
+        return (
+            rows[..., self.pixels :]
+            .clone(memory_format=torch.contiguous_format)
+            .view(torch.float32)
+        )

@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from imitation.data.arguments import Positive, Size
+from imitation.data.arguments import Count, Positive, Size
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
-from imitation.errors import ImitationError
+from imitation.nets.convolutions import Convolutions, ImageEncoder, randomly_shifted
 from imitation.nets.distributions import (
     ActionDistribution,
     Categorical,
@@ -37,31 +36,36 @@ class Policy(StoredModule, ABC):
     @abstractmethod
     def distribution(self, observations: Tensor) -> ActionDistribution: ...
 
-    def act(self, observation: ArrayLike) -> Any:
+    def make_encoder(self) -> tuple[nn.Module, int]:
+        """A network from observations to features, and how many. Each critic has its own."""
+        return self.normalizer, self.normalizer.size
+
+    def augmented(self, observations: Tensor, stream: Stream) -> Tensor:
+        """A batch to learn from."""
+        return observations
+
+    def act(self, observation: Any) -> Any:
         """The deterministic action for one observation, as the env's `step` takes it."""
-        if not self.spaces.observations.fits(shape := np.shape(observation)):
-            raise ImitationError(
-                f"The observation has shape {shape}, but the policy's env has shape "
-                f"{self.spaces.observations.shape}. Pass one observation of that env."
-            )
-        return self.act_on_batch([np.asarray(observation)])[0]
+        rows = self.spaces.observations.checked([observation], "The observation")
+        return self.spaces.actions.decode(self._modes(rows).cpu().numpy())[0]
 
-    def act_on_batch(self, observations: ArrayLike) -> np.ndarray:
-        return self.spaces.actions.decode(self._modes(observations).cpu().numpy())
+    def act_on_batch(self, observations: Any) -> np.ndarray:
+        rows = self.spaces.observations.encode(observations)
+        return self.spaces.actions.decode(self._modes(rows).cpu().numpy())
 
-    def noisy(self, probability: float, stream: Stream) -> Callable[[ArrayLike], np.ndarray]:
+    def noisy(self, probability: float, stream: Stream) -> Callable[[Any], np.ndarray]:
         """`act_on_batch`, but each action is uniformly random with this probability."""
 
-        def act_on_batch(observations: ArrayLike) -> np.ndarray:
-            actions = sometimes_uniform(self._modes(observations), probability, self.spaces, stream)
+        def act_on_batch(observations: Any) -> np.ndarray:
+            modes = self._modes(self.spaces.observations.encode(observations))
+            actions = sometimes_uniform(modes, probability, self.spaces, stream)
             return self.spaces.actions.decode(actions.cpu().numpy())
 
         return act_on_batch
 
     @torch.no_grad()
-    def _modes(self, observations: ArrayLike) -> Tensor:
-        rows = torch.from_numpy(self.spaces.observations.encode(observations))
-        return self.distribution(rows.to(self.normalizer.shift.device)).mode()
+    def _modes(self, rows: np.ndarray) -> Tensor:
+        return self.distribution(torch.from_numpy(rows).to(self.normalizer.shift.device)).mode()
 
 
 class MlpPolicy(Policy):
@@ -79,9 +83,8 @@ class MlpPolicy(Policy):
         normalize_observations: bool = True,
         std_floor: Positive = 0.1,
     ) -> None:
-        features, size = spaces.observations.size, spaces.actions.size
-        radius = spaces.observations.radius
-        super().__init__(spaces, Normalizer(radius, normalize_observations, std_floor))
+        super().__init__(spaces, Normalizer(spaces.observations, normalize_observations, std_floor))
+        (self.encoder, features), size = self.make_encoder(), spaces.actions.size
         self.initial_log_std = initial_log_std
         self.predicts_std = state_dependent_std and not spaces.discrete
         self.body = mlp(features, hidden_sizes, size * (1 + self.predicts_std), activation)
@@ -92,9 +95,43 @@ class MlpPolicy(Policy):
             self.log_std = nn.Parameter(torch.zeros(size))
 
     def distribution(self, observations: Tensor) -> ActionDistribution:
-        outputs = self.body(self.normalizer(observations))
+        outputs = self.body(self.encoder(observations))
         if self.spaces.discrete:
-            return Categorical(outputs)
+            return Categorical(outputs, self.spaces.actions.choices)
         mean, log_std = outputs.chunk(2, dim=-1) if self.predicts_std else (outputs, self.log_std)
         log_std = (log_std + self.initial_log_std).clamp(*LOG_STD_RANGE)
         return TanhGaussian(mean, log_std) if self.spaces.bounded else Gaussian(mean, log_std)
+
+
+class CnnPolicy(MlpPolicy):
+    """The same, on an embedding of each image."""
+
+    kind = "cnn_policy"
+
+    def __init__(
+        self,
+        spaces: Spaces,
+        initial_log_std: float,
+        state_dependent_std: bool,
+        convolutions: Convolutions | None = None,
+        embedding_size: Size = 128,
+        hidden_sizes: Sequence[Size] = (128,),
+        activation: Activation = "relu",
+        normalize_observations: bool = True,
+        std_floor: Positive = 0.1,
+        random_shift: Count = 0,
+    ) -> None:
+        self.tower, self.random_shift = (convolutions, embedding_size, activation), random_shift
+        super().__init__(
+            *(spaces, initial_log_std, state_dependent_std, hidden_sizes, activation),
+            *(normalize_observations, std_floor),
+        )
+
+    def make_encoder(self) -> tuple[nn.Module, int]:
+        images = ImageEncoder("policy", self.spaces.observations, *self.tower)
+        return nn.Sequential(self.normalizer, images), images.size
+
+    def augmented(self, observations: Tensor, stream: Stream) -> Tensor:
+        return randomly_shifted(
+            observations, self.spaces.observations.images, self.random_shift, stream
+        )

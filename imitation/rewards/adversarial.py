@@ -83,11 +83,13 @@ class AdversarialRewardModel(JointRewardModel):
         network = self.discriminator
         metrics: Metrics = {}
         for expert, agent in self.batch_pairs(replay):
-            features = network.features(expert), network.features(agent)
+            features = [
+                network.features(network.augmented(side, self.stream)) for side in (expert, agent)
+            ]
             with learning(network):
                 outputs = network(torch.cat(features)).split([len(side) for side in features])
                 loss = self.objective(expert, agent, outputs, metrics)
-                loss = with_penalty(loss, network, *features, self.stream, metrics)
+                loss = with_penalty(loss, network, features[0], features[1], self.stream, metrics)
             metrics["loss"] = self.optimizer.minimize(loss)
         if self.absorbing:
             rates = self.demos.termination_rate(), replay.termination_rate(self.window)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -12,6 +13,7 @@ from imitation.data.buffer import Buffer
 from imitation.data.state import Stateful
 from imitation.data.transitions import Transitions
 from imitation.demos.buffer import DemoBuffer
+from imitation.errors import ImitationError
 from imitation.nets.features import Features
 from imitation.nets.stored import StoredModule
 from imitation.protocols import Metrics, Need, Needs, RewardContext
@@ -97,6 +99,11 @@ class RewardModel(Stateful, ABC):
             metrics |= self.learn(replay)
         with torch.no_grad():
             rewards = self.unscaled_reward(rollout).cpu().numpy()
+        if not np.isfinite(rewards).all() and not rollout.env_rewards.isfinite().all():
+            raise ImitationError(
+                "The env returned a reward that is NaN or infinite. Mend the env, or choose a "
+                "reward_model that does not read it, such as gail."
+            )
         ended = rollout.ended.cpu().numpy()
         if self.normalize_returns:
             self.function.scale.fill_(self.return_scale.update(rewards, ended))

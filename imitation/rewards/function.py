@@ -32,6 +32,10 @@ class RewardFunction(StoredModule, ABC):
         """Whether `forward` reads notes that depend on the episode so far."""
         return False
 
+    def logits(self, transitions: Transitions) -> Tensor | None:
+        """Its discriminator's, if it has one."""
+        return None
+
     def absorbing_reward(self) -> float:
         """The reward of each step after a termination."""
         return 0.0

@@ -7,6 +7,7 @@ from torch.nn import functional
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.discriminators import Discriminator
+from imitation.nets.distributions import Categorical
 from imitation.nets.layers import mlp
 from imitation.nets.stored import StoredModule
 
@@ -27,5 +28,5 @@ class InverseModel(StoredModule):
     def loss(self, embeddings: Tensor, actions: Tensor) -> Tensor:
         predicted = self.head(torch.cat(embeddings.unbind(), dim=-1))
         if self.spaces.discrete:
-            return functional.cross_entropy(predicted, actions)
+            return Categorical(predicted, self.spaces.actions.choices).cloning_error(actions)
         return functional.mse_loss(predicted, actions)

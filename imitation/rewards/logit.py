@@ -49,7 +49,10 @@ class LogitReward(RewardFunction):
         self.register_buffer("offset", torch.zeros(()))
 
     def forward(self, transitions: Transitions) -> Tensor:
-        return self.from_logits(self.discriminator.score(transitions) - self.offset)
+        return self.from_logits(self.logits(transitions))
+
+    def logits(self, transitions: Transitions) -> Tensor:
+        return self.discriminator.score(transitions) - self.offset
 
     def from_logits(self, logits: Tensor) -> Tensor:
         return REWARD_TYPES[self.reward_type](logits.clamp(-self.logit_clip, self.logit_clip))

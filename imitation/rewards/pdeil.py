@@ -12,10 +12,14 @@ from imitation.data.arguments import Positive, Size
 from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
+from imitation.errors import ImitationError
+from imitation.nets.distributions import Categorical
 from imitation.nets.normalizer import Normalizer
 from imitation.protocols import Metrics, Need, Needs
 from imitation.rewards.base import JointRewardModel
 from imitation.rewards.function import RewardFunction
+
+MOST_FEATURES = 2000
 
 
 class GaussianDensity(nn.Module):
@@ -51,7 +55,7 @@ class DensityReward(RewardFunction):
     def __init__(self, spaces: Spaces, alpha: float, ridge: float) -> None:
         super().__init__(spaces)
         size, actions, self.alpha = spaces.observations.size, spaces.actions.size, alpha
-        self.normalizer = Normalizer(spaces.observations.radius, True, std_floor=0.1)
+        self.normalizer = Normalizer(spaces.observations, True, std_floor=0.1)
         self.expert_states, self.agent_states = (GaussianDensity(size, ridge) for _ in range(2))
         # One density of states for each discrete action, or one of states and actions together.
         sizes = [size] * actions if spaces.discrete else [size + actions]
@@ -80,8 +84,8 @@ class DensityReward(RewardFunction):
             joint = self.expert_pairs[0](torch.cat([states, actions], dim=-1))
             return joint - self.expert_states(states)
         joint = torch.stack([density(states) for density in self.expert_pairs], dim=-1)
-        log_probs = (joint + self.action_shares.log()).log_softmax(dim=-1)
-        return log_probs.gather(-1, actions.argmax(dim=-1, keepdim=True)).squeeze(-1)
+        policy = Categorical(joint + self.action_shares.log(), self.spaces.actions.choices)
+        return policy.log_probs.where(actions > 0, 0).sum(dim=-1)  # An unseen action has -inf.
 
     def forward(self, transitions: Transitions) -> Tensor:
         states = self.normalizer(transitions.observations)
@@ -107,6 +111,11 @@ class PDEIL(JointRewardModel):
     window: Size | None = 10_000
 
     def setup(self) -> DensityReward:
+        if (size := self.context.spaces.observations.size) > MOST_FEATURES:
+            raise ImitationError(
+                f"reward_model=pdeil fits full covariances, and {size:,} features are too many. "
+                "Use reward_model=gail."
+            )
         self.densities = DensityReward(self.context.spaces, self.alpha, self.ridge)
         self.context.require_demos("reward_model=pdeil")
         return self.densities

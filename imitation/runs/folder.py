@@ -28,6 +28,7 @@ class RunFolder:
         self.log = self.path / "train.log"
         self.policy = self.path / "policy.safetensors"
         self.snapshots = self.path / "snapshots"
+        self.videos = self.path / "videos"
         self.checkpoint = self.path / "checkpoint.safetensors"
 
     def snapshot(self, env_steps: int) -> Path:

@@ -52,7 +52,7 @@ class NestedAlgorithm(Stateful):
         self.played_steps = 0
         self.device = resolve_device(device)
         self.envs = Envs(env, Stream(seed, "envs"))
-        spaces = self.envs.spaces
+        spaces = env.spaces
         self.demonstrations, self.demos = open_demos(demos or Demos(), env), None
         if shown := self.demonstrations:
             shown.refuse_errors()
@@ -62,7 +62,7 @@ class NestedAlgorithm(Stateful):
             spaces,
             env.num_envs,
             steps,
-            self.envs.horizon,
+            env.training_horizon,
             self.device,
             Stream(seed, "agent"),
             self.demos,
@@ -88,7 +88,7 @@ class NestedAlgorithm(Stateful):
 
         self.steps = steps if self.agent.round_steps else 0
         sizes = (self.agent.round_steps, self.agent.replay_size, self.reward_model.replay_size)
-        self.replay = Buffer(max(1, *sizes), env.num_envs, self.device)
+        self.replay = Buffer(max(1, *sizes), env.num_envs, self.device, spaces.observations.frames)
 
     @property
     def method(self) -> str:

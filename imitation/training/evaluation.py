@@ -1,14 +1,20 @@
 """Plays whole episodes in envs of their own, and scores them."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from imitation.data.codecs import Codec
+from imitation.data.nested import leaves
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode, mean_return
-from imitation.envs.making import Env, Environment
+from imitation.envs.guard import refuse_non_finite
+from imitation.envs.making import Environment
+from imitation.envs.wrappers import Env
 from imitation.nets.policies import Policy
 from imitation.training.threads import torch_threads
 
@@ -47,28 +53,32 @@ class Player:
             actions = actor([tape.observations[-1] for tape in running])
             for tape, action in zip(running, actions, strict=True):
                 tape.step(action)
-        return [tape.episode() for tape in tapes]
+        return [tape.episode(self.environment.spaces.observations) for tape in tapes]
+
+
+def _copied(observation: Any) -> Any:
+    """An env may write its next observation into the same arrays."""
+    return observation.copy() if isinstance(observation, np.ndarray) else deepcopy(observation)
 
 
 class _Tape:
     def __init__(self, env: Env, seed: int) -> None:
         self.env = env
-        self.observations = [np.array(env.reset(seed=seed)[0])]
+        self.observations = [_copied(env.reset(seed=seed)[0])]
         self.actions: list[Any] = []
         self.rewards: list[float] = []
         self.terminated = self.ended = False
 
     def step(self, action: Any) -> None:
         observation, reward, self.terminated, truncated, _ = self.env.step(action)
-        self.observations.append(np.array(observation))
+        self.observations.append(_copied(observation))
         self.actions.append(action)
         self.rewards.append(float(reward))
         self.ended = self.terminated or truncated
 
-    def episode(self) -> Episode:
-        observations = np.array(self.observations)
-        if observations.dtype == np.float64:
-            observations = observations.astype(np.float32)
+    def episode(self, codec: Codec) -> Episode:
+        observations = codec.stack(self.observations)
+        refuse_non_finite([*leaves(observations)])
         actions, rewards = np.array(self.actions), np.array(self.rewards, dtype=np.float32)
         return Episode(observations[:-1], actions, rewards, observations[1:], bool(self.terminated))
 
@@ -82,12 +92,14 @@ class Anchors:
 
     @classmethod
     def measure(cls, environment: Environment, reference_return: float | None) -> "Anchors":
-        player, space = Player(environment, seed=0), environment.make().action_space
+        player, space = Player(environment, seed=0), deepcopy(environment.spaces.action_space)
         space.seed(0)
-        episodes = player.play(lambda running: [space.sample() for _ in running], RANDOM_EPISODES)
-        random_return = mean_return(list(episodes))
-        player.close()
-        return cls(random_return, reference_return)
+        with closing(player):
+            episodes = player.play(
+                lambda running: [space.sample() for _ in running], RANDOM_EPISODES
+            )
+            returns = [mean_return([episode]) for episode in episodes]  # Frames are not kept.
+        return cls(float(np.array(returns, dtype=float).mean()), reference_return)
 
     def score(self, episode_return: float) -> float | None:
         low, high = self.random_return, self.reference_return

@@ -1,5 +1,7 @@
 """Where a run reports as it goes, besides its own folder: the `logger` group."""
 
+from pathlib import Path
+
 from imitation.runs.folder import Row, RunFolder
 
 
@@ -11,6 +13,9 @@ class Logger:
 
     def log(self, row: Row) -> None:
         """A row of metrics.jsonl."""
+
+    def video(self, path: Path, env_steps: int) -> None:
+        """A clip in the run's folder."""
 
     def finish(self, summary: Row) -> None:
         """Called however the run ends."""

@@ -1,7 +1,7 @@
 """The one loop. It knows no method's name."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +26,8 @@ class Schedule:
     log_every: Size | None = None
     evaluate_every: Size | None = None
     checkpoint_every: Size | None = None
+    video_every: Size | None = None
+    """Here None is never."""
     episodes: Size = 2
     final_episodes: Size = 10
 
@@ -43,14 +45,16 @@ def train(
     overrides: Sequence[str] = (),
     started: float | None = None,
     quiet: bool = False,
+    film: Callable[[Path], Path] | None = None,
 ) -> Row:
     """Run the algorithm to its budget, keeping a run's files in `folder`. Returns the summary.
 
     `config` and `overrides` are only recorded. `started` is the `time.perf_counter()` at which
-    start-up began. A `quiet` run prints how it starts and ends, but not its progress.
+    start-up began. A `quiet` run prints how it starts and ends, but not its progress. `film`
+    makes a clip of the saved policy, for `schedule.video_every`.
     """
     files = RunFolder(folder)
-    record = RunRecord(algorithm, files, logger or Logger())
+    record = RunRecord(algorithm, files, logger or Logger(), film)
     with files.locked(), torch_threads(threads), closing(algorithm.envs):
         if resume:
             record.reopen()
@@ -104,9 +108,14 @@ def _run_rounds(record: RunRecord, schedule: Schedule, pretrained: bool, quiet: 
                 record.log()
             if due(before, schedule.checkpoint_every, times=10):
                 record.checkpoint()
+            if schedule.video_every and due(before, schedule.video_every, times=1):
+                record.checkpoint()
+                record.film()
         record.checkpoint()
         signals.deliver()
         log_evaluation(schedule.final_episodes)
+        if schedule.video_every:
+            record.film()
         signals.deliver()
 
 

@@ -1,7 +1,10 @@
 """Keeps a run's folder and its logger up to date."""
 
+import logging
 import uuid
+from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 
 from imitation.data.storage import CHECKPOINT, POLICY, REWARD
 from imitation.errors import ImitationError
@@ -13,9 +16,18 @@ from imitation.training.evaluation import Anchors
 from imitation.training.loggers import Logger
 from imitation.training.provenance import git_commit, versions
 
+log = logging.getLogger(__name__)
+
 
 class RunRecord:
-    def __init__(self, algorithm: NestedAlgorithm, folder: RunFolder, logger: Logger) -> None:
+    def __init__(
+        self,
+        algorithm: NestedAlgorithm,
+        folder: RunFolder,
+        logger: Logger,
+        film: Callable[[Path], Path] | None = None,
+    ) -> None:
+        self._film = film
         self.algorithm, self.folder, self.logger = algorithm, folder, logger
         self.summary: Row = {}
 
@@ -87,6 +99,19 @@ class RunRecord:
             for name, function in algorithm.reward_model.stored().items():
                 content = function.pack() | {"used": algorithm.agent.round_steps > 0}
                 REWARD.save(self.folder.path / f"{name}.safetensors", content)
+
+    def film(self) -> None:
+        """Of the last checkpoint. A failure is told once, and never ends the run."""
+        if self._film is None:
+            return
+        steps = self.algorithm.env_steps
+        self.folder.videos.mkdir(exist_ok=True)
+        try:
+            with self.algorithm.stopwatch.phase("video"):
+                self.logger.video(self._film(self.folder.videos / str(steps)), steps)
+        except ImitationError as error:
+            log.warning("%s\nTraining goes on without clips.", error)
+            self._film = None
 
     def log(self, result: Row | None = None) -> None:
         """One row: the averages since the last one, and an evaluation's result if there is one."""

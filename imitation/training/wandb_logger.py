@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlparse
 
@@ -45,7 +46,7 @@ class WandbLogger(Logger):
         import wandb
 
         setting = setting_name(summary)
-        patience = {"init_timeout": self.timeout, "finish_timeout": self.timeout}
+        patience: Row = {"init_timeout": self.timeout, "finish_timeout": self.timeout}
         with _tolerated():
             self._run = wandb.init(
                 project=self.project,
@@ -71,6 +72,16 @@ class WandbLogger(Logger):
         if self._run is not None:
             with _tolerated():
                 self._run.log({key: value for key, value in row.items() if value is not None})
+
+    def video(self, path: Path, env_steps: int) -> None:
+        if self._run is not None:
+            import wandb
+
+            with _tolerated():
+                kind: Any = path.suffix[1:]
+                self._run.log(
+                    {"env_steps": env_steps, "video": wandb.Video(str(path), format=kind)}
+                )
 
     def finish(self, summary: Row) -> None:
         if self._run is None:

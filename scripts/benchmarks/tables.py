@@ -211,7 +211,7 @@ def _rank_correlations(setting: Setting, episodes: list[Episode]) -> list[float]
             for e in episodes
         ]
         ranks = np.array([learned, true]).argsort().argsort()
-        correlations.append(float(np.corrcoef(ranks)[0, 1]))
+        correlations.append(float(np.asarray(np.corrcoef(ranks))[0, 1]))
     return correlations
 
 

@@ -2,14 +2,18 @@
 
 import inspect
 import re
+from pathlib import Path
 
 import pytest
 import yaml
 from hydra.utils import get_class
 
 from imitation.cli.composition import CONF_DIR, compose_config
+from imitation.cli.inputs import build_environment
 from imitation.data.arguments import checked
 from imitation.demos.keys import Demos
+from imitation.demos.native import save_demos
+from imitation.training.evaluation import Player
 from tests.support import build, trained
 
 LAYERS = {
@@ -77,15 +81,28 @@ def test_the_help_lists_every_option():
     template = yaml.safe_load((CONF_DIR / "config.yaml").read_text())["hydra"]["help"]["template"]
     for folder in CONF_DIR.iterdir():
         if options_of(folder.name):
-            listed = re.search(rf"^  {folder.name}  +(.*)", template, re.MULTILINE)[1].split()
+            listed = re.search(rf"^  {folder.name}  +(.*(\n {{10,}}.*)*)", template, re.MULTILINE)[
+                1
+            ].split()
             assert sorted(listed) == options_of(folder.name)
 
 
 @pytest.mark.parametrize("experiment", options_of("experiment"))
 def test_every_experiment_trains(experiment):
-    short = ["steps=512", "agent.round_steps=256", "agent.batch_size=64"]
-    algorithm = trained(f"experiment={experiment}", *short)
-    assert (algorithm.method, algorithm.env_steps) == ("gail", 512)
+    chosen, steps = f"experiment={experiment}", 512
+    short = ["agent.round_steps=256", "agent.batch_size=64"]
+    if experiment in (
+        "di_engine_lunarlander",
+        "di_engine_pong",
+    ):  # They have no bundled demonstrations.
+        environment = build_environment(
+            compose_config([chosen, "+env.kwargs.max_episode_steps=200"])
+        )
+        save_demos(Path("demos.npz"), list(Player(environment, 0).play(lambda running: [0], 1)))
+        short, steps = ["demos.path=demos.npz", "reward_model.updates=1", "env.num_envs=2"], 16
+    algorithm = trained(chosen, *short, f"steps={steps}")
+    assert algorithm.env_steps == steps
+    assert algorithm.method == ("env" if experiment == "tianshou_hardcore" else "gail")
 
 
 def test_rl_toolkit_has_its_settings_whatever_was_tuned_for_the_env():

@@ -3,6 +3,7 @@ import pytest
 import torch
 from torch import nn
 
+from imitation.data.codecs import Flat
 from imitation.nets.layers import StackedMlp, apply_spectral_norm
 from imitation.nets.normalizer import Normalizer
 from tests.support import bits
@@ -35,7 +36,9 @@ def test_stacked_members_are_separate_ordinary_networks(outputs):
 
 def test_the_normalizer_merges_batches_and_moves_only_when_told():
     rows = torch.from_numpy(np.random.default_rng(0).normal(5, [3, 1e-6], (100, 2))).float()
-    normalizer = Normalizer(np.full(2, np.inf), enabled=True, std_floor=0.1)
+    normalizer = Normalizer(
+        Flat(np.full(2, -np.inf), np.full(2, np.inf), np.float32), enabled=True, std_floor=0.1
+    )
     for part in rows.split([1, 30, 69]):
         normalizer.update(part)
     before = bits(normalizer)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from imitation.data.codecs import Codec, OneHot
 from imitation.data.nested import as_rows, width
-from imitation.data.spaces import Codec, OneHot
 from imitation.demos.audit.findings import Finding, Target, as_list, counted
 from imitation.demos.audit.ranges import Ranges
 from imitation.demos.audit.rows import MOST_WIDTH, block_size, blocks, sample
@@ -63,7 +63,7 @@ def misfits(episodes: Sequence[Episode], target: Target) -> Iterator[Finding]:
         elif codec.shape and values.shape[2:] == codec.shape:
             fix = "If the first two axes are episode and time, use demos.layout=episodes."
         shape = f"parts {values.dtype.names}" if values.dtype.names else f"shape {values.shape[1:]}"
-        message = f"The {role} have {shape}, but the env's have shape {codec.shape}. {fix}"
+        message = f"The {role} have {shape}, but the env's have {codec}. {fix}"
         yield Finding("shape_mismatch", "error", message)
 
 

@@ -35,8 +35,7 @@ def leading_axes(fields: Fields) -> int:
     may_be_scalar = dtype.kind in "iu" and dtype != np.uint8
     by_actions = _shared(actions.shape, shape if may_be_scalar else shape[:-1])
     # A vector of actions may happen to be as long as an axis of the observation.
-    if "rewards" in fields and by_actions == len(actions.shape):
-        by_actions -= actions.dtype.kind == "f" or may_be_scalar
+    by_actions -= "rewards" in fields and by_actions == len(actions.shape)
     return max([0, by_actions, *by_scalars])
 
 
@@ -77,7 +76,7 @@ def _by_layout(fields: Fields, layout: str | None, recording: Recording) -> Stre
         wide = {r: v for r, v in fields.items() if v.shape[1:2] == shape[1:2] and not v.is_ragged}
         for env in range(shape[1]):
             columns = _by_step({role: values[:, env] for role, values in wide.items()})
-            own = {role: v for role, v in columns.items() if role in ("observations", "actions")}
+            own: Columns = {r: v for r, v in columns.items() if r in ("observations", "actions")}
             if "lengths" in fields and fields["lengths"].shape == shape[1:2]:
                 own["lengths"] = fields["lengths"][env].by_step()
             padding = count_padding(own)
@@ -116,7 +115,7 @@ def _is_time_first(fields: Fields) -> bool:
 
 
 def time_runs_down(states: np.ndarray) -> bool:
-    """In time, some feature changes little from row to row. From one episode to the next, none does."""
+    """Some feature changes little from step to step, but none from episode to episode."""
 
     def roughness(axis: int) -> float:
         """1 for independent rows."""

@@ -34,10 +34,9 @@ def choose_keys(node: Mapping[str, Node], keys: Demos, guesses: Chosen | None = 
     chosen = {role: found for role, found in guesses.items() if not taken & {*found}} | selected
     if not (states := chosen.get("observations")):
         return {}
-    if len(states) == 2 and "observations" not in given and not chosen.get("next_observations"):
-        # As in obs0 and obs1, which are too wide to be columns.
-        if is_numbered(states[0]) and _is_wide(node[states[0]]):
-            chosen |= {"observations": states[:1], "next_observations": states[1:]}
+    is_pair = len(states) == 2 and "observations" not in given and "next_observations" not in chosen
+    if is_pair and is_numbered(states[0]) and _is_wide(node[states[0]]):  # obs0 and obs1.
+        chosen |= {"observations": states[:1], "next_observations": states[1:]}
     for role in [role for role, found in selected.items() if found is None]:
         raise Unreadable(
             f"demos.fields.{role}={given[role]} is not among {listed(node)}. Change it."

@@ -1,0 +1,5 @@
+# @package _global_
+defaults: [gym, _self_]
+
+env:
+  id: Humanoid-v5

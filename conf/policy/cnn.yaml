@@ -1,0 +1,8 @@
+_target_: imitation.nets.CnnPolicy
+convolutions: null            # [[channels, kernel, stride], ...]. null: by the image's size.
+embedding_size: 128           # Of each image.
+hidden_sizes: [128]
+activation: relu              # relu, tanh, leaky_relu or silu.
+normalize_observations: true  # Of the numbers beside the images. Pixels are divided by 255.
+std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
+random_shift: 0               # Move the images of each batch by up to this many pixels.

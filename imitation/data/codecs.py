@@ -1,0 +1,224 @@
+"""From an env's values to the rows that buffers hold, and back. One codec a kind of space."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from imitation.data.nested import as_rows, leaves, natural_order, structured, width
+from imitation.errors import ImitationError
+
+ImageShape = tuple[int, int, int]
+"""Channels, height and width."""
+
+
+class Codec(ABC):
+    """Maps a batch of a space's values to rows, which stand for `size` numbers each.
+
+    Rows are float32. With images they are bytes: the pixels, then the other numbers' float32.
+    """
+
+    images: Sequence[ImageShape] = ()
+    choices: Sequence[int] = ()
+    """For one-hot rows: how many values each of their groups has."""
+
+    def __init__(self, low: np.ndarray, high: np.ndarray, dtype: Any, whole: bool = False) -> None:
+        self.shape, self.dtype, self.size = low.shape, dtype, low.size
+        # Of each number of a value, before encoding.
+        self.low, self.high = low.reshape(-1).astype(float), high.reshape(-1).astype(float)
+        self.whole = np.full(low.size, whole)
+        # Half the range of each encoded number. It may be infinite.
+        self.radius = np.where(self.high > self.low, self.high / 2 - self.low / 2, 1.0)
+
+    @abstractmethod
+    def encode(self, values: Any) -> np.ndarray:
+        """From a list of the env's values, or from an array with one a row."""
+
+    def decode(self, rows: np.ndarray) -> np.ndarray:
+        raise NotImplementedError("Only actions are decoded.")
+
+    @property
+    def pixels(self) -> int:
+        return sum(map(math.prod, self.images))
+
+    @property
+    def frames(self) -> int:
+        """How many equal pieces of a row may also occur in other steps' rows."""
+        return 0
+
+    def stack(self, values: Sequence[Any]) -> np.ndarray:
+        """A copy of the env's values, as a demonstration holds them."""
+        array = np.array(values)
+        return array.astype(np.float32) if array.dtype == np.float64 else array
+
+    def accepts(self, values: np.ndarray) -> bool:
+        """Whether a batch has the space's shape, but for axes of length 1, or is that flattened."""
+        if values.dtype.names is not None or values.ndim == 2:
+            return width(values) == math.prod(self.shape)
+        return [n for n in values.shape[1:] if n != 1] == [n for n in self.shape if n != 1]
+
+    def checked(self, values: Any, name: str) -> np.ndarray:
+        """`encode`, for values from a user."""
+        try:
+            batch = values if isinstance(values, np.ndarray) else self.stack(values)
+            given = f"shape {batch.shape[1:]}" if batch.ndim else "no rows"
+            if batch.ndim and self.accepts(batch):
+                return self.encode(batch)
+        except (KeyError, IndexError, TypeError, ValueError):
+            given = "another structure"
+        raise ImitationError(
+            f"{name} has {given}, but the env's has {self}. Pass values of that env."
+        )
+
+    def __str__(self) -> str:
+        return f"shape {self.shape}"
+
+
+def _plain(values: Any) -> np.ndarray:
+    array = np.asarray(values)
+    return as_rows(array) if array.dtype.names else array
+
+
+class Flat(Codec):
+    """Numbers as they are. Decoding clips to whatever bounds are finite."""
+
+    def encode(self, values: Any) -> np.ndarray:
+        return _plain(values).astype(np.float32).reshape(-1, self.size)
+
+    def decode(self, rows: np.ndarray) -> np.ndarray:
+        clipped = np.minimum(np.maximum(rows, self.low), self.high)
+        rounded = clipped if self.dtype.kind == "f" else clipped.round()
+        return rounded.astype(self.dtype).reshape(len(rows), *self.shape)
+
+
+class Clipped(Flat):
+    """Actions with an infinite bound: clipped as the env would, but not scaled."""
+
+    def encode(self, values: Any) -> np.ndarray:
+        return super().encode(values).clip(self.low, self.high).astype(np.float32)
+
+
+class Scaled(Flat):
+    """Actions with finite bounds, clipped and scaled to [-1, 1]."""
+
+    def __init__(self, low: np.ndarray, high: np.ndarray, dtype: Any) -> None:
+        super().__init__(low, high, dtype)
+        self.middle = (self.high + self.low) / 2
+
+    def encode(self, values: Any) -> np.ndarray:
+        scaled = (super().encode(values) - self.middle) / self.radius
+        return scaled.clip(-1, 1).astype(np.float32)
+
+    def decode(self, rows: np.ndarray) -> np.ndarray:
+        return super().decode(self.middle + self.radius * rows)
+
+
+class OneHot(Codec):
+    """One group of a row for each discrete number."""
+
+    def __init__(self, counts: np.ndarray, starts: np.ndarray, dtype: Any) -> None:
+        super().__init__(starts, starts + counts - 1, dtype, whole=True)
+        self.choices = counts.reshape(-1).tolist()
+        self.size, self.radius = sum(self.choices), np.ones(sum(self.choices))
+        self._groups = np.repeat(np.arange(counts.size), self.choices)
+        self._firsts = np.cumsum(self.choices) - self.choices
+        self._values = np.arange(self.size) + (self.low - self._firsts)[self._groups]
+
+    def encode(self, values: Any) -> np.ndarray:
+        numbers = _plain(values).reshape(-1, len(self.choices))
+        rows = numbers[:, self._groups] == self._values
+        if np.count_nonzero(rows) < numbers.size:
+            row, group = np.argwhere(~np.logical_or.reduceat(rows, self._firsts, axis=1))[0]
+            raise ImitationError(
+                f"{numbers[row, group]} is not one of the env's discrete values, "
+                f"{self.low[group]:.0f} to {self.high[group]:.0f}. "
+                "Check that the data is this env's."
+            )
+        return np.ascontiguousarray(rows, dtype=np.float32)
+
+    def decode(self, rows: np.ndarray) -> np.ndarray:
+        chosen = [group.argmax(axis=1) for group in np.split(rows, self._firsts[1:], axis=1)]
+        return (np.column_stack(chosen) + self.low).astype(self.dtype).reshape(-1, *self.shape)
+
+
+class Image(Codec):
+    """Bytes, with the channels first wherever the env has them. A stack's frames are channels."""
+
+    def __init__(self, low: np.ndarray, high: np.ndarray) -> None:
+        super().__init__(low, high, np.dtype(np.uint8))
+        shape = self.shape
+        self.channels_last = len(shape) > 2 and shape[-1] <= shape[-3] and shape[-1] < shape[-2]
+        height, breadth = shape[-3:-1] if self.channels_last else shape[-2:]
+        self.images = [(self.size // (height * breadth), height, breadth)]
+        self.radius = np.ones(self.size)
+
+    @property
+    def frames(self) -> int:
+        return self.images[0][0]
+
+    def encode(self, values: Any) -> np.ndarray:
+        batch = _plain(values).reshape(-1, *self.shape)
+        batch = np.moveaxis(batch, -1, -3) if self.channels_last else batch
+        return batch.astype(np.uint8, order="C").reshape(-1, self.size)
+
+
+class Nested(Codec):
+    """A Dict or a Tuple. Its parts stand in the order of their names, as in a demonstration."""
+
+    def __init__(self, parts: Mapping[str, Codec]) -> None:
+        self.parts = {name: parts[name] for name in sorted(parts, key=natural_order)}
+        self.leaves = list(self._leaves())
+        low, high, whole = (
+            np.hstack([getattr(leaf, key) for leaf in self.leaves])
+            for key in ("low", "high", "whole")
+        )
+        super().__init__(low, high, None)
+        self.whole, self.size = whole, sum(leaf.size for leaf in self.leaves)
+        self.images = [shape for leaf in self.leaves for shape in leaf.images]
+        others = [leaf.radius for leaf in self.leaves if not leaf.images]
+        self.radius = np.hstack([np.ones(self.pixels), *others])
+
+    def _leaves(self) -> Iterator[Codec]:
+        for part in self.parts.values():
+            yield from part.leaves if isinstance(part, Nested) else [part]
+
+    @property
+    def frames(self) -> int:
+        return self.leaves[0].frames if len(self.leaves) == 1 else int(bool(self.images))
+
+    def stack(self, values: Sequence[Any]) -> np.ndarray:
+        if len(self.leaves) == 1 and not isinstance(values[0], Mapping | tuple | list | np.void):
+            return self.leaves[0].stack(values)  # A demonstration holds a lone part as it is.
+
+        def entry(value: Any, name: str) -> Any:
+            return value[int(name)] if isinstance(value, tuple | list) else value[name]
+
+        return structured(
+            {n: part.stack([entry(v, n) for v in values]) for n, part in self.parts.items()}
+        )
+
+    def accepts(self, values: np.ndarray) -> bool:
+        if values.dtype.names is None:
+            return (
+                self.leaves[0].accepts(values) if len(self.leaves) == 1 else super().accepts(values)
+            )
+        named = values.dtype.names == tuple(self.parts)
+        return named and all(part.accepts(values[name]) for name, part in self.parts.items())
+
+    def encode(self, values: Any) -> np.ndarray:
+        batch = values if isinstance(values, np.ndarray) else self.stack(values)
+        arrays = list(leaves(batch))
+        if len(arrays) != len(self.leaves):  # The parts lie side by side.
+            arrays = np.split(
+                as_rows(batch), np.cumsum([len(leaf.low) for leaf in self.leaves])[:-1], axis=1
+            )
+        rows = [leaf.encode(array) for leaf, array in zip(self.leaves, arrays, strict=True)]
+        if not self.images:
+            return np.hstack(rows)
+        rows.sort(key=lambda part: part.dtype != np.uint8)
+        return np.hstack([np.ascontiguousarray(part).view(np.uint8) for part in rows])
+
+    def __str__(self) -> str:
+        return "parts {" + ", ".join(f"{name}: {part}" for name, part in self.parts.items()) + "}"

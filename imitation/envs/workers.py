@@ -1,0 +1,98 @@
+"""A group of envs in another process.
+
+It is a plain subprocess, since multiprocessing's ways of starting one clash with the launchers'.
+It ends when its input does, so it never outlives the run.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import IO, Any
+
+from imitation.envs.groups import Group
+from imitation.envs.making import Environment
+from imitation.errors import ImitationError
+
+START = (
+    "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); "
+    "from imitation.envs.workers import serve; serve()"
+)
+PATIENCE = 5  # Seconds for an env to close.
+
+
+class Worker:
+    """Answers come in the order of the requests. The first is to its construction."""
+
+    def __init__(self, environment: Environment, seeds: Sequence[int]) -> None:
+        try:
+            task = pickle.dumps((environment, seeds))
+        except (pickle.PicklingError, AttributeError, TypeError) as error:
+            raise ImitationError(
+                f"The env cannot be sent to another process ({error}). Use env.processes=0."
+            ) from error
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen([sys.executable, "-c", START], stdin=pipe, stdout=pipe)
+        assert self.process.stdin and self.process.stdout
+        self.requests, self.answers = self.process.stdin, self.process.stdout
+        self.requests.write(pickle.dumps(sys.path) + task)
+        self.requests.flush()
+
+    def ask(self, method: str, argument: Any) -> None:
+        with suppress(BrokenPipeError):  # The answer will tell.
+            _send(self.requests, (method, argument))
+
+    def answer(self) -> Any:
+        try:
+            result, failure = pickle.load(self.answers)
+        except (EOFError, pickle.UnpicklingError):
+            raise ImitationError(
+                f"An env's process died, with exit code {self.process.wait()}. "
+                "To see why, run the envs in this one, with env.processes=0."
+            ) from None
+        if failure is not None:
+            raise ImitationError(result) from RuntimeError(f"In the env's process:\n{failure}")
+        return result
+
+    def close(self) -> None:
+        with suppress(BrokenPipeError):
+            self.requests.close()
+        self.answers.close()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(PATIENCE)
+        self.process.kill()
+        self.process.wait()
+
+
+def _send(file: IO[bytes], message: Any) -> None:
+    file.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    file.flush()
+
+
+def serve() -> None:
+    # A signal to the whole job is for the run, which still needs the envs for its checkpoint.
+    for name in ("SIGINT", "SIGTERM", "SIGUSR1", "SIGUSR2"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # An env may print.
+    group = None
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            try:
+                first, second = pickle.load(requests)
+                result = None if group is None else getattr(group, first)(second)
+                group = group or Group(first, second)
+            except EOFError:
+                break
+            except Exception as error:
+                hint = "" if group else " In a process of its own, env.id must be module:Name-v0."
+                _send(answers, (f"{error}{hint}", traceback.format_exc()))
+            else:
+                _send(answers, (result, None))
+    if group is not None:
+        group.close()

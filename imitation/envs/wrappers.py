@@ -1,0 +1,99 @@
+"""The wrappers that presets and recipes use. None carries anything from one episode to the next."""
+
+from importlib import import_module
+from typing import Any, SupportsFloat
+
+import gymnasium as gym
+import numpy as np
+
+Env = gym.Env[Any, Any]
+Wrapper = gym.Wrapper[Any, Any, Any, Any]
+Step = tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]
+
+
+class ActionRepeat(Wrapper):
+    """Takes each action `times` times, and sums the rewards."""
+
+    def __init__(self, env: Env, times: int) -> None:
+        super().__init__(env)
+        if not isinstance(times, int) or times < 1:
+            raise ValueError(f"times={times} should be a whole number from 1")
+        self.times = times
+
+    def step(self, action: Any) -> Step:
+        total = 0.0
+        for _ in range(self.times):
+            observation, reward, terminated, truncated, info = self.env.step(action)
+            total += float(reward)
+            if terminated or truncated:
+                break
+        return observation, total, terminated, truncated, info
+
+
+class ActionNoise(Wrapper):
+    """Adds uniform noise of up to `size` either way, drawn from the episode's seed."""
+
+    def __init__(self, env: Env, size: float) -> None:
+        super().__init__(env)
+        if not isinstance(env.action_space, gym.spaces.Box):
+            raise TypeError("ActionNoise needs continuous actions")
+        self.size, self.space, self.generator = size, env.action_space, np.random.default_rng()
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        if seed is not None:
+            self.generator = np.random.default_rng([seed, 1])  # Not the env's own sequence.
+        return self.env.reset(seed=seed, options=options)
+
+    def step(self, action: Any) -> Step:
+        noisy = action + self.generator.uniform(-self.size, self.size, self.space.shape)
+        return self.env.step(noisy.clip(self.space.low, self.space.high).astype(self.space.dtype))
+
+
+class RewardScale(gym.RewardWrapper[Any, Any]):
+    def __init__(self, env: Env, factor: float) -> None:
+        super().__init__(env)
+        self.factor = factor
+
+    def reward(self, reward: SupportsFloat) -> float:
+        return self.factor * float(reward)
+
+
+class DropFallPenalty(Wrapper):
+    """Gives back BipedalWalker's penalty for falling, which teaches an agent to stand still."""
+
+    def __init__(self, env: Env, penalty: float = 100.0) -> None:
+        super().__init__(env)
+        self.penalty = penalty
+
+    def step(self, action: Any) -> Step:
+        observation, reward, terminated, truncated, info = self.env.step(action)
+        fell = terminated and float(reward) < -self.penalty / 2
+        return observation, float(reward) + self.penalty * fell, terminated, truncated, info
+
+
+class FreshWorld(Wrapper):
+    """BipedalWalker keeps its physics world, so an episode would depend on earlier ones."""
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        walker: Any = self.unwrapped
+        walker._destroy()
+        walker.terrain, walker.world = None, import_module("Box2D").b2World()
+        return self.env.reset(seed=seed, options=options)
+
+
+class GridCodes(gym.ObservationWrapper[Any, Any, Any]):
+    """MiniGrid's view as each cell's object, colour and state, and not as an image."""
+
+    def __init__(self, env: Env) -> None:
+        super().__init__(env)
+        codes = import_module("minigrid.core.constants")
+        counts = [
+            len(table) for table in (codes.OBJECT_TO_IDX, codes.COLOR_TO_IDX, codes.STATE_TO_IDX)
+        ]
+        parts: Any = env.observation_space
+        self.observation_space = gym.spaces.MultiDiscrete(
+            np.broadcast_to(counts, parts["image"].shape)
+        )
+
+    def observation(self, observation: Any) -> np.ndarray:
+        return observation["image"].astype(np.int64)
