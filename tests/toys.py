@@ -12,9 +12,9 @@ class Count(gym.Env):
 
     observation_space = Box(0, np.inf, (1,))
 
-    def __init__(self, ends_at=None, discrete=False, bound=1.0, nan_reward_after=None):
+    def __init__(self, ends_at=None, discrete=False, bound=1.0, huge_reward_after=None):
         self.action_space = Discrete(2) if discrete else Box(-bound, bound, (1,))
-        self.ends_at, self.nan_reward_after = ends_at, nan_reward_after
+        self.ends_at, self.huge_reward_after = ends_at, huge_reward_after
         self.observation, self.lifetime = np.zeros(1, np.float32), 0
 
     def reset(self, *, seed=None, options=None):
@@ -25,9 +25,9 @@ class Count(gym.Env):
     def step(self, action):
         self.observation += 1
         self.lifetime += 1
-        broken = self.nan_reward_after is not None and self.lifetime > self.nan_reward_after
+        broken = self.huge_reward_after is not None and self.lifetime > self.huge_reward_after
         ended = bool(self.observation[0] == self.ends_at)
-        return self.observation, np.nan if broken else 1.0, ended, False, {}
+        return self.observation, 1e30 if broken else 1.0, ended, False, {}
 
 
 class Match(gym.Env):

@@ -12,12 +12,15 @@ class Rover(gym.Env):
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
         self.position, self.goal = self.np_random.uniform(-1, 1, (2, 2)).astype(np.float32)
-        return {"position": self.position, "goal": self.goal}, {}
+        return self.observe(), {}
 
     def step(self, action):
         self.position = (self.position + 0.15 * action).clip(-2, 2)
-        reward = -float(np.linalg.norm(self.position - self.goal))
-        return {"position": self.position, "goal": self.goal}, reward, False, False, {}
+        distance = float(np.linalg.norm(self.position - self.goal))
+        return self.observe(), -distance, distance < 0.2, False, {}
+
+    def observe(self):
+        return {"position": self.position.copy(), "goal": self.goal.copy()}
 
 
 gym.register("Rover-v0", Rover, max_episode_steps=30)

@@ -12,10 +12,16 @@ from imitation.nets.layers import Activation, StackedMlp, mlp
 from imitation.nets.policies import Policy
 
 
+def _encoder(policy: Policy) -> tuple[nn.Module, int]:
+    own, features = policy.make_encoder()
+    is_empty = isinstance(own, nn.Identity)  # Each call of a module costs as much as a small layer.
+    return policy.normalizer if is_empty else nn.Sequential(policy.normalizer, own), features
+
+
 class ValueFunction(nn.Module):
     def __init__(self, policy: Policy, hidden_sizes: Sequence[int], activation: Activation) -> None:
         super().__init__()
-        self.encoder, features = policy.make_encoder()
+        self.encoder, features = _encoder(policy)
         self.body = mlp(features, hidden_sizes, 1, activation)
 
     def forward(self, observations: Tensor) -> Tensor:
@@ -89,7 +95,7 @@ class DiscreteCritics(Critics):
 def make_critics(
     policy: Policy, members: int, hidden_sizes: Sequence[int], layer_norm: bool
 ) -> Critics:
-    (encoder, features), actions = policy.make_encoder(), policy.spaces.actions.size
+    (encoder, features), actions = _encoder(policy), policy.spaces.actions.size
     if policy.spaces.discrete:
         body = StackedMlp(members, [features, *hidden_sizes, actions], layer_norm)
         return DiscreteCritics(encoder, body)

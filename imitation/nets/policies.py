@@ -37,8 +37,8 @@ class Policy(StoredModule, ABC):
     def distribution(self, observations: Tensor) -> ActionDistribution: ...
 
     def make_encoder(self) -> tuple[nn.Module, int]:
-        """A network from observations to features, and how many. Each critic has its own."""
-        return self.normalizer, self.normalizer.size
+        """From normalised observations to features, and how many. Each critic has its own."""
+        return nn.Identity(), self.normalizer.size
 
     def augmented(self, observations: Tensor, stream: Stream) -> Tensor:
         """A batch to learn from."""
@@ -95,7 +95,7 @@ class MlpPolicy(Policy):
             self.log_std = nn.Parameter(torch.zeros(size))
 
     def distribution(self, observations: Tensor) -> ActionDistribution:
-        outputs = self.body(self.encoder(observations))
+        outputs = self.body(self.encoder(self.normalizer(observations)))
         if self.spaces.discrete:
             return Categorical(outputs, self.spaces.actions.choices)
         mean, log_std = outputs.chunk(2, dim=-1) if self.predicts_std else (outputs, self.log_std)
@@ -129,7 +129,7 @@ class CnnPolicy(MlpPolicy):
 
     def make_encoder(self) -> tuple[nn.Module, int]:
         images = ImageEncoder("policy", self.spaces.observations, *self.tower)
-        return nn.Sequential(self.normalizer, images), images.size
+        return images, images.size
 
     def augmented(self, observations: Tensor, stream: Stream) -> Tensor:
         return randomly_shifted(

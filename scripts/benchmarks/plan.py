@@ -215,8 +215,7 @@ class Plan:
                 f"{env}, {label}, stride 20": [*task, "demos.stride=20"],
             }
         for name, task in tasks.items():
-            seeds = 2 if name.startswith(("hopper", "ant")) else 1
-            yield self._train(name, GUIDED, [*task, *FINAL_EVALUATION], seeds)
+            yield self._train(name, GUIDED, [*task, *FINAL_EVALUATION], 1)
             yield self._train(name, "bc", [*task, "agent=bc"], 1)
 
     def _ablation(self) -> Iterator[Setting]:
@@ -225,7 +224,7 @@ class Plan:
                 yield Setting("the preset", env, self._guided(env).jobs)
                 for name, overrides in ABLATIONS.items():
                     task = [*self._task(env), *overrides, *FINAL_EVALUATION]
-                    yield self._train(name, env, task, 2 if env == "hopper" else 1)
+                    yield self._train(name, env, task, 1)
 
     def _long(self) -> Iterator[Setting]:
         if "hopper" in self.episodes:

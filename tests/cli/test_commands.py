@@ -54,7 +54,7 @@ def test_the_loaded_policy_and_reward_are_those_that_training_ended_with(env):
 def test_loaded_models_explain_wrong_shapes(pendulum_run):
     with pytest.raises(imitation.ImitationError, match=r"\(2, 3\).*\(3,\)"):
         imitation.load_policy(pendulum_run).act(np.zeros((2, 3)))
-    with pytest.raises(imitation.ImitationError, match=r"actions has shape \(4, 1\)"):
+    with pytest.raises(imitation.ImitationError, match=r"\[5, 4, 5\] rows"):
         imitation.load_reward(pendulum_run)(np.zeros((5, 3)), np.zeros((4, 1)), np.zeros((5, 3)))
 
 

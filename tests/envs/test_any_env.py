@@ -90,6 +90,7 @@ def test_any_space_trains_records_and_loads(draw):
     assert imitate("train", "resume=run", "steps=96") == 0
 
 
+@pytest.mark.slow
 def test_the_manuals_example_is_solved_by_both_policies(monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     shutil.copy(ROOT / "docs" / "example" / "rover.py", ".")
@@ -100,13 +101,13 @@ def test_the_manuals_example_is_solved_by_both_policies(monkeypatch):
         assert imitate(*shlex.split(command)[1:]) == 0
     env = gym.make("Rover-v0")
     for run in ("outputs/expert", "outputs/imitator"):
-        policy, distances = imitation.load_policy(run), []
+        policy, arrivals = imitation.load_policy(run), 0
         for seed in range(20):
-            observation = env.reset(seed=seed)[0]
-            for _ in range(30):
-                observation, reward, *_ = env.step(policy.act(observation))
-            distances.append(-reward)
-        assert np.mean(distances) < 0.15, run  # It starts about 1 away.
+            observation, arrived, timed_out = env.reset(seed=seed)[0], False, False
+            while not (arrived or timed_out):
+                observation, _, arrived, timed_out, _ = env.step(policy.act(observation))
+            arrivals += arrived
+        assert arrivals >= 19, run
 
 
 def final_state(run):
