@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlparse
@@ -34,6 +35,8 @@ class WandbLogger(Logger):
         if mode != "online" or has_api_key():
             self._connect(mode, summary, config)
         if mode == "online" and self._run is None:
+            with _tolerated():
+                import_module("wandb").teardown()  # A failed attempt still holds the run's id.
             log.warning(
                 "wandb %s, so it logs offline. To upload the run, use `wandb login`, "
                 "then `wandb sync %s`.",

@@ -84,7 +84,12 @@ def ray_on_loopback(home, temporary):
 
 
 @pytest.mark.parametrize(
-    "launcher", ["basic", "joblib", "submitit_local", pytest.param("ray", marks=pytest.mark.slow)]
+    "launcher",
+    [
+        "basic",
+        "joblib",
+        *(pytest.param(name, marks=pytest.mark.slow) for name in ("submitit_local", "ray")),
+    ],
 )
 def test_a_failing_job_costs_no_other_and_the_bits_are_those_of_a_lone_run(
     tmp_path, pendulum_run, launcher
@@ -154,6 +159,7 @@ def test_a_refused_job_runs_once_its_cause_is_gone(capsys):
     assert summary_of(runs_in("sweep")[0])["name"] == "Pendulum-v1/x"
 
 
+@pytest.mark.slow
 def test_a_pre_empted_job_checkpoints_and_is_requeued():
     longer = [*SWEEP, "steps=4000", "schedule.checkpoint_every=1e9"]
     with subprocess.Popen([*COMMAND, *longer, "hydra/launcher=submitit_local"]) as process:

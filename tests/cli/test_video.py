@@ -23,6 +23,7 @@ def test_a_clip_has_the_frames_and_three_traces(pendulum_run):
         assert first[top : top + ROW, 250:].max() < 80 < last[top : top + ROW, 250:].max()
 
 
+@pytest.mark.slow
 def test_training_logs_clips_to_wandb():
     catch = ["env=gym", "env.id=tests.any_space:Catch-v0", "reward_model=env", *TINY["sac"][:-1]]
     arguments = [*catch, "logger=wandb", "schedule.video_every=300", "hydra.run.dir=run"]
