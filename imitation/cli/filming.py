@@ -55,7 +55,9 @@ def _film_here(run: Path, out: Path, seed: int | None) -> None:
     config = saved_config(run)
     environment, options = build_environment(config), {"render_mode": "rgb_array"}
     is_mujoco = "envs.mujoco" in str(getattr(gym.registry.get(environment.id), "entry_point", ""))
-    kwargs = (SIZE if is_mujoco else {}) | environment.kwargs | options
+    # Left alone, the camera stands still and the body runs out of the picture.
+    camera = {} if "camera_id" in environment.kwargs else {"camera_name": "track"}
+    kwargs = ({**SIZE, **camera} if is_mujoco else {}) | environment.kwargs | options
     write_clip(
         run, replace(environment, kwargs=kwargs), config["seed"] if seed is None else seed, out
     )

@@ -1,6 +1,5 @@
 """numpy's .npy, alone or as a member of an .npz."""
 
-import io
 import math
 from typing import IO
 
@@ -8,17 +7,12 @@ import numpy as np
 from numpy.lib import format as npy
 
 from imitation.demos.readers import pickles
-from imitation.demos.readers.source import Node, Source
+from imitation.demos.readers.source import Node, Source, read_to_the_end
 
 
 def read_npy(file: IO[bytes], where: str, source: Source) -> Node:
-    """`numpy.save` may have been called on one file several times, as once an episode."""
     source.saw("npy")
-    size, arrays = file.seek(0, io.SEEK_END), []
-    file.seek(0)
-    while file.tell() < size:
-        arrays.append(read_array(file, size, source))
-    return arrays[0] if len(arrays) == 1 else arrays
+    return read_to_the_end(file, lambda size: read_array(file, size, source))
 
 
 def read_array(file: IO[bytes], size: int, source: Source) -> Node:

@@ -1,6 +1,5 @@
 """Pickles, including joblib's and those with torch's tensors."""
 
-import io
 import math
 import pickletools
 from itertools import islice
@@ -10,7 +9,7 @@ import numpy as np
 
 from imitation.demos.readers.inert import InertUnpickler, Record
 from imitation.demos.readers.rebuilding import Rebuilder, dtype_of, name_of
-from imitation.demos.readers.source import Node, Source
+from imitation.demos.readers.source import Node, Source, read_to_the_end
 from imitation.demos.readers.torch_files import embedded_reader
 
 
@@ -27,13 +26,8 @@ def begins(head: bytes) -> bool:
 
 
 def read(file: IO[bytes], source: Source) -> Node:
-    """`pickle.dump` may have been called on one file several times, as once an episode."""
     source.saw("pickle")
-    size, objects = file.seek(0, io.SEEK_END), []
-    file.seek(0)
-    while file.tell() < size:
-        objects.append(load(file, size, source))
-    return objects[0] if len(objects) == 1 else objects
+    return read_to_the_end(file, lambda size: load(file, size, source))
 
 
 def load(file: IO[bytes], size: int, source: Source) -> Node:

@@ -1,8 +1,9 @@
 """What all readers share: limits, lazy entries, and errors that name the file."""
 
+import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import IO, Any
 
 from imitation.demos.keys import Demos
 from imitation.errors import ImitationError, one_line
@@ -73,6 +74,15 @@ class Source(ExitStack):
 
     def saw(self, container: str) -> None:
         self.containers[container] = None
+
+
+def read_to_the_end(file: IO[bytes], read_one: Callable[[int], Node]) -> Node:
+    """A file may have been saved to several times, as once an episode. `read_one` gets its size."""
+    size, nodes = file.seek(0, io.SEEK_END), []
+    file.seek(0)
+    while file.tell() < size:
+        nodes.append(read_one(size))
+    return nodes[0] if len(nodes) == 1 else nodes
 
 
 def check_depth(depth: int) -> None:
