@@ -242,7 +242,10 @@ class Plan:
                     self.episodes["hopper"],
                 ]
                 yield self._setting(
-                    kind, "hopper", [*command, "seed={seed}", *FINAL_EVALUATION, *self.overrides], 1
+                    kind,
+                    "hopper",
+                    [*command, "seed={seed}", *FINAL_EVALUATION, *self.overrides],
+                    FEW,
                 )
 
     def _reading(self) -> Iterator[Setting]:

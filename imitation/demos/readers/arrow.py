@@ -19,7 +19,9 @@ ROWS_AT_ONCE = 4096
 def read_parquet(file: IO[bytes], where: str, source: Source) -> Node:
     source.saw("parquet")
     parquet = import_extra("pyarrow.parquet", "arrow", "Reading parquet")
-    stored = parquet.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
+    stored = parquet.ParquetFile(
+        file, buffer_size=2**20, pre_buffer=False, page_checksum_verification=True
+    )
 
     def column(name: str) -> Node:
         # Counted as it is read: asking for the declared sizes aborts on a damaged footer.
@@ -27,7 +29,10 @@ def read_parquet(file: IO[bytes], where: str, source: Source) -> Node:
         for batch in stored.iter_batches(ROWS_AT_ONCE, columns=[name], use_threads=False):
             source.spend(max(batch.nbytes, batch.num_rows))
             chunks.append(batch[name])
-        return _column(_pyarrow().chunked_array(chunks, stored.schema_arrow.field(name).type))
+        values = _column(_pyarrow().chunked_array(chunks, stored.schema_arrow.field(name).type))
+        chunks.clear()
+        _pyarrow().default_memory_pool().release_unused()
+        return values
 
     return Lazy(where, {name: partial(column, name) for name in stored.schema_arrow.names})
 

@@ -20,7 +20,7 @@ from imitation.demos.readers.dialects import (
 )
 from imitation.demos.readers.source import Node, Source, Table, Unreadable, shown
 
-SAMPLE, CHUNK = 2**15, 2**22  # In characters.
+SAMPLE, CHUNK = 2**15, 2**19  # In characters.
 WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 WORDS |= dict.fromkeys(("", "na", "n/a", "#n/a", "none", "null"), np.nan)
 
