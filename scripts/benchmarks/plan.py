@@ -233,20 +233,17 @@ class Plan:
             yield self._train("ten times", "hopper", [*self._task("hopper"), f"steps={steps}"], 1)
 
     def _sources(self) -> Iterator[Setting]:
-        if "hopper" in self.episodes:
-            for kind in ("minari", "csv"):
-                command = [
-                    sys.executable,
-                    DRIVERS / "from_source.py",
-                    kind,
-                    self.episodes["hopper"],
-                ]
-                yield self._setting(
-                    kind,
-                    "hopper",
-                    [*command, "seed={seed}", *FINAL_EVALUATION, *self.overrides],
-                    FEW,
-                )
+        if "hopper" not in self.episodes:
+            return
+        one, whole = self.episodes["hopper"], (self.demos / "hopper.npz").resolve()
+        cases = [
+            ("minari", "minari", one),
+            ("csv", "csv", one),
+            ("csv, all episodes", "csv", whole),
+        ]
+        for row, kind, path in cases:
+            command = [sys.executable, DRIVERS / "from_source.py", kind, path, "seed={seed}"]
+            yield self._setting(row, "hopper", [*command, *FINAL_EVALUATION, *self.overrides], FEW)
 
     def _reading(self) -> Iterator[Setting]:
         yield self._own_table("reading")

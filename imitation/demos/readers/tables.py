@@ -40,7 +40,7 @@ def read_table(file: IO[str], source: Source) -> Node:
     for first, lines in _chunks(file, sample, dialect.first_line):
         columns = _all_numbers(lines, dialect) or _cell_by_cell(lines, first, dialect, names, table)
         for column, piece in zip(pieces, columns, strict=False):
-            column.append(piece)
+            _extend(column, piece)
     for name, column in zip(names, pieces, strict=True):
         values = _joined(column, name in table.first_text)
         column.clear()
@@ -139,12 +139,23 @@ def _compact(column: np.ndarray) -> np.ndarray:
     return column.astype(np.float64 if large else np.float32)
 
 
+def _extend(pieces: list[Node], piece: Node) -> None:
+    """Numbers grow in place: the memory of thousands of small arrays is never given back."""
+    if not isinstance(piece, np.ndarray) or piece.dtype != np.float32:
+        pieces.append(piece)
+    elif pieces and isinstance(pieces[-1], bytearray):
+        pieces[-1] += piece.tobytes()
+    else:
+        pieces.append(bytearray(piece.tobytes()))
+
+
 def _joined(pieces: list[Node], is_text: bool) -> Node:
+    pieces = [np.frombuffer(p, np.float32) if isinstance(p, bytearray) else p for p in pieces]
     if is_text:
         return np.concatenate([np.array(list(map(str, piece))) for piece in pieces])
     if any(isinstance(piece, list) for piece in pieces):
         return [row if isinstance(row, list) else None for piece in pieces for row in piece]
-    return np.concatenate(pieces)
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
 
 def _is_blank(values: np.ndarray) -> bool:
