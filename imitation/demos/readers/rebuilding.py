@@ -93,6 +93,8 @@ class Rebuilder:
                 return self._array(data, dtype, shape, "F" if fortran else "C", depth)
             case "_frombuffer":
                 data, dtype, shape, order = arguments[:4]
+                if order == "K":  # Its axes lie in memory in another order than they are read.
+                    return self._array(data, dtype, shape, "C", depth).transpose(arguments[4])
                 return self._array(data, dtype, shape, order, depth)
             case "scalar" if dtype_of(arguments[0]).kind != "O":
                 return self._array(arguments[1], arguments[0], (), "C", depth)[()]
