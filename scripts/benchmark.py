@@ -9,7 +9,8 @@ from pathlib import Path
 
 from benchmarks.figures import draw_figures
 from benchmarks.jobs import run_all
-from benchmarks.plan import SECTIONS, Plan
+from benchmarks.plan import Plan
+from benchmarks.sections import SECTIONS, jobs_of
 from benchmarks.tables import fill_in, make_tables
 
 from imitation.demos.selection import BUNDLED
@@ -25,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--episode", type=int, default=1, help="which episode of each file to imitate, from 1")
     add("--extra", type=Path, help="a folder of files named ENV-LABEL.*, to try whole and thinned")
     add("--out", type=Path, default=Path("outputs/benchmark"))
-    add("--only", nargs="*", choices=SECTIONS, default=SECTIONS, help="the sections to measure")
+    add("--only", nargs="*", choices=SECTIONS, default=[*SECTIONS], help="the sections to measure")
     add("--seeds", type=int, default=5, help="at most this many seeds of a setting")
     add("--jobs", type=int, default=2, help="jobs at a time, each on one core")
     add("--set", nargs="+", default=[], metavar="KEY=VALUE", help="overrides for every run")
@@ -43,7 +44,7 @@ def main() -> None:
         options.seeds,
         options.set,
     )
-    failed = run_all(plan.jobs(options.only), options.jobs)
+    failed = run_all(jobs_of(plan, options.only), options.jobs)
     tables = make_tables(plan)
     text = "".join(f"## {name}\n\n{table}\n\n" for name, table in tables.items())
     (plan.out / "results.md").write_text(text, encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Records a scripted Pong player, which sees what a policy sees.
+"""Records a scripted Pong player, which reads the ball's and the paddle's place from the console.
 
 usage: record_pong.py OUT.npz [EPISODES]
 """
@@ -6,6 +6,7 @@ usage: record_pong.py OUT.npz [EPISODES]
 import sys
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,42 +16,52 @@ from imitation.demos.episodes import mean_return
 from imitation.demos.native import save_demos
 from imitation.training.evaluation import Player
 
-STAY, UP, DOWN = 0, 2, 3
-FIELD, BALL_COLUMNS, PADDLE_COLUMN = slice(14, 77), slice(11, 73), 74  # Of 84 by 84 pixels.
-BRIGHTER = 25  # Than the background.
+ACTIONS = {-1: 2, 0: 0, 1: 3}  # Up, stay and down.
+ADDRESSES = [49, 54, 51]  # Of the ball's x and y, and of the paddle's top.
+TOP, HEIGHT, PADDLE_X, FASTEST = 44, 163, 189, 30  # In pixels.
+TRAVEL = [0, 10, 20, 23]  # How far one push has moved the paddle after so many steps.
+FIDGET = 0.1  # Random pushes while the ball is leaving. Without them a rally may repeat for ever.
 
 
-def centre(region: np.ndarray, background: float) -> np.ndarray | None:
-    """Of what is bright, as row and column."""
-    weights = np.maximum(region.astype(float) - background - BRIGHTER, 0)
-    if not weights.any():
-        return None
-    return np.array([(weights * index).sum() for index in np.indices(region.shape)]) / weights.sum()
+def travel(steps: float) -> float:
+    return float(np.interp(steps, range(len(TRAVEL)), TRAVEL))
 
 
-def choose(frames: np.ndarray) -> int:
-    """Moves to where the ball will arrive, allowing for the paddle's momentum."""
-    fields = frames[-2:, FIELD]
-    background, height = float(np.median(fields[-1])), fields.shape[1] - 1
-    before, now = (centre(field[:, BALL_COLUMNS], background) for field in fields)
-    was, paddle = (
-        centre(field[:, PADDLE_COLUMN : PADDLE_COLUMN + 1], background) for field in fields
-    )
-    if paddle is None or was is None:
-        return STAY
-    target = height / 2
-    if before is not None and now is not None and now[1] > before[1]:
-        steps = (BALL_COLUMNS.stop - BALL_COLUMNS.start - now[1]) / (now[1] - before[1])
-        unfolded = (now[0] + min(steps, 4) * (now[0] - before[0])) % (2 * height)
-        target = min(unfolded, 2 * height - unfolded)
-    gap = target - (paddle[0] + 0.5 * (paddle[0] - was[0]))
-    return STAY if abs(gap) < 3 else DOWN if gap > 0 else UP
+class Script:
+    """Meets the ball with the paddle's upper end, which sends it back steeply."""
+
+    def __init__(self) -> None:
+        self.x, self.y, self.pushes = 0, 0, [0, 0]
+        self.generator = np.random.default_rng(0)
+
+    def choose(self, x: int, y: int, paddle: int) -> int:
+        dx, dy, self.x, self.y = x - self.x, y - self.y, x, y
+        target, steps = HEIGHT / 2, 3.0
+        if y > 0 and 0 < dx < FASTEST:
+            steps = max(0, (PADDLE_X - x) / dx)
+            unfolded = (y + steps * dy - TOP) % (2 * HEIGHT)  # It bounces off the walls.
+            target = min(unfolded, 2 * HEIGHT - unfolded)
+        drift = sum(
+            push * (travel(steps + age) - travel(age)) for age, push in enumerate(self.pushes, 1)
+        )
+        gap = TOP + target - paddle - drift
+        push = 0 if abs(gap) <= travel(steps) / 2 + 1 else int(np.sign(gap))
+        if dx < 0 and self.generator.random() < FIDGET:
+            push = int(self.generator.integers(-1, 2))
+        self.pushes = [push, self.pushes[0]]
+        return ACTIONS[push]
 
 
 if __name__ == "__main__":
-    out, count = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 3
-    environment = build_environment(compose_config(["env=pong"]))
-    with closing(Player(environment, seed=0, purpose="recording")) as player:
-        episodes = list(player.play(lambda running: [*map(choose, running)], count))
+    out, count = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 5
+    player = Player(build_environment(compose_config(["env=pong"])), seed=0, purpose="recording")
+    script = Script()
+
+    def act(_: list[Any]) -> list[int]:
+        console: Any = player.envs[0].unwrapped
+        return [script.choose(*console.ale.getRAM()[ADDRESSES].tolist())]
+
+    with closing(player):
+        episodes = [each for index in range(count) for each in player.play(act, 1, skip=index)]
     save_demos(out, episodes)
     print(f"{out}: {sum(map(len, episodes)):,} steps, mean return {mean_return(episodes):.1f}")

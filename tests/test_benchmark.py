@@ -31,6 +31,17 @@ def test_finished_jobs_are_kept_failed_ones_retried_and_changed_ones_refused(tmp
         run_all([Job(good.folder, bad.command)], 1)
 
 
+def test_a_job_waits_for_the_one_it_comes_after_and_fails_with_it(tmp_path):
+    def job(name, script, after=None):
+        return Job(tmp_path / name, (sys.executable, "-c", script), after=after)
+
+    expert, broken = job("expert", "open('policy', 'w')"), job("broken", "exit(1)")
+    imitator = job("imitator", "open('../expert/policy')", expert)
+    stranded = job("stranded", "", broken)
+    assert run_all([imitator, stranded, expert, broken], 2) == [broken, stranded]
+    assert imitator.done and not stranded.folder.exists()
+
+
 def test_tables_replace_only_what_is_between_their_marks(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("a\n<!-- main -->\nold\n<!-- /main -->\nb <!-- long --><!-- /long -->")

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, ScalarFormatter
 
 from benchmarks.plan import GUIDED, PEER, UNGUIDED, Plan, Setting
+from benchmarks.sections import measured
 from benchmarks.tables import TARGET, curve
 
 STEPS, SECONDS = 0, 1
@@ -17,11 +18,11 @@ COLORS = {GUIDED: "#0072b2", UNGUIDED: "#009e73", "constant+bc": "#e69f00", PEER
 
 def draw_figures(plan: Plan, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    if main := [setting for setting in plan.section("main") if setting.results()]:
+    if main := measured(plan, "main"):
         _learning_curves(main).savefig(folder / "curves.png", dpi=110)
-    if race := [setting for setting in plan.section("peer") if setting.results()]:
+    if race := measured(plan, "peer"):
         _race(race).savefig(folder / "time_to_expert.png", dpi=110)
-    if (sweep := plan.section("switches")[0]).results():
+    for sweep in measured(plan, "switches"):
         report = sweep.jobs[0].folder / "sweep" / "report"
         shutil.copyfile(report / "curves_steps.png", folder / "sweep_curves.png")
         shutil.copyfile(report / "scores.png", folder / "sweep_scores.png")

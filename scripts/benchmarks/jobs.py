@@ -25,17 +25,24 @@ class Result:
     seconds: float
     """Of the whole process, from before the interpreter starts until it has gone."""
     peak_megabytes: float
+    core_seconds: float | None = None
+    """Of the CPU, which do not grow when a core is shared."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """A command that leaves summary.json and metrics.jsonl in its folder."""
+    """A command. One whose result is read leaves summary.json and metrics.jsonl in its folder."""
 
     folder: Path
     command: tuple[str, ...]
     prepare: Callable[[], None] | None = None
     alone: bool = False
     """It needs every core, so no other job runs beside it."""
+    after: "Job | None" = None
+    """It reads what that job leaves."""
+
+    def chain(self) -> list["Job"]:
+        return [*(self.after.chain() if self.after else ()), self]
 
     @property
     def output(self) -> Path:
@@ -45,31 +52,39 @@ class Job:
     def receipt(self) -> Path:
         return self.folder / "process.json"
 
-    def result(self) -> Result | None:
+    @property
+    def done(self) -> bool:
         if not self.receipt.exists():
+            return False
+        if json.loads(self.receipt.read_text())["arguments"] != list(self.command[1:]):
+            raise ImitationError(f"{self.folder} was measured with other settings. Change --out.")
+        return True
+
+    def result(self) -> Result | None:
+        if not self.done:
             return None
         receipt, run = json.loads(self.receipt.read_text()), RunFolder(self.folder)
-        if receipt["arguments"] != list(self.command[1:]):
-            raise ImitationError(f"{self.folder} was measured with other settings. Change --out.")
-        return Result(
-            run.read_summary(), run.read_metrics(), receipt["seconds"], receipt["peak_mb"]
-        )
+        costs = receipt["seconds"], receipt["peak_mb"], receipt.get("cpu_seconds")
+        return Result(run.read_summary(), run.read_metrics(), *costs)
 
 
 def run_all(jobs: Sequence[Job], at_once: int) -> list[Job]:
     """Run the jobs that have no result yet, and return those that failed."""
-    waiting = [job for job in jobs if job.result() is None]
+    waiting = [job for job in jobs if not job.done]
     for job in waiting:  # Before anything is timed.
         if job.prepare:
             job.prepare()
     running: dict[int, tuple[Job, subprocess.Popen[bytes], int, float]] = {}
     free, failed = list(range(at_once)), []
     try:
-        while waiting or running:
-            while waiting and free and _may_start(waiting[0], [*running.values()]):
-                job, slot, started = waiting.pop(0), free.pop(), time.perf_counter()
+        while True:
+            while free and (job := _next(waiting, [each for each, *_ in running.values()])):
+                waiting.remove(job)
+                slot, started = free.pop(), time.perf_counter()
                 process = _start(job, slot)
                 running[process.pid] = job, process, slot, started
+            if not running:
+                return failed + waiting  # Those still waiting come after one that failed.
             pid, status, usage = os.wait4(-1, 0)
             job, process, slot, started = running.pop(pid)
             process.returncode = os.waitstatus_to_exitcode(status)
@@ -84,11 +99,11 @@ def run_all(jobs: Sequence[Job], at_once: int) -> list[Job]:
         for _, process, _, _ in running.values():
             process.kill()
             process.wait()
-    return failed
 
 
-def _may_start(job: Job, running: Sequence[tuple[Any, ...]]) -> bool:
-    return not running or not (job.alone or running[0][0].alone)
+def _next(waiting: Sequence[Job], running: Sequence[Job]) -> Job | None:
+    job = next((job for job in waiting if job.after is None or job.after.done), None)
+    return None if job is None or (running and (job.alone or running[0].alone)) else job
 
 
 def _start(job: Job, slot: int) -> subprocess.Popen[bytes]:
@@ -107,4 +122,4 @@ def _start(job: Job, slot: int) -> subprocess.Popen[bytes]:
 def _write_receipt(job: Job, seconds: float, usage: Any) -> None:
     megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     receipt = {"arguments": job.command[1:], "seconds": seconds, "peak_mb": megabytes}
-    write_text(job.receipt, json.dumps(receipt))
+    write_text(job.receipt, json.dumps(receipt | {"cpu_seconds": usage.ru_utime + usage.ru_stime}))

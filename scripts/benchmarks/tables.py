@@ -11,7 +11,8 @@ import numpy as np
 
 from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.jobs import Result
-from benchmarks.plan import GUIDED, PEER, SECTIONS, Plan, Setting
+from benchmarks.plan import GUIDED, PEER, Plan, Setting
+from benchmarks.sections import SECTIONS, measured
 from imitation import Episode, load_policy, load_reward
 from imitation.data.files import write_text
 from imitation.demos.episodes import mean_return
@@ -38,7 +39,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= dict.fromkeys(("reading", "switches", "launchers", "report"), own_table)
     tables = {}
     for name in SECTIONS:
-        if settings := [setting for setting in plan.section(name) if setting.results()]:
+        if settings := measured(plan, name):
             tables[name] = makers.get(name, score_table)(settings)
     return tables
 

@@ -91,7 +91,6 @@ def test_any_space_trains_records_and_loads(draw):
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(reason="With its default values, SAC misses some goals at this budget.")
 def test_the_manuals_example_is_solved_by_both_policies(monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     shutil.copy(ROOT / "docs" / "example" / "rover.py", ".")

@@ -1,0 +1,3 @@
+# @package _global_
+policy:
+  hidden_sizes: [256, 256]

@@ -1,0 +1,30 @@
+"""What is measured. A section is a function that gives the settings of one table."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from benchmarks.jobs import Job
+from benchmarks.plan import Plan, Setting
+from benchmarks.sections import environments, methods, mujoco, tools
+
+SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
+    section.__name__: section
+    for section in (
+        *(mujoco.main, mujoco.peer, mujoco.throughput, mujoco.limit, mujoco.data),
+        *(mujoco.ablation, mujoco.long, mujoco.sources),
+        *(methods.classic, methods.methods, methods.variations, methods.hopper_methods),
+        *(methods.ranking, methods.bonuses, methods.agents, methods.transfer),
+        *(environments.box2d, environments.pong, environments.minigrid, environments.hours),
+        *(tools.reading, tools.switches, tools.launchers, tools.report),
+    )
+}
+
+
+def jobs_of(plan: Plan, names: Sequence[str]) -> list[Job]:
+    """By seed. Jobs that two sections share are run once, and so is what a job comes after."""
+    settings = [setting for name in names for setting in SECTIONS[name](plan)]
+    jobs = {each.folder: each for s in settings for job in s.jobs for each in job.chain()}
+    return sorted(jobs.values(), key=lambda job: (job.alone, job.folder.name))
+
+
+def measured(plan: Plan, name: str) -> list[Setting]:
+    return [setting for setting in SECTIONS[name](plan) if setting.results()]

@@ -1,0 +1,72 @@
+"""The presets that have no bundled demonstrations. Each imitates an expert that is made here."""
+
+import sys
+from collections.abc import Iterator
+
+from benchmarks.jobs import Job
+from benchmarks.plan import (
+    DRIVERS,
+    FEW,
+    FINAL_EVALUATION,
+    GUIDED,
+    IMITATE,
+    UNGUIDED,
+    Plan,
+    Setting,
+)
+
+DEMOS = "demos.npz"
+
+
+def box2d(plan: Plan) -> Iterator[Setting]:
+    for env, agent, controls in (
+        ("lunarlander", "dqn", {UNGUIDED: ["guidance=none"]}),
+        ("bipedalwalker", "sac", {UNGUIDED: ["guidance=none"]}),
+    ):
+        row, task = f"{env}, {agent}", [f"env={env}", f"agent={agent}", *FINAL_EVALUATION]
+        yield (expert := plan.train(row, "expert", [*task, "reward_model=env"], 1))
+        demos = _recording(expert, episodes=10)
+        task += [f"demos.path={demos.folder / DEMOS}", "guidance=none"]
+        yield plan.train(row, UNGUIDED, task, FEW, demos)
+        yield plan.train(row, "constant", [*task, "reward_model=constant"], 1, demos)
+
+
+def pong(plan: Plan) -> Iterator[Setting]:
+    command = [sys.executable, DRIVERS.parents[1] / "record_pong.py", DEMOS]
+    (demos,) = plan.setting("pong", "demos", command, 1).jobs
+    task = ["env=pong", f"demos.path={demos.folder / DEMOS}", *FINAL_EVALUATION]
+    yield plan.train("pong", GUIDED, task, 1, demos)
+    yield plan.train("pong", "constant+bc", [*task, "reward_model=constant"], 1, demos)
+    yield plan.train("pong", "bc", [*task, "agent=bc"], 1, demos)
+    yield plan.train("pong", UNGUIDED, [*task, "guidance=none"], 1, demos)
+
+
+def minigrid(plan: Plan) -> Iterator[Setting]:
+    task = ["env=minigrid", "agent=ppo", "reward_model=ngu", *FINAL_EVALUATION]
+    yield plan.train("minigrid", "ngu", task, FEW)
+    control = [*task, "reward_model.weight=0", "reward_model.frozen=true"]
+    yield plan.train("minigrid", "no bonus", control, FEW)
+
+
+def hours(plan: Plan) -> Iterator[Setting]:
+    """Each of these takes about an hour."""
+    hardcore = ["experiment=tianshou_hardcore", "steps=2800000", "schedule.evaluate_every=100000"]
+    hardcore += ["schedule.episodes=10", "schedule.final_episodes=50"]
+    yield plan.train("hardcore", "expert", hardcore, 1)
+    schedule = ["schedule.evaluate_every=50000", "schedule.episodes=5"]
+    yield (
+        expert := plan.train(
+            "humanoid", "expert", ["env=humanoid", "reward_model=env", *schedule], 1
+        )
+    )
+    demos = _recording(expert, episodes=10)
+    task = ["env=humanoid", f"demos.path={demos.folder / DEMOS}"]
+    schedule = ["schedule.evaluate_every=25000", "schedule.episodes=5"]
+    yield plan.train("humanoid", GUIDED, [*task, *schedule], 1, demos)
+    yield plan.train("humanoid", "bc", [*task, "agent=bc"], 1, demos)
+
+
+def _recording(expert: Setting, episodes: int) -> Job:
+    (trained,) = expert.jobs
+    command = (*IMITATE, "record", f"run={trained.folder}", f"episodes={episodes}", f"out={DEMOS}")
+    return Job(trained.folder.parents[1] / "demos" / trained.folder.name, command, after=trained)

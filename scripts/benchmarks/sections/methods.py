@@ -1,0 +1,84 @@
+"""Each reward model and agent, beside its control."""
+
+import sys
+from collections.abc import Iterator
+
+from benchmarks.demonstrators import EXPERTS, played, push_right
+from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, Plan, Setting
+
+IMITATION_REWARDS = ("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "constant")
+GRAVITY = 7
+
+
+def classic(plan: Plan) -> Iterator[Setting]:
+    falls = plan.saved("cartpole-falls", [push_right(seed) for seed in range(10)])
+    tasks = {env: [f"env={env}"] for env in ("cartpole", "pendulum")}
+    tasks["cartpole, falling"] = ["env=cartpole", f"demos.path={falls}"]
+    for name, task in tasks.items():
+        for agent in ("sac", "ppo"):
+            for reward in ("gail", "constant"):
+                overrides = [*task, "guidance=none", f"agent={agent}", f"reward_model={reward}"]
+                seeds = FEW if reward == "gail" else 1
+                yield plan.train(f"{name}, {agent}", reward, overrides, seeds)
+
+
+def methods(plan: Plan) -> Iterator[Setting]:
+    for method in IMITATION_REWARDS:
+        yield plan.train(method, "pendulum", _unguided_pendulum(method), FEW)
+
+
+def variations(plan: Plan) -> Iterator[Setting]:
+    other = plan.saved("pendulum-ppo", played("pendulum", EXPERTS / "pendulum_ppo", 10))
+    for method in IMITATION_REWARDS:
+        task = _unguided_pendulum(method)
+        yield plan.train(method, "a PPO expert", [*task, f"demos.path={other}"], FEW)
+        yield plan.train(method, "guidance=bc", [*task, "guidance=bc"], 1)
+
+
+def hopper_methods(plan: Plan) -> Iterator[Setting]:
+    if "hopper" in plan.episodes:
+        task = ["env=hopper", f"demos.path={(plan.demos / 'hopper.npz').resolve()}"]
+        task += ["guidance=none", "steps=40000", *FINAL_EVALUATION]
+        for method in IMITATION_REWARDS:
+            yield plan.train(method, "hopper", [*task, f"reward_model={method}"], FEW)
+
+
+def ranking(plan: Plan) -> Iterator[Setting]:
+    for method in ("trex", "drex"):
+        yield from _with_either_guidance(plan, method, ["env=pendulum"])
+
+
+def bonuses(plan: Plan) -> Iterator[Setting]:
+    task = ["env=mountaincar", *FINAL_EVALUATION]
+    for method in ("rnd", "icm", "ngu"):
+        yield from _with_either_guidance(plan, method, task)
+    # A weight of 0 removes the bonus and keeps every setting of the agent.
+    control = [*task, "reward_model=rnd", "reward_model.weight=0", "reward_model.frozen=true"]
+    yield plan.train("no bonus", "guidance=none", control, FEW)
+
+
+def agents(plan: Plan) -> Iterator[Setting]:
+    for agent, env in (("td3", "pendulum"), ("ddpg", "pendulum"), ("dqn", "acrobot")):
+        task = [f"env={env}", f"agent={agent}", "guidance=none", *FINAL_EVALUATION]
+        for reward, seeds in (("env", FEW), ("gail", FEW), ("constant", 1)):
+            overrides = [*task, f"reward_model={reward}"]
+            yield plan.train(f"{agent}, {env}", reward, overrides, seeds)
+
+
+def transfer(plan: Plan) -> Iterator[Setting]:
+    row = f"gravity {GRAVITY}"
+    command = [sys.executable, DRIVERS / "transfer.py", GRAVITY, "seed={seed}", *plan.overrides]
+    yield plan.setting(row, "AIRL's reward from gravity 10", command, FEW)
+    task = ["env=pendulum", f"+env.kwargs.g={GRAVITY}", "guidance=none"]
+    for reward in ("env", "constant"):
+        yield plan.train(row, reward, [*task, f"reward_model={reward}"], 1)
+
+
+def _with_either_guidance(plan: Plan, method: str, task: list[str]) -> Iterator[Setting]:
+    for guidance, seeds in (("guidance=none", FEW), ("guidance=bc", 1)):
+        yield plan.train(method, guidance, [*task, f"reward_model={method}", guidance], seeds)
+
+
+def _unguided_pendulum(method: str) -> list[str]:
+    task = ["env=pendulum", "guidance=none", "demos.episodes=10", *FINAL_EVALUATION]
+    return [*task, f"reward_model={method}"]
