@@ -1,28 +1,42 @@
 """Imitation and reward learning on gymnasium. The names in `__all__` are public."""
 
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from imitation_hydra import clash
+
 if TYPE_CHECKING:
     from imitation.agents import Agent
+    from imitation.data.buffer import Buffer
+    from imitation.data.experience import Experience
+    from imitation.data.spaces import Spaces
     from imitation.data.transitions import Transitions
     from imitation.demos.episodes import Episode
     from imitation.demos.reading import load_demos
     from imitation.errors import ImitationError
     from imitation.loading import load_policy, load_reward
     from imitation.nets import Discriminator, Policy
+    from imitation.protocols import Need
     from imitation.rewards import RewardFunction, RewardModel
 
 __version__ = "0.1.0"
 
+if _message := clash():
+    warnings.warn(_message, stacklevel=2)
+
 __all__ = [
     "Agent",
+    "Buffer",
     "Discriminator",
     "Episode",
+    "Experience",
     "ImitationError",
+    "Need",
     "Policy",
     "RewardFunction",
     "RewardModel",
+    "Spaces",
     "Transitions",
     "load_demos",
     "load_policy",
@@ -32,12 +46,16 @@ __all__ = [
 # Imported on first use, so that the command line answers without torch.
 _HOMES = {
     "Agent": "agents",
+    "Buffer": "data.buffer",
     "Discriminator": "nets",
     "Episode": "demos.episodes",
+    "Experience": "data.experience",
     "ImitationError": "errors",
+    "Need": "protocols",
     "Policy": "nets",
     "RewardFunction": "rewards",
     "RewardModel": "rewards",
+    "Spaces": "data.spaces",
     "Transitions": "data.transitions",
     "load_demos": "demos.reading",
     "load_policy": "loading",

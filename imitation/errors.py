@@ -14,6 +14,10 @@ class MissingDemosError(ImitationError):
     """The command line adds how to make some."""
 
 
+class DamagedFileError(ImitationError):
+    """A stored file does not hold what was written."""
+
+
 class NonFiniteError(ImitationError):
     """A quantity of the training became NaN or infinite."""
 

@@ -20,7 +20,7 @@ ACTIONS = {-1: 2, 0: 0, 1: 3}  # Up, stay and down.
 ADDRESSES = [49, 54, 51]  # Of the ball's x and y, and of the paddle's top.
 TOP, HEIGHT, PADDLE_X, FASTEST = 44, 163, 189, 30  # In pixels.
 TRAVEL = [0, 10, 20, 23]  # How far one push has moved the paddle after so many steps.
-FIDGET = 0.1  # Random pushes while the ball is leaving. Without them a rally may repeat for ever.
+AIMS = (-2, 3)  # Pixels below the paddle's end. With only one, a rally may repeat for ever.
 
 
 def travel(steps: float) -> float:
@@ -32,7 +32,7 @@ class Script:
 
     def __init__(self) -> None:
         self.x, self.y, self.pushes = 0, 0, [0, 0]
-        self.generator = np.random.default_rng(0)
+        self.generator, self.aim = np.random.default_rng(0), 0.0
 
     def choose(self, x: int, y: int, paddle: int) -> int:
         dx, dy, self.x, self.y = x - self.x, y - self.y, x, y
@@ -41,19 +41,19 @@ class Script:
             steps = max(0, (PADDLE_X - x) / dx)
             unfolded = (y + steps * dy - TOP) % (2 * HEIGHT)  # It bounces off the walls.
             target = min(unfolded, 2 * HEIGHT - unfolded)
+        else:
+            self.aim = self.generator.uniform(*AIMS)
         drift = sum(
             push * (travel(steps + age) - travel(age)) for age, push in enumerate(self.pushes, 1)
         )
-        gap = TOP + target - paddle - drift
+        gap = TOP + target - self.aim - paddle - drift
         push = 0 if abs(gap) <= travel(steps) / 2 + 1 else int(np.sign(gap))
-        if dx < 0 and self.generator.random() < FIDGET:
-            push = int(self.generator.integers(-1, 2))
         self.pushes = [push, self.pushes[0]]
         return ACTIONS[push]
 
 
 if __name__ == "__main__":
-    out, count = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 5
+    out, count = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 3
     player = Player(build_environment(compose_config(["env=pong"])), seed=0, purpose="recording")
     script = Script()
 

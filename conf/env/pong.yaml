@@ -4,6 +4,7 @@ defaults:
   - _self_
   - override /policy: cnn
   - override /discriminator: cnn
+  - override /agent: dqn
 
 env:
   id: ale_py:ALE/Pong-v5

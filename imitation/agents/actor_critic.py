@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from imitation.agents.off_policy import OffPolicyAgent
-from imitation.data.arguments import Count, Positive, Size
+from imitation.data.arguments import Count, Positive, Size, Width
 from imitation.data.experience import Batch
 from imitation.nets.critics import make_critics
 from imitation.nets.optimizer import Adam, MovingAverage
@@ -22,9 +22,9 @@ class ActorCritic(OffPolicyAgent):
 
     actor_learning_rate: Positive = 1e-3
     critic_learning_rate: Positive = 3e-3
-    critic_hidden_sizes: Sequence[Size] = (128, 128)
+    critic_hidden_sizes: Sequence[Width] = (128, 128)
     critic_layer_norm: bool = True
-    num_critics: Size = 2
+    num_critics: Width = 2
     actor_every: Size = 2
     actor_delay: Count = 0
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 from imitation.agents.base import Agent
-from imitation.data.arguments import Positive, Size, Weight
+from imitation.data.arguments import Positive, Rows, Size, Weight
 from imitation.data.experience import Experience
 from imitation.demos.buffer import DemoBuffer
 from imitation.nets.cloning import predict_demos
@@ -20,7 +20,7 @@ class BC(Agent):
     replay_size: ClassVar[int] = 0
 
     updates: Size = 2000
-    batch_size: Size = 128
+    batch_size: Rows = 128
     learning_rate: Positive = 1e-3
     weight_decay: Weight = 0.0
     observation_noise: Weight = 0.0

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from imitation.agents.off_policy import OffPolicyAgent
-from imitation.data.arguments import Positive, Share, Size
+from imitation.data.arguments import Positive, Share, Size, Width
 from imitation.data.experience import Batch
 from imitation.nets.critics import ActionValues
 from imitation.nets.distributions import Categorical, sometimes_uniform
@@ -26,7 +26,7 @@ class DQN(OffPolicyAgent):
     learning_rate: Positive = 2e-3
     double: bool = True
     dueling: bool = True
-    value_hidden_sizes: Sequence[Size] = (128, 128)
+    value_hidden_sizes: Sequence[Width] = (128, 128)
     epsilon_start: Share = 1.0
     epsilon_end: Share = 0.05
     epsilon_decay_steps: Size = 3000

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from imitation.data.arguments import Count, Positive, ProperShare, Size, Weight
+from imitation.data.arguments import Count, Positive, ProperShare, Rows, Weight
 from imitation.data.buffer import Buffer
 from imitation.data.streams import Stream
 from imitation.nets.cloning import predict_demos
@@ -21,7 +21,7 @@ class Guidance:
     cloning_weight: Weight = 0.0
     demo_share: ProperShare = 0.0
     observation_noise: Weight = 0.0
-    batch_size: Size = 128
+    batch_size: Rows = 128
     learning_rate: Positive = 3e-3
 
     def cloning_loss(self, policy: Policy, demos: Buffer, stream: Stream) -> Tensor:

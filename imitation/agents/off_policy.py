@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from imitation.agents.base import Agent, Rate
-from imitation.data.arguments import Count, Positive, Share, Size
+from imitation.data.arguments import Count, Positive, Rows, Share, Size, Width
 from imitation.data.experience import Batch, Experience
 from imitation.nets.distributions import uniform_actions
 from imitation.protocols import Metrics
@@ -23,8 +23,8 @@ class OffPolicyAgent(Agent):
     replays = True
 
     gamma: Share = 0.99
-    n_step: Size = 3
-    batch_size: Size = 128
+    n_step: Width = 3
+    batch_size: Rows = 128
     tau: Rate = 0.02
     round_steps: Size = 32
     updates_per_step: Positive = 0.25

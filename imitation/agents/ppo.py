@@ -10,7 +10,7 @@ from pydantic import Field
 from torch import Tensor
 
 from imitation.agents.base import Agent
-from imitation.data.arguments import Positive, Share, Size, Weight
+from imitation.data.arguments import Positive, Rows, Share, Size, Weight, Width
 from imitation.data.experience import Experience
 from imitation.nets.critics import ValueFunction
 from imitation.nets.layers import Activation
@@ -38,7 +38,7 @@ class PPO(Agent):
     gae_lambda: Share = 0.95
     round_steps: Size = 1024
     epochs: Size = 10
-    batch_size: Size = 256
+    batch_size: Rows = 256
     learning_rate: Positive = 1e-3
     clip: Positive = 0.2
     value_clip: Positive | None = None
@@ -46,7 +46,7 @@ class PPO(Agent):
     value_weight: Weight = 0.5
     entropy_weight: Weight = 0.0
     max_grad_norm: Positive | None = 0.5
-    critic_hidden_sizes: Sequence[Size] = (64, 64)
+    critic_hidden_sizes: Sequence[Width] = (64, 64)
     critic_activation: Activation = "relu"
 
     def setup(self) -> None:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from imitation.agents.actor_critic import ActorCritic
-from imitation.data.arguments import Size, Weight
+from imitation.data.arguments import Size, Weight, Width
 from imitation.data.experience import Batch
 from imitation.nets.optimizer import MovingAverage
 from imitation.protocols import Metrics, Need, Needs
@@ -61,6 +61,6 @@ class TD3(ActorCritic):
 class DDPG(TD3):
     name = "ddpg"
 
-    num_critics: Size = 1
+    num_critics: Width = 1
     actor_every: Size = 1
     target_noise: Weight = 0.0

@@ -13,7 +13,9 @@ COMMANDS = {
     "record": "Record demonstrations from a saved policy.",
     "check": "Say how demonstrations were read, and what is wrong with them.",
     "report": "Make tables and figures of a sweep.",
+    "export": "Write a saved policy as a file that needs only torch.",
     "dashboard": "Publish a wandb dashboard.",
+    "completion": "Set up Tab completion for bash or zsh.",
 }
 
 HELP = """\
@@ -46,6 +48,12 @@ def main(arguments: list[str] | None = None) -> int:
             raise ImitationError(f"There is no command {command}. {suggestion(command, COMMANDS)}")
     except ImitationError as error:
         print(f"error: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        if error.filename is None:
+            raise
+        fix = "Check the path, its permissions and the free space."
+        print(f"error: Cannot use {error.filename}: {error.strerror}. {fix}", file=sys.stderr)
         return 1
     except KeyboardInterrupt as interrupt:
         return 128 + int(getattr(interrupt, "signal_number", signal.SIGINT))

@@ -5,14 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from imitation.cli.filming import film
-from imitation.cli.inputs import Config, build_demos, build_environment, factory, section
+from imitation.cli.inputs import (
+    FACTORY_GROUPS,
+    Config,
+    build_demos,
+    build_environment,
+    factory,
+    section,
+)
 from imitation.data.arguments import checked, construct
-from imitation.errors import ImitationError, MissingDemosError, suggestion
+from imitation.errors import ImitationError, MissingDemosError
 from imitation.runs.settings import by_key, command_line
 from imitation.training import NestedAlgorithm, Schedule, train
-
-KEYS = ("name", "seed", "steps", "device", "threads", "demos", "schedule", "env", "logger")
-FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")
 
 
 def build_algorithm(config: Config) -> NestedAlgorithm:
@@ -32,8 +36,6 @@ def run_job(
     resume: bool = False,
     quiet: bool = False,
 ) -> dict[str, Any]:
-    for key in config.keys() - {*KEYS, *FACTORY_GROUPS}:
-        raise ImitationError(f"There is no key {key}. {suggestion(key, KEYS)}")
     name = None if config["name"] is None else str(config["name"])
     settings = checked("", train, {"threads": config["threads"], "name": name})
     schedule = construct(

@@ -4,7 +4,6 @@ import os
 import re
 import secrets
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue
 
 from imitation.errors import ImitationError, suggestion
-from imitation.runs.settings import job_folder
+from imitation.runs.settings import flattened, job_folder
 
 _PACKAGE = Path(__file__).parents[1]
 CONF_DIR = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
@@ -27,13 +26,13 @@ TEXT_KEYS = (
     "name",
     "reward_model.path",
 )
+PLUGIN_GROUPS = ("hydra/launcher", "hydra/sweeper")
 EXTRAS = {
-    **{
-        "hydra/launcher/joblib": "joblib",
-        "hydra/launcher/ray": "ray",
-        "hydra/sweeper/optuna": "optuna",
-    },
-    **dict.fromkeys(("hydra/launcher/submitit_local", "hydra/launcher/submitit_slurm"), "submitit"),
+    "hydra/launcher/joblib": "joblib",
+    "hydra/launcher/ray": "ray",
+    "hydra/launcher/submitit_local": "submitit",
+    "hydra/launcher/submitit_slurm": "submitit",
+    "hydra/sweeper/optuna": "optuna",
 }
 
 
@@ -91,7 +90,7 @@ def as_text(argument: str, sweeping: bool = False) -> str:
 def with_preset(argument: str) -> list[str]:
     """Hydra's defaults list cannot depend on the launcher, as the tuned layers do on the agent."""
     group, _, option = argument.partition("=")
-    is_plugin = group in ("hydra/launcher", "hydra/sweeper") and option.isidentifier()
+    is_plugin = group in PLUGIN_GROUPS and option.isidentifier()
     has_preset = is_plugin and (CONF_DIR / f"{group}_preset" / f"{option}.yaml").is_file()
     return [f"{group}_preset={option}", argument] if has_preset else [argument]
 
@@ -117,35 +116,39 @@ def explain(error: Exception, arguments: list[str]) -> ImitationError:
         key = match[1]
         if key.startswith("env.kwargs."):
             return ImitationError(f"{key} is a new key. Write it with a plus: +{key}=VALUE.")
-        return ImitationError(
-            f"There is no key {key} here. {suggestion(key, _keys(arguments, key))}"
-        )
+        return ImitationError(f"There is no key {key} here. {_suggest_key(key, arguments)}")
     if isinstance(error, MissingMandatoryValue):
         return ImitationError(f"{error.full_key} has no value. Give {error.full_key}=VALUE.")
     return ImitationError(" ".join(message.split("\n\n")[0].split()))
 
 
-def _keys(arguments: list[str], misspelt: str) -> list[str]:
-    """The keys of the chosen options, narrowed to the misspelt key's group if that exists."""
-    groups = {path.name for path in CONF_DIR.iterdir() if path.is_dir()} - {
-        "tuned",
-        "hydra",
-        "__pycache__",
+def group_options() -> dict[str, list[str]]:
+    """Of the groups that a user chooses from."""
+    found = {
+        group.name: sorted(path.stem for path in group.glob("*.yaml"))
+        for group in sorted(CONF_DIR.iterdir())
     }
-    choices = [
-        argument
-        for argument in arguments
-        if argument.partition("=")[0] in groups
-        and (CONF_DIR / f"{argument.replace('=', '/')}.yaml").is_file()
-    ]
-    keys = [*_leaves(compose_config(choices)), *groups, "resume", "repeats"]
-    group = misspelt.partition(".")[0]
-    return [key for key in keys if key.startswith(f"{group}.")] or keys
+    found["hydra/launcher"], found["hydra/sweeper"] = ["basic"], ["basic"]
+    for plugin in EXTRAS:
+        group, _, option = plugin.rpartition("/")
+        found[group].append(option)
+    return {group: options for group, options in found.items() if options}
 
 
-def _leaves(config: dict[str, Any], prefix: str = "") -> Iterator[str]:
-    for key, value in config.items():
-        if isinstance(value, dict) and value:
-            yield from _leaves(value, f"{prefix}{key}.")
-        elif not key.startswith("_"):
-            yield prefix + key
+def known_keys(arguments: list[str]) -> list[str]:
+    """The groups, and the keys of the options that the arguments choose."""
+    groups, chosen = group_options(), []
+    for argument in arguments:
+        group, _, option = argument.partition(",")[0].partition("=")
+        if option in groups.get(group, ()) and group not in ("search", *PLUGIN_GROUPS):
+            chosen.append(f"{group}={option}")
+    with initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE):
+        config: Any = OmegaConf.to_container(compose("config", chosen))
+    keys = [key for key in flattened(config) if not key.endswith("_target_")]
+    return [*keys, *groups, "resume", "hydra.run.dir", "hydra.sweep.dir"]
+
+
+def _suggest_key(misspelt: str, arguments: list[str]) -> str:
+    """From the misspelt key's group, if that exists."""
+    keys, group = known_keys(arguments), misspelt.partition(".")[0]
+    return suggestion(misspelt, [key for key in keys if key.startswith(f"{group}.")] or keys)

@@ -5,14 +5,17 @@ from imitation.errors import ImitationError, one_line
 
 
 def main(arguments: list[str]) -> None:
-    call_with_options(publish, arguments)
+    call_with_options(dashboard, arguments)
 
 
-def publish(entity: str, project: str = "imitation", name: str = "imitation") -> None:
+def dashboard(entity: str, project: str = "imitation", name: str = "imitation") -> None:
     """usage: imitate dashboard entity=TEAM_OR_USER [project=imitation] [name=imitation]
 
     Adds a saved view to a wandb project: score, discriminator health, agent and speed, with the
     seeds of each setting as one line. It needs `wandb login`.
+
+    example:
+      imitate dashboard entity=my-lab project=walkers
     """
     from imitation.report.dashboard import build_workspace
 

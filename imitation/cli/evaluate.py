@@ -9,14 +9,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from imitation.cli.options import call_with_options
+from imitation.cli.saved import saved_config
 from imitation.data.arguments import Count, Size
+from imitation.runs.folder import RunFolder
 
 
 def main(arguments: list[str]) -> None:
-    call_with_options(evaluate_run, arguments)
+    call_with_options(evaluate, arguments)
 
 
-def evaluate_run(
+def evaluate(
     run: Path,
     episodes: Size | None = None,
     seed: Count | None = None,
@@ -30,20 +32,22 @@ def evaluate_run(
 
     video=true films the first episode into the run's folder, with the learned reward, the
     discriminator's logit and the true reward on each frame. video=FILE names an .mp4 or a .gif.
-    """
-    from imitation.cli.inputs import build_environment
-    from imitation.cli.saved import saved_config
-    from imitation.loading import load_policy
-    from imitation.runs.folder import RunFolder
-    from imitation.training.console import describe_result
-    from imitation.training.evaluation import Anchors, Player, evaluate
 
+    examples:
+      imitate evaluate run=RUN episodes=50 format=json
+      imitate evaluate run=RUN video=true
+    """
     config, summary = saved_config(run), RunFolder(run).read_summary()
+    from imitation.cli.inputs import build_environment
+    from imitation.loading import load_policy
+    from imitation.training import evaluation
+    from imitation.training.console import describe_result
+
     episodes = episodes or int(config["schedule"]["final_episodes"])
-    anchors = Anchors(summary["random_return"], summary["reference_return"])
-    player = Player(build_environment(config), summary["seed"] if seed is None else seed)
+    anchors = evaluation.Anchors(summary["random_return"], summary["reference_return"])
+    player = evaluation.Player(build_environment(config), summary["seed"] if seed is None else seed)
     with closing(player):
-        result = evaluate(load_policy(run), player, episodes, anchors)
+        result = evaluation.evaluate(load_policy(run), player, episodes, anchors)
     if format == "json":
         print(json.dumps({"method": summary["method"], "episodes": episodes, **result}))
     else:

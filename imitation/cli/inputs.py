@@ -9,9 +9,17 @@ from hydra.utils import instantiate
 from imitation.data.arguments import construct
 from imitation.demos.keys import Demos
 from imitation.envs import Environment
-from imitation.errors import ImitationError
+from imitation.errors import ImitationError, suggestion
 
 Config = dict[str, Any]
+KEYS = ("name", "seed", "steps", "device", "threads", "demos", "schedule", "env", "logger")
+FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")
+
+
+def refuse_unknown_keys(config: Config) -> None:
+    """Those that a plus added. Constructors check the keys within a group."""
+    for key in config.keys() - {*KEYS, *FACTORY_GROUPS}:
+        raise ImitationError(f"There is no key {key}. {suggestion(key, KEYS)}")
 
 
 def build_environment(config: Config) -> Environment:

@@ -15,7 +15,7 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from imitation.cli.composition import explain, resolved, task_overrides
-from imitation.cli.inputs import Config, build_demos
+from imitation.cli.inputs import Config, build_demos, refuse_unknown_keys
 from imitation.cli.sweeps import ABOUT_THE_JOB, Outcomes
 from imitation.data.arguments import Count, Size, checked
 from imitation.demos.selection import file_digest
@@ -66,6 +66,7 @@ def _runs(folder: Path, config: Config, overrides: list[str]) -> Iterator[Run]:
         return range(seed, seed + repeats)
 
     chosen = seeds(**checked("", seeds, {"seed": config["seed"], "repeats": config.pop("repeats")}))
+    refuse_unknown_keys(config)
     overrides = [each for key, each in by_key(overrides).items() if key not in ABOUT_THE_JOB]
     if len(chosen) == 1:
         yield Run(RunFolder(folder), config, overrides)

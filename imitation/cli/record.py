@@ -8,9 +8,11 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from imitation.cli.options import call_with_options
+from imitation.cli.saved import saved_config
 from imitation.data.arguments import Count, Share, Size
 from imitation.data.files import refuse_existing
 from imitation.errors import ImitationError
+from imitation.runs.folder import RunFolder
 
 COMMA_SEPARATED = BeforeValidator(lambda text: text.strip("[]").split(","))
 
@@ -37,18 +39,20 @@ def record(
       overwrite  true replaces an existing file.
 
     Each combination of `at` and `noise` gives `episodes` episodes, in the order given.
+
+    examples:
+      imitate record run=RUN out=expert.npz episodes=5
+      imitate record run=RUN out=ranked.npz at=2000,4000,8000 episodes=3
     """
+    out, folder = refuse_existing("out", out, overwrite), RunFolder(run)
+    config, saved = saved_config(run), folder.snapshot_steps()
     from imitation.cli.inputs import build_environment
-    from imitation.cli.saved import saved_config
     from imitation.data.streams import Stream
     from imitation.demos.episodes import Episode, mean_return
     from imitation.demos.native import save_demos
     from imitation.loading import load_policy
-    from imitation.runs.folder import RunFolder
     from imitation.training.evaluation import Player
 
-    out, folder = refuse_existing("out", out, overwrite), RunFolder(run)
-    environment, saved = build_environment(saved_config(run)), folder.snapshot_steps()
     if at and not saved:
         raise ImitationError(f"{run} has no snapshots of its policy. Leave out at=.")
     nearest = [min(saved, key=lambda steps: abs(steps - wanted)) for wanted in at]
@@ -56,7 +60,7 @@ def record(
 
     recorded: list[Episode] = []
     stream = Stream(seed, "noise")
-    with closing(Player(environment, seed, purpose="recording")) as player:
+    with closing(Player(build_environment(config), seed, purpose="recording")) as player:
         for (name, source), probability in product(sources.items(), noise):
             policy = load_policy(source)
             if probability and not policy.spaces.bounded:

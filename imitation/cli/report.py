@@ -15,6 +15,9 @@ def report(runs: Path, out: Path | None = None) -> None:
     Finds the runs under DIR and what varied among them, and groups their seeds. It writes learning
     curves, final scores, performance profiles and probabilities of improvement, as PDF, PNG, CSV,
     Markdown and LaTeX, and all of them as index.html. The sweep may still be running.
+
+    example:
+      imitate report runs=SWEEP
     """
     from imitation.report.writing import write_report
 

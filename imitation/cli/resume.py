@@ -11,28 +11,30 @@ from omegaconf.errors import OmegaConfBaseException
 
 from imitation.cli.composition import compose_config
 from imitation.cli.options import split_options
+from imitation.cli.saved import saved_config
 from imitation.errors import ImitationError
+from imitation.runs.folder import RunFolder
 
 CHANGEABLE = ("steps", "device", "threads", "demos.path")
 
 
 def resume(arguments: list[str]) -> None:
     started = time.perf_counter()
-    from imitation.cli.build import run_job
-    from imitation.cli.saved import saved_config
-    from imitation.runs.folder import RunFolder
-
     run = Path(split_options([a for a in arguments if a.startswith("resume=")])["resume"])
     config, summary = saved_config(run), RunFolder(run).read_summary()
     # Repeating the original command line, with resume= added, changes nothing.
     options = split_options([a for a in arguments if a not in summary["overrides"]])
     del options["resume"]
     budget = config["steps"]
-    if config["demos"]["path"] is not None and not Path(config["demos"]["path"]).exists():
-        config["demos"]["path"] = summary["demos_path"]  # It was relative to another directory.
+    if config["demos"]["path"] is not None:  # It may be relative to another directory, or machine.
+        places = [summary["demos_path"], config["demos"]["path"], RunFolder(run).kept_demos()]
+        found = (place for place in places if place and Path(place).exists())
+        config["demos"]["path"] = str(next(found, summary["demos_path"]))
     for key, text in options.items():
         if key == "demos.path":
             config["demos"] |= {"path": text, "episodes": summary["demos_episodes"]}
+        elif key == "reward_model.path" and "path" in config["reward_model"]:
+            config["reward_model"]["path"] = text
         elif key in CHANGEABLE:
             config[key] = _parsed(text)
         elif not key.startswith("hydra."):
@@ -46,6 +48,8 @@ def resume(arguments: list[str]) -> None:
         raise ImitationError(
             f"{run} has already taken {summary['env_steps']:,} steps. Give at least that many."
         )
+    from imitation.cli.build import run_job
+
     run_job(config, run, summary["overrides"], started, resume=True)
 
 

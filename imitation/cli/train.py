@@ -25,20 +25,22 @@ def main(arguments: list[str]) -> None:
     sweeping, launch = "-m" in arguments or "--multirun" in arguments, uuid.uuid4().hex
     quoted = [each for argument in arguments for each in with_preset(as_text(argument, sweeping))]
 
+    failures: list[Exception] = []
+
     def job(config: DictConfig) -> float | None:
-        return perform(config, launch)
+        try:
+            return perform(config, launch)
+        except (ImitationError, OmegaConfBaseException) as error:  # Only outside a sweep.
+            failures.append(error)  # Raised through Hydra, it would get a second heading.
+            return None
 
     try:
         with _command_line(quoted), summarizing(launch):
             hydra.main(str(CONF_DIR), "config", VERSION_BASE)(job)()
+        for failure in failures:
+            raise failure
     except (HydraException, OmegaConfBaseException) as error:
         raise explain(error, arguments) from error
-    except OSError as error:
-        if error.filename is None:
-            raise
-        raise ImitationError(
-            f"Cannot use {error.filename}: {error.strerror}. Check the path and its permissions."
-        ) from error
 
 
 @contextmanager

@@ -11,6 +11,8 @@ from imitation.errors import ImitationError, suggestion
 
 Count = Annotated[int, Field(ge=0)]
 Size = Annotated[int, Field(ge=1)]
+Width = Annotated[int, Field(ge=1, le=2**14)]  # Of what is held at once: units, envs, networks.
+Rows = Annotated[int, Field(ge=1, le=2**20)]  # Of a batch.
 Finite = Annotated[float, Field(allow_inf_nan=False)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]

@@ -122,13 +122,14 @@ class OneHot(Codec):
         super().__init__(starts, starts + counts - 1, dtype, whole=True)
         self.choices = counts.reshape(-1).tolist()
         self.size, self.radius = sum(self.choices), np.ones(sum(self.choices))
-        self._groups = np.repeat(np.arange(counts.size), self.choices)
+        # For each column of a row: which number it belongs to, and which value it stands for.
+        self.groups = np.repeat(np.arange(counts.size), self.choices)
         self._firsts = np.cumsum(self.choices) - self.choices
-        self._values = np.arange(self.size) + (self.low - self._firsts)[self._groups]
+        self.values = np.arange(self.size) + (self.low - self._firsts)[self.groups]
 
     def encode(self, values: Any) -> np.ndarray:
         numbers = _plain(values).reshape(-1, len(self.choices))
-        rows = numbers[:, self._groups] == self._values
+        rows = numbers[:, self.groups] == self.values
         if np.count_nonzero(rows) < numbers.size:
             row, group = np.argwhere(~np.logical_or.reduceat(rows, self._firsts, axis=1))[0]
             raise ImitationError(

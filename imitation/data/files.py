@@ -9,19 +9,28 @@ from imitation.errors import ImitationError
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a temporary path, which takes the place of `path` once it is written."""
-    temporary = path.with_name(f".{path.name}.partial")
+def writing(path: Path) -> Iterator[None]:
     try:
-        yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        temporary.replace(path)
+        yield
     except OSError as error:
         raise ImitationError(
             f"Cannot write {path}: {error.strerror or error}. "
             "Check the folder's permissions and free space."
         ) from error
+
+
+@contextmanager
+def replacing(path: Path, keep_as: Path | None = None) -> Iterator[Path]:
+    """Yields a temporary path, which takes the place of `path` once it is written."""
+    temporary = path.with_name(f".{path.name}.partial")
+    try:
+        with writing(path):
+            yield temporary
+            with temporary.open("rb+") as file:
+                os.fsync(file.fileno())
+            if keep_as is not None and path.exists():
+                path.replace(keep_as)
+            temporary.replace(path)
     finally:
         with suppress(OSError):
             temporary.unlink()

@@ -1,6 +1,7 @@
 """Nested state in a safetensors file: arrays as tensors, the rest as JSON. No pickle."""
 
 import json
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
 from imitation.data.files import replacing
-from imitation.errors import ImitationError, NonFiniteError
+from imitation.errors import DamagedFileError, ImitationError, NonFiniteError
 
 HEADER = "imitation"
 
@@ -28,14 +29,15 @@ class Format:
         path = Path(run).expanduser()
         return path if path.is_file() else path / f"{self.name}.safetensors"
 
-    def save(self, path: Path, content: Any) -> None:
+    def save(self, path: Path, content: Any, keep_as: Path | None = None) -> None:
         arrays: dict[str, np.ndarray] = {}
         header = {
             "format": self.name,
             "version": self.version,
             "content": _detach_arrays(content, self.name, arrays),
         }
-        with replacing(path) as temporary:
+        header["checksum"] = _checksum(header["content"], arrays)
+        with replacing(path, keep_as) as temporary:
             try:
                 save_file(arrays, temporary, metadata={HEADER: json.dumps(header)})
             except SafetensorError as error:
@@ -48,15 +50,18 @@ class Format:
             with safe_open(path, framework="numpy") as file:
                 header = json.loads((file.metadata() or {})[HEADER])
                 self._check(path, header["format"], header["version"])
-                return _attach_arrays(header["content"], file)
-        except (SafetensorError, KeyError, ValueError) as error:
-            raise ImitationError(
+                arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+            if header["checksum"] != _checksum(header["content"], arrays):
+                raise ValueError("its checksum differs")
+            return _attach_arrays(header["content"], arrays)
+        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            raise DamagedFileError(
                 f"{path} is damaged, or is not a {self.name} file ({error}). Copy it again."
             ) from error
 
     def _check(self, path: Path, name: str, version: int) -> None:
         if name != self.name:
-            raise ImitationError(f"{path} holds a {name}, not a {self.name}. Check the path.")
+            raise DamagedFileError(f"{path} holds a {name}, not a {self.name}. Check the path.")
         if version > self.version:
             raise ImitationError(
                 f"{path} has {name} format {version}, and this release reads up to "
@@ -67,6 +72,14 @@ class Format:
 POLICY = Format("policy", 1)
 REWARD = Format("reward", 1)
 CHECKPOINT = Format("checkpoint", 1)
+
+
+def _checksum(content: Any, arrays: dict[str, np.ndarray]) -> int:
+    total = zlib.crc32(json.dumps(content).encode())
+    for key, array in sorted(arrays.items()):
+        total = zlib.crc32(f"{key} {array.dtype.name} {array.shape}".encode(), total)
+        total = zlib.crc32(array.reshape(-1).data, total)
+    return total
 
 
 def _detach_arrays(value: Any, key: str, arrays: dict[str, np.ndarray]) -> Any:
@@ -86,13 +99,13 @@ def _detach_arrays(value: Any, key: str, arrays: dict[str, np.ndarray]) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _attach_arrays(value: Any, file: Any) -> Any:
+def _attach_arrays(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     if isinstance(value, list):
-        return [_attach_arrays(item, file) for item in value]
+        return [_attach_arrays(item, arrays) for item in value]
     if not isinstance(value, dict):
         return value
     if "$tensor" in value:
-        return torch.from_numpy(file.get_tensor(value["$tensor"]))
+        return torch.from_numpy(arrays[value["$tensor"]])
     if "$array" in value:
-        return file.get_tensor(value["$array"])
-    return {name: _attach_arrays(item, file) for name, item in value.items()}
+        return arrays[value["$array"]]
+    return {name: _attach_arrays(item, arrays) for name, item in value.items()}

@@ -14,7 +14,7 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from imitation.data.arguments import Count, Size
+from imitation.data.arguments import Count, Size, Width
 from imitation.data.spaces import Spaces
 from imitation.envs.guard import Guard
 from imitation.envs.wrappers import ActionRepeat, Env
@@ -39,7 +39,7 @@ class Environment:
     """A gymnasium id with its arguments and wrappers, and how many copies collect together."""
 
     id: str
-    num_envs: Size = 8
+    num_envs: Width = 8
     restart_every: Size | None = None
     """Time out a training episode after this many steps. Evaluation is not affected."""
     kwargs: dict[str, Any] = field(default_factory=dict)

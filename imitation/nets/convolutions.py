@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from imitation.data.arguments import Size
+from imitation.data.arguments import Width
 from imitation.data.codecs import Codec, ImageShape
 from imitation.data.streams import Stream
 from imitation.errors import ImitationError
 from imitation.nets.layers import ACTIVATIONS, Activation, Convolution
 
-Convolutions = Sequence[tuple[Size, Size, Size]]
+Convolutions = Sequence[tuple[Width, Width, Width]]
 """Each layer's channels, kernel size and stride."""
 
 FOR_LARGE_IMAGES = ((16, 8, 4), (32, 4, 2), (32, 3, 1))  # Half of Mnih et al. 2015's channels.

@@ -9,7 +9,7 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from imitation.data.arguments import Count, Positive, Size, Weight
+from imitation.data.arguments import Count, Positive, Size, Weight, Width
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
@@ -56,7 +56,7 @@ class MlpDiscriminator(Discriminator):
         outputs: int | None = None,
         inputs: Inputs = "state_action",
         last_features: Size | None = None,
-        hidden_sizes: Sequence[Size] = (64,),
+        hidden_sizes: Sequence[Width] = (64,),
         activation: Activation = "relu",
         normalize_observations: bool = True,
         std_floor: Positive = 0.1,
@@ -90,8 +90,8 @@ class CnnDiscriminator(Discriminator):
         outputs: int | None = None,
         inputs: Inputs = "state_action",
         convolutions: Convolutions | None = None,
-        embedding_size: Size = 64,
-        hidden_sizes: Annotated[Sequence[Size], Field(min_length=1)] = (64,),
+        embedding_size: Width = 64,
+        hidden_sizes: Annotated[Sequence[Width], Field(min_length=1)] = (64,),
         activation: Activation = "relu",
         normalize_observations: bool = True,
         std_floor: Positive = 0.1,
@@ -148,7 +148,7 @@ class ShapedDiscriminator(Discriminator):
         outputs: int | None = None,
         inputs: Literal["state", "state_action"] = "state",
         last_features: Size | None = None,
-        hidden_sizes: Sequence[Size] = (64,),
+        hidden_sizes: Sequence[Width] = (64,),
         activation: Activation = "relu",
         normalize_observations: bool = True,
         std_floor: Positive = 0.1,

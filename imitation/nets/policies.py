@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from imitation.data.arguments import Count, Positive, Size
+from imitation.data.arguments import Count, Positive, Width
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.nets.convolutions import Convolutions, ImageEncoder, randomly_shifted
@@ -78,7 +78,7 @@ class MlpPolicy(Policy):
         spaces: Spaces,
         initial_log_std: float,
         state_dependent_std: bool,
-        hidden_sizes: Sequence[Size] = (128, 128),
+        hidden_sizes: Sequence[Width] = (128, 128),
         activation: Activation = "relu",
         normalize_observations: bool = True,
         std_floor: Positive = 0.1,
@@ -114,8 +114,8 @@ class CnnPolicy(MlpPolicy):
         initial_log_std: float,
         state_dependent_std: bool,
         convolutions: Convolutions | None = None,
-        embedding_size: Size = 128,
-        hidden_sizes: Sequence[Size] = (128,),
+        embedding_size: Width = 128,
+        hidden_sizes: Sequence[Width] = (128,),
         activation: Activation = "relu",
         normalize_observations: bool = True,
         std_floor: Positive = 0.1,

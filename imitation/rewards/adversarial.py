@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from imitation.data.arguments import Positive, ProperShare, Size, Weight
+from imitation.data.arguments import Positive, ProperShare, Rows, Size, Weight
 from imitation.data.buffer import Buffer
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
@@ -33,7 +33,7 @@ class AdversarialRewardModel(JointRewardModel):
     absorbing: bool = True
     learning_rate: Positive = 1e-3
     weight_decay: Weight = 0.0
-    batch_size: Size = 128
+    batch_size: Rows = 128
     updates: Size = 4
     epochs: Size | None = None
     cover_rollout: bool = False

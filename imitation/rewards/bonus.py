@@ -7,7 +7,7 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
-from imitation.data.arguments import Positive, Size, Weight
+from imitation.data.arguments import Positive, Rows, Size, Weight, Width
 from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
@@ -64,9 +64,9 @@ class BonusRewardModel(JointRewardModel):
 
     weight: Weight = 0.1
     env_weight: Weight = 1.0
-    embedding_size: Size = 32
+    embedding_size: Width = 32
     learning_rate: Positive = 1e-3
-    batch_size: Size = 128
+    batch_size: Rows = 128
     updates: Size = 2
 
     def setup(self) -> BonusReward:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from imitation.data.arguments import Size, Weight
+from imitation.data.arguments import Weight, Width
 from imitation.data.transitions import Transitions
 from imitation.nets.layers import learning, mlp
 from imitation.rewards.bonus import BonusRewardModel, Novelty
@@ -42,7 +42,7 @@ class Curiosity(Novelty):
 class ICM(BonusRewardModel):
     name = "icm"
 
-    hidden_size: Size = 64
+    hidden_size: Width = 64
     inverse_weight: Weight = 0.8
     forward_weight: Weight = 0.2
 

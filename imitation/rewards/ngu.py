@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from imitation.data.arguments import Size
+from imitation.data.arguments import Width
 from imitation.data.state import Stateful
 from imitation.data.transitions import Transitions
 from imitation.nets.layers import learning
@@ -99,8 +99,8 @@ class NGU(BonusRewardModel):
     name = "ngu"
     state = ("memory",)
 
-    hidden_size: Size = 64
-    neighbors: Size = 10
+    hidden_size: Width = 64
+    neighbors: Width = 10
 
     def make_novelty(self) -> Novelty:
         context, size = self.context, self.embedding_size

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from imitation.data.arguments import Finite, Positive, Size, Weight
+from imitation.data.arguments import Finite, Positive, Rows, Size, Weight, Width
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.demos.buffer import DemoBuffer
@@ -55,11 +55,11 @@ class RankingRewardModel(RewardModel):
 
     schedule = "pretrain"
 
-    members: Size = 3
+    members: Width = 3
     updates: Size = 300
-    batch_size: Size = 32
-    min_snippet: Size = 25
-    max_snippet: Size = 50
+    batch_size: Rows = 32
+    min_snippet: Width = 25
+    max_snippet: Width = 50
     learning_rate: Positive = 1e-3
     weight_decay: Weight = 0.01
     offset: Finite = 0.0

@@ -8,7 +8,7 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from imitation.data.arguments import Positive, Share, Size
+from imitation.data.arguments import Positive, Rows, Share, Size, Width
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.optimizer import Adam
@@ -36,9 +36,9 @@ class RED(RewardModel):
     name = "red"
     schedule = "pretrain"
 
-    outputs: Size = 32
+    outputs: Width = 32
     updates: Size = 1000
-    batch_size: Size = 128
+    batch_size: Rows = 128
     learning_rate: Positive = 1e-3
     sigma: Positive | None = None
     expert_reward: Annotated[float, Field(gt=0, lt=1)] = 0.9

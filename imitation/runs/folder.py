@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,10 +12,11 @@ from typing import Any
 import yaml
 from filelock import FileLock, Timeout
 
-from imitation.data.files import write_text
+from imitation.data.files import replacing, write_text, writing
 from imitation.errors import ImitationError
 
 VERSION = 1
+LARGEST_KEPT_DEMOS = 20e6  # Bytes. A sweep keeps a copy a run.
 Row = dict[str, Any]
 
 
@@ -30,6 +32,8 @@ class RunFolder:
         self.snapshots = self.path / "snapshots"
         self.videos = self.path / "videos"
         self.checkpoint = self.path / "checkpoint.safetensors"
+        self.previous_checkpoint = self.path / "previous_checkpoint.safetensors"
+        self.demos = self.path / "demos"
 
     def snapshot(self, env_steps: int) -> Path:
         """The policy as it was at a checkpoint."""
@@ -37,6 +41,23 @@ class RunFolder:
 
     def snapshot_steps(self) -> list[int]:
         return sorted(int(path.stem) for path in self.snapshots.glob("[0-9]*.safetensors"))
+
+    def keep_demos(self, path: Path) -> None:
+        """A copy of a small file, so that the run resumes wherever it is taken."""
+        if path.is_file() and path.stat().st_size <= LARGEST_KEPT_DEMOS:
+            with writing(self.demos):
+                self.demos.mkdir(exist_ok=True)
+            with replacing(self.demos / path.name) as temporary:
+                shutil.copyfile(path, temporary)
+
+    def kept_demos(self) -> Path | None:
+        return next((path for path in self.demos.glob("*") if path.suffix != ".partial"), None)
+
+    def remove_unfinished_files(self) -> None:
+        """What a killed process was writing. The second kind is safetensors' own."""
+        for pattern in (".*.partial", ".tmp??????"):
+            for path in [*self.path.glob(pattern), *self.snapshots.glob(pattern)]:
+                path.unlink()
 
     def holds_a_run(self) -> bool:
         """A job that was refused leaves a summary with no `id`, and nothing worth keeping."""
@@ -64,7 +85,8 @@ class RunFolder:
             ) from None
         except OSError as error:
             raise ImitationError(
-                f"Cannot write in {self.path}: {error.strerror}. Choose another hydra.run.dir."
+                f"Cannot write in {self.path}: {error.strerror}. "
+                "Check its permissions and free space, or choose another folder."
             ) from error
         try:
             yield
@@ -107,7 +129,7 @@ class RunFolder:
         return config
 
     def append_metrics(self, row: Row) -> None:
-        with self.metrics.open("a", encoding="utf-8") as file:
+        with writing(self.metrics), self.metrics.open("a", encoding="utf-8") as file:
             file.write(json.dumps(_without_nan(row)) + "\n")
 
     def read_metrics(self, having: str = "") -> list[Row]:
@@ -117,13 +139,13 @@ class RunFolder:
 
     def sync_metrics(self) -> int:
         """Put the rows on disk, and return their size for a checkpoint to remember."""
-        with self.metrics.open("ab") as file:
+        with writing(self.metrics), self.metrics.open("ab") as file:
             os.fsync(file.fileno())
             return file.tell()
 
     def rewind_metrics(self, size: int) -> None:
         """Drop the rows that a resumed run is about to write again."""
-        with self.metrics.open("ab") as file:
+        with writing(self.metrics), self.metrics.open("ab") as file:
             file.truncate(min(size, file.tell()))
 
 

@@ -25,7 +25,7 @@ from imitation.nets import Discriminator, MlpDiscriminator, MlpPolicy, Policy
 from imitation.protocols import AgentUpdater, Context, RewardContext, RewardUpdater
 from imitation.training.evaluation import Actor, Player
 from imitation.training.meters import Averages, Stopwatch
-from imitation.training.needs import refuse_unmet
+from imitation.training.needs import refuse_beyond_memory, refuse_unmet
 
 
 class NestedAlgorithm(Stateful):
@@ -87,8 +87,15 @@ class NestedAlgorithm(Stateful):
         refuse_unmet("reward_model", self.reward_model, self.agent, context)
 
         self.steps = steps if self.agent.round_steps else 0
-        sizes = (self.agent.round_steps, self.agent.replay_size, self.reward_model.replay_size)
-        self.replay = Buffer(max(1, *sizes), env.num_envs, self.device, spaces.observations.frames)
+        sizes = {
+            "agent.round_steps": self.agent.round_steps,
+            "agent.replay_size": self.agent.replay_size,
+            "reward_model.window": self.reward_model.replay_size,
+        }
+        refuse_beyond_memory(sizes, spaces)
+        self.replay = Buffer(
+            max(1, *sizes.values()), env.num_envs, self.device, spaces.observations.frames
+        )
 
     @property
     def method(self) -> str:

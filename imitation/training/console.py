@@ -4,12 +4,13 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
 from rich.progress import BarColumn, Progress, TextColumn
 
+from imitation.data.files import writing
 from imitation.runs.folder import Row
 
 log = logging.getLogger(__name__)
@@ -21,14 +22,31 @@ class _Printer(logging.Handler):
         if not (sys.stdout.isatty() and hasattr(record, "plain_only")):
             try:
                 print(record.getMessage(), flush=True)  # The bar redirects this to above itself.
-            except BrokenPipeError:  # The reader has gone. The run goes on, and has its log.
+            except OSError:  # The reader has gone, or its disk is full. The run has its log.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _LogFile(logging.FileHandler):
+    """A full disk is for the run to report, and not for each line."""
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            super().flush()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            super().close()
+
+    def handleError(self, record: logging.LogRecord) -> None:
+        if not isinstance(sys.exception(), OSError):
+            super().handleError(record)
 
 
 @contextmanager
 def logging_to(path: Path) -> Iterator[None]:
     logger = logging.getLogger("imitation")
-    file = logging.FileHandler(path, encoding="utf-8")
+    with writing(path):
+        file = _LogFile(path, encoding="utf-8", errors="backslashreplace")
     file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     handlers = [file, _Printer(logging.INFO)]
     level, propagate = logger.level, logger.propagate

@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from imitation.data.arguments import Size
+from imitation.data.arguments import Size, Width
+from imitation.errors import ImitationError
 from imitation.runs.folder import Row, RunFolder
 from imitation.training.algorithm import NestedAlgorithm
 from imitation.training.console import ProgressReport, describe_result, logging_to
@@ -40,7 +41,7 @@ def train(
     logger: Logger | None = None,
     resume: bool = False,
     name: str | None = None,
-    threads: Size = 1,
+    threads: Width = 1,
     config: Row | None = None,
     overrides: Sequence[str] = (),
     started: float | None = None,
@@ -137,7 +138,8 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
     except Exception as error:
         log.debug("The run failed.", exc_info=True)
         summary["error"] = str(error) or type(error).__name__
-        record.end("failed")
+        with suppress(ImitationError):  # On a full disk this fails too, and would hide the cause.
+            record.end("failed")
         log.info("Failed at step %d. The last good checkpoint is in %s", summary["env_steps"], path)
         raise
     record.end("finished")

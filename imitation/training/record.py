@@ -6,11 +6,13 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
-from imitation.data.storage import CHECKPOINT, POLICY, REWARD
+from imitation.data.files import writing
+from imitation.data.storage import POLICY, REWARD
 from imitation.errors import ImitationError
 from imitation.runs.diagnosis import diagnose
 from imitation.runs.folder import Row, RunFolder
 from imitation.training.algorithm import NestedAlgorithm
+from imitation.training.checkpoints import load_checkpoint, save_checkpoint
 from imitation.training.curve import draw_curve
 from imitation.training.evaluation import Anchors
 from imitation.training.loggers import Logger
@@ -59,6 +61,8 @@ class RunRecord:
             "versions": versions(),
             "git_commit": git_commit(),
         }
+        if demos and demos.keys.path is not None:
+            self.folder.keep_demos(demos.path)
 
     def reopen(self) -> None:
         self.summary = self.folder.read_summary()
@@ -68,16 +72,17 @@ class RunRecord:
         if demos.digest != self.summary["demos_digest"]:
             raise ImitationError(
                 f"The demonstrations in {demos.path} are not those that the run began with. "
-                "Give the original file with demos.path=FILE, or start a new run."
+                f"Give the original with demos.path={self.folder.kept_demos() or 'FILE'}, "
+                "or start a new run."
             )
         self.summary["demos_path"] = str(demos.path)
 
     def restore(self) -> bool:
         """Load the checkpoint. False if the run has none yet, and so starts from the beginning."""
-        if not self.folder.checkpoint.exists():
+        self.folder.remove_unfinished_files()
+        if (saved := load_checkpoint(self.folder)) is None:
             self.folder.rewind_metrics(0)
             return False
-        saved = CHECKPOINT.load(self.folder.checkpoint)
         self.algorithm.load_state_dict(saved["algorithm"])
         self.algorithm.stopwatch.load_state_dict(saved["stopwatch"])
         self.folder.rewind_metrics(saved["metrics_bytes"])
@@ -86,19 +91,20 @@ class RunRecord:
     def checkpoint(self) -> None:
         algorithm = self.algorithm
         with algorithm.stopwatch.phase("checkpoint"):
-            content = {
-                "algorithm": algorithm.state_dict(),
-                "stopwatch": algorithm.stopwatch.state_dict(),
-                "metrics_bytes": self.folder.sync_metrics(),
-            }
-            CHECKPOINT.save(self.folder.checkpoint, content)
-            self.folder.snapshots.mkdir(exist_ok=True)
+            with writing(self.folder.snapshots):
+                self.folder.snapshots.mkdir(exist_ok=True)
             policy = algorithm.agent.final_policy.pack()
             for path in (self.folder.policy, self.folder.snapshot(algorithm.env_steps)):
                 POLICY.save(path, policy)
             for name, function in algorithm.reward_model.stored().items():
                 content = function.pack() | {"used": algorithm.agent.round_steps > 0}
                 REWARD.save(self.folder.path / f"{name}.safetensors", content)
+            content = {
+                "algorithm": algorithm.state_dict(),
+                "stopwatch": algorithm.stopwatch.state_dict(),
+                "metrics_bytes": self.folder.sync_metrics(),
+            }
+            save_checkpoint(self.folder, content)  # Last, so a resumed run lacks none of the above.
 
     def film(self) -> None:
         """Of the last checkpoint. A failure is told once, and never ends the run."""
@@ -144,7 +150,9 @@ class RunRecord:
         try:
             rows = self.folder.read_metrics()
             self.summary["diagnosis"] = diagnose(self.summary, rows) if status == "finished" else []
-            draw_curve(self.folder.curve, rows, title)
-            self.set_status(status)
+            try:
+                draw_curve(self.folder.curve, rows, title)
+            finally:
+                self.set_status(status)
         finally:
             self.logger.finish(self.summary)

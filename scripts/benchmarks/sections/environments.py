@@ -19,10 +19,7 @@ DEMOS = "demos.npz"
 
 
 def box2d(plan: Plan) -> Iterator[Setting]:
-    for env, agent, controls in (
-        ("lunarlander", "dqn", {UNGUIDED: ["guidance=none"]}),
-        ("bipedalwalker", "sac", {UNGUIDED: ["guidance=none"]}),
-    ):
+    for env, agent in (("lunarlander", "dqn"), ("bipedalwalker", "sac")):
         row, task = f"{env}, {agent}", [f"env={env}", f"agent={agent}", *FINAL_EVALUATION]
         yield (expert := plan.train(row, "expert", [*task, "reward_model=env"], 1))
         demos = _recording(expert, episodes=10)

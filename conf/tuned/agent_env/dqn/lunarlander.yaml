@@ -1,0 +1,6 @@
+# @package _global_
+steps: 60000
+agent:
+  learning_rate: 1.0e-3
+  epsilon_decay_steps: 5000
+  average_rate: 0.003

@@ -1,0 +1,5 @@
+# @package _global_
+reward_model:
+  batch_size: 64
+discriminator:
+  gradient_penalty: 0.03  # It sums over every pixel.
