@@ -28,53 +28,53 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-name: null      # Of the run. null: METHOD-AGENT-ENV.
-seed: 0
-repeats: 1      # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
-steps: 100000   # Env steps, over all envs.
-device: cpu     # cpu, cuda, cuda:1 or auto.
-threads: 1      # Of torch. Networks this small gain nothing from more.
+name: null     # Of the run. null: METHOD-AGENT-ENV.
+seed: 0        # The same seed gives the same bits.
+repeats: 1     # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
+steps: 100000  # Env steps, over all envs.
+device: cpu    # cpu, cuda, cuda:1 or auto.
+threads: 1     # Of torch. Networks this small gain nothing from more.
 
 demos:
-  path: null              # A file, folder, pattern or Minari id. null: the bundled ones.
-  episodes: null          # The first N. null: all of a file, or bundled_episodes.
-  stride: 1               # Every k-th transition.
-  bundled: null           # The env chooses these two.
-  bundled_episodes: null
+  path: null                 # A file, folder, pattern or Minari id. null: the bundled ones.
+  episodes: null             # The first N. null: all of a file, or bundled_episodes.
+  stride: 1                  # Every k-th transition.
+  bundled: null              # The name of the bundled ones. The env chooses.
+  bundled_episodes: null     # How many of them a run uses. The env chooses.
   # How to read them. null: as their names and shapes suggest.
-  fields:                 # Each is a key, a pattern, a column's number, a range, or a list. []: none.
-    observations: null
-    next_observations: null
-    actions: null
-    rewards: null
-    terminations: null
-    truncations: null
-    dones: null           # Either kind of end.
-    continues: null       # 0 at an end, or in padding.
-    starts: null          # Flags, or row numbers.
-    lengths: null
-    episode_ids: null
-    step_numbers: null
-  layout: null            # The leading axes: steps, episodes (episode, time) or parallel (time, env).
-  drop_columns: []        # Of the observations, from 0.
-  episode_length: null    # End an episode every N steps, or after each length of a list.
-  split_at_jumps: false   # End an episode wherever the state jumps.
-  delimiter: null         # Of a table: one character, tab or space.
-  decimal: null           # Of a table: point or comma.
-  max_gigabytes: null     # How much they may unpack to.
+  fields:
+    observations: null       # A key, a pattern, a column's number, a range, or a list of them. []: none.
+    next_observations: null  # As above, like all fields.
+    actions: null            # As the env takes them.
+    rewards: null            # They give the score's reference.
+    terminations: null       # The env ended the episode.
+    truncations: null        # It ran out of time.
+    dones: null              # Either kind of end.
+    continues: null          # 0 at an end, or in padding.
+    starts: null             # Flags, or row numbers.
+    lengths: null            # Of the episodes.
+    episode_ids: null        # Each row's episode.
+    step_numbers: null       # Each row's place in its episode.
+  layout: null               # The leading axes: steps, episodes (episode, time) or parallel (time, env).
+  drop_columns: []           # Of the observations, from 0.
+  episode_length: null       # End an episode every N steps, or after each length of a list.
+  split_at_jumps: false      # End an episode wherever the state jumps.
+  delimiter: null            # Of a table: one character, tab or space.
+  decimal: null              # Of a table: point or comma.
+  max_gigabytes: null        # How much they may unpack to.
   # Repairs.
-  drop_episodes: []       # From 0.
-  skip_steps: 0           # At the start of each episode.
-  shift_actions: 0        # 1 gives each state the following row's action, and -1 the previous one's.
-  rescale_actions: false  # From [-1, 1] to the env's bounds.
-  terminated: null        # Whether the env ended the episodes. null: as the file and the audit say.
-  repair: true            # Make the repairs that the audit is sure of.
+  drop_episodes: []          # From 0.
+  skip_steps: 0              # At the start of each episode.
+  shift_actions: 0           # 1 gives each state the following row's action, and -1 the previous one's.
+  rescale_actions: false     # From [-1, 1] to the env's bounds.
+  terminated: null           # Whether the env ended the episodes. null: as the file and the audit say.
+  repair: true               # Make the repairs that the audit is sure of.
 
-schedule:                 # In env steps.
-  log_every: null         # null: 50 times a run.
-  evaluate_every: null    # null: 10 times a run.
-  checkpoint_every: null  # null: 10 times a run.
-  video_every: null       # null: never. Else also at the end.
+schedule:
+  log_every: null         # In env steps. null: 50 times a run.
+  evaluate_every: null    # In env steps. null: 10 times a run.
+  checkpoint_every: null  # In env steps. null: 10 times a run.
+  video_every: null       # In env steps, and at the end. null: never.
   episodes: 2             # Of each evaluation along the way.
   final_episodes: 10      # Of the evaluation that gives the run's score.
 

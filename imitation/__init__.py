@@ -9,34 +9,38 @@ from imitation_hydra import clash
 if TYPE_CHECKING:
     from imitation.agents import Agent
     from imitation.data.buffer import Buffer
-    from imitation.data.experience import Experience
+    from imitation.data.experience import Batch, Experience
     from imitation.data.spaces import Spaces
+    from imitation.data.streams import Stream
     from imitation.data.transitions import Transitions
     from imitation.demos.episodes import Episode
     from imitation.demos.reading import load_demos
     from imitation.errors import ImitationError
-    from imitation.loading import load_policy, load_reward
+    from imitation.loading import LoadedReward, load_policy, load_reward
     from imitation.nets import Discriminator, Policy
     from imitation.protocols import Need
     from imitation.rewards import RewardFunction, RewardModel
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"
 
 if _message := clash():
     warnings.warn(_message, stacklevel=2)
 
 __all__ = [
     "Agent",
+    "Batch",
     "Buffer",
     "Discriminator",
     "Episode",
     "Experience",
     "ImitationError",
+    "LoadedReward",
     "Need",
     "Policy",
     "RewardFunction",
     "RewardModel",
     "Spaces",
+    "Stream",
     "Transitions",
     "load_demos",
     "load_policy",
@@ -46,16 +50,19 @@ __all__ = [
 # Imported on first use, so that the command line answers without torch.
 _HOMES = {
     "Agent": "agents",
+    "Batch": "data.experience",
     "Buffer": "data.buffer",
     "Discriminator": "nets",
     "Episode": "demos.episodes",
     "Experience": "data.experience",
     "ImitationError": "errors",
+    "LoadedReward": "loading",
     "Need": "protocols",
     "Policy": "nets",
     "RewardFunction": "rewards",
     "RewardModel": "rewards",
     "Spaces": "data.spaces",
+    "Stream": "data.streams",
     "Transitions": "data.transitions",
     "load_demos": "demos.reading",
     "load_policy": "loading",

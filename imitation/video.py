@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from imitation.data.files import replacing
 from imitation.demos.episodes import Episode
 from imitation.envs import Environment
+from imitation.envs.making import frames_a_step
 from imitation.errors import ImitationError, import_extra
 from imitation.loading import load_policy, load_reward
 from imitation.training.evaluation import Player
@@ -46,7 +47,7 @@ def _play(
     policy, player, steps = load_policy(run), Player(environment, seed), count()
     frames: dict[int, Image.Image] = {}
     with closing(environment.make()) as env:
-        rate = env.metadata.get("render_fps", FRAMES_A_SECOND) / environment.frames_a_step
+        rate = env.metadata.get("render_fps", FRAMES_A_SECOND) / frames_a_step(env)
     every = max(1, round(rate / FRAMES_A_SECOND))
 
     def act(observations: list[Any]) -> np.ndarray:

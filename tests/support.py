@@ -10,10 +10,12 @@ import gymnasium as gym
 import numpy as np
 import torch
 
+from imitation import load_policy, load_reward
 from imitation.cli import main
 from imitation.cli.build import build_algorithm
 from imitation.cli.composition import compose_config
 from imitation.data.buffer import Buffer
+from imitation.data.storage import CHECKPOINT
 from imitation.data.transitions import Transitions
 from imitation.demos.episodes import Episode
 
@@ -35,7 +37,7 @@ TINY = {
         *_LEARNER,
         "agent.start_steps=64",
         "agent.random_steps=0",
-        "agent.actor_delay=0",
+        "agent.actor_start_updates=0",
         "agent.round_steps=32",
         "agent.updates_per_step=0.125",
         "++guidance.warm_start_updates=10",
@@ -55,10 +57,10 @@ TINY = {
 _QUICK_REWARDS = {
     "red": ["updates=5"],
     "pdeil": ["train_every=32"],
-    "trex": ["updates=5", "members=2", "ranks=[1,3,2]"],
+    "trex": ["updates=5", "num_members=2", "ranks=[1,3,2]"],
     "drex": [
         "updates=5",
-        "members=2",
+        "num_members=2",
         "cloning_updates=5",
         "noise_levels=2",
         "episodes_per_level=1",
@@ -80,11 +82,11 @@ def tiny(agent, reward_model, env="pendulum"):
         "discriminator.hidden_sizes=[16]",
     ]
     overrides += [f"reward_model.{key}" for key in _QUICK_REWARDS.get(reward_model, [])]
-    overrides += ["env.restart_every=200", f"steps={640 if reward_model == 'drex' else 256}"]
+    overrides += ["env.training_time_limit=200", f"steps={640 if reward_model == 'drex' else 256}"]
     if agent == "ppo":
         return [*overrides, "agent.round_steps=128", "agent.epochs=2"]
     overrides += ["agent.start_steps=32", "agent.updates_per_step=0.0625", "agent.round_steps=64"]
-    return overrides if agent == "dqn" else [*overrides, "agent.actor_delay=0"]
+    return overrides if agent == "dqn" else [*overrides, "agent.actor_start_updates=0"]
 
 
 def toy(name, **kwargs):
@@ -151,6 +153,13 @@ def bits(state):
     elif isinstance(state, np.ndarray):
         state = state.tobytes()
     return hashlib.sha256(repr(state).encode()).hexdigest()
+
+
+def outcome(run):
+    """All that an unbroken run and a resumed one must share."""
+    state = CHECKPOINT.load(Path(run) / "checkpoint.safetensors")["algorithm"]
+    files = [load_policy(run), load_reward(run).function]
+    return bits([state, *files]), rows_of(run, timed=False), summary_of(run)["return_mean"]
 
 
 def transitions(shape=None, **columns):

@@ -118,6 +118,18 @@ def test_hopper_is_learned_from_a_minari_dataset(monkeypatch, tmp_path):
     assert run("env=hopper", "demos.path=mine/hopper-v0")["score"] >= 0.9
 
 
+@slow
+@pytest.mark.parametrize("reward", ["gail", "constant"])
+def test_gail_learns_to_catch_from_pixels_and_its_control_does_not(reward):
+    catch = "tests.any_space:Catch-v0"
+    save_demos(Path("catch.npz"), scripted_episodes(catch, lambda env, _: env.best(), 50))
+    task = ["env=gym", f"env.id={catch}", "demos.path=catch.npz", "schedule.final_episodes=100"]
+    agent = ["agent=dqn", "agent.gamma=0.7", "agent.n_step=1", "guidance=none", "steps=10000"]
+    networks = ["policy=cnn", "discriminator=cnn", f"reward_model={reward}"]
+    score = run(*task, *agent, *networks)["score"]
+    assert score >= 0.8 if reward == "gail" else score < 0.3
+
+
 def agreement_with_a_demonstrator_that_falls(*overrides):
     """The share of right pushes, on its states and on those that the policy itself reaches."""
     save_demos(Path("falls.npz"), scripted_episodes("CartPole-v1", lambda env, state: 1, 10))

@@ -1,23 +1,23 @@
 _target_: imitation.agents.SAC
-gamma: 0.99
+gamma: 0.99                      # The discount.
 n_step: 3                        # Steps of reward before the critic's estimate.
-batch_size: 128
-actor_learning_rate: 1.0e-3
-critic_learning_rate: 3.0e-3
+batch_size: 128                  # Rows of an update.
+actor_learning_rate: 1.0e-3      # Of Adam.
+critic_learning_rate: 3.0e-3     # Of Adam.
 anneal_to: 0.1                   # The share of the learning rates left at the end.
-critic_hidden_sizes: [128, 128]
-critic_layer_norm: true
-num_critics: 2
+critic_hidden_sizes: [128, 128]  # Of each critic.
+critic_layer_norm: true          # After each hidden layer.
+num_critics: 2                   # Targets take their minimum.
 tau: 0.02                        # How fast the target critics follow.
 temperature: 0.1                 # Fixed, or the initial value.
-learn_temperature: true
+learn_temperature: true          # Move it towards target_entropy.
 target_entropy: null             # null: -(action dimensions), or half of log(number of actions).
-initial_log_std: -0.5
-average_rate: 1.0                # The final policy follows the live one at this rate. 1: no average.
+initial_log_std: -0.5            # Of the exploration, before tanh.
+average_rate: 1.0                # The final policy follows the live one at this rate a policy update. 1: no average.
 round_steps: 32                  # Env steps between turns.
 updates_per_step: 0.25           # Critic updates for each env step.
 actor_every: 2                   # Critic updates for each actor update.
-actor_delay: 0                   # Critic updates before the first actor update.
+actor_start_updates: 0           # Critic updates before the first actor update.
 start_steps: 500                 # Env steps before the first update.
 random_steps: 0                  # Env steps with uniform actions.
-replay_size: 1000000
+replay_size: 1000000             # The newest env steps that it learns from.

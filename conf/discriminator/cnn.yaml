@@ -6,7 +6,7 @@ hidden_sizes: [64]            # The action joins before the first.
 activation: relu              # relu, tanh, leaky_relu or silu.
 normalize_observations: true  # Of the numbers beside the images. Pixels are divided by 255.
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
-spectral_norm: false
+spectral_norm: false          # On every weight layer.
 gradient_penalty: 0.3         # Its weight. 0 is off.
 penalty_center: 0.0           # The gradient norm that it pulls towards: 0 or 1.
 random_shift: 0               # In adversarial methods, move each batch's images by up to this many pixels.

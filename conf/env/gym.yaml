@@ -1,10 +1,10 @@
 # @package _global_
 env:
   _target_: imitation.envs.Environment
-  id: ???       # A gymnasium id, or module:Name-v0.
-  num_envs: 8
-  processes: 0  # Subprocesses that share the envs. 0: they step in this process.
-  restart_every: null  # Time out training episodes after this many steps, to practise the start.
-  kwargs: {}    # For gymnasium.make. Add one with +env.kwargs.NAME=VALUE.
-  wrappers: []  # Each is {_target_: ..., _partial_: true, ...}.
-  training_wrappers: []  # The same, but never in an evaluation: noise, reward shaping.
+  id: ???                    # A gymnasium id, or module:Name-v0.
+  num_envs: 8                # Envs that collect together.
+  processes: 0               # Subprocesses that share the envs. 0: they step in this process.
+  training_time_limit: null  # Time out training episodes after this many steps, to practise the start.
+  kwargs: {}                 # For gymnasium.make. Add one with +env.kwargs.NAME=VALUE.
+  wrappers: []               # Each is {_target_: ..., _partial_: true, ...}.
+  training_wrappers: []      # The same, but never in an evaluation: noise, reward shaping.

@@ -38,11 +38,11 @@ reward_model:
   weight_decay: 0.0
   batch_size: 128
   epochs: 1
-  cover_rollout: false
+  cover_window: false
   window: null
   train_every: null
   frozen: false
-  held_out: 0.0
+  held_out_share: 0.0
 discriminator:
   inputs: state
   last_features: null

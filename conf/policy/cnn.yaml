@@ -1,7 +1,7 @@
 _target_: imitation.nets.CnnPolicy
 convolutions: null            # [[channels, kernel, stride], ...]. null: by the image's size.
 embedding_size: 128           # Of each image.
-hidden_sizes: [128]
+hidden_sizes: [128]           # Of the hidden layers.
 activation: relu              # relu, tanh, leaky_relu or silu.
 normalize_observations: true  # Of the numbers beside the images. Pixels are divided by 255.
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.

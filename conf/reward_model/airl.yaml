@@ -10,13 +10,13 @@ reward_model:
   logit_clip: 5.0           # The reward reads the logit clamped to this, either way.
   absorbing: true           # Score what follows a termination, instead of taking it for 0.
   normalize_returns: false  # Divide by the running deviation of the discounted return.
-  learning_rate: 1.0e-3
+  learning_rate: 1.0e-3     # Of Adam.
   weight_decay: 0.0         # Decoupled, as in AdamW.
   batch_size: 128           # Rows of each side.
   updates: 4                # A turn, unless epochs is set.
   epochs: null              # Passes over the demonstrations a turn.
-  cover_rollout: false      # Size the agent's batches so that a pass uses each row of the window once.
+  cover_window: false       # Size the agent's batches so that a pass uses each row of the window once.
   window: null              # Draw from the newest N env steps. null: all that the agent keeps.
   train_every: null         # Env steps between turns. null: every round.
   frozen: false             # Never train.
-  held_out: 0.0             # Share of demonstration rows kept back to measure accuracy.
+  held_out_share: 0.0       # Share of demonstration rows kept back to measure accuracy.

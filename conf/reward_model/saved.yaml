@@ -4,5 +4,5 @@ defaults:
 
 reward_model:
   _target_: imitation.rewards.SavedReward
-  path: ???  # An earlier run's folder, or one of its reward files.
-  normalize_returns: false
+  path: ???                 # An earlier run's folder, or one of its reward files.
+  normalize_returns: false  # Divide by the running deviation of the discounted return.

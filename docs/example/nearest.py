@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from imitation import RewardFunction, RewardModel, Transitions
+from imitation import RewardFunction, RewardModel, Spaces, Transitions
 
 
 class Nearness(RewardFunction):
     """Saved with the run, as its constructor's arguments and its buffers and weights."""
 
-    def __init__(self, spaces, states: Tensor, sharpness: float) -> None:
+    def __init__(self, spaces: Spaces, states: Tensor, sharpness: float) -> None:
         super().__init__(spaces)
         self.sharpness = sharpness
         self.register_buffer("states", states)

@@ -26,7 +26,7 @@ class ActorCritic(OffPolicyAgent):
     critic_layer_norm: bool = True
     num_critics: Width = 2
     actor_every: Size = 2
-    actor_delay: Count = 0
+    actor_start_updates: Count = 0
 
     def setup(self) -> None:
         self.critics = make_critics(
@@ -44,7 +44,7 @@ class ActorCritic(OffPolicyAgent):
 
     @property
     def idle_updates(self) -> int:
-        return self.actor_delay + self.actor_every - 1
+        return self.actor_start_updates + self.actor_every - 1
 
     @property
     def needs(self) -> Needs:
@@ -55,7 +55,7 @@ class ActorCritic(OffPolicyAgent):
         loss = functional.mse_loss(q, self.value_targets(batch).expand_as(q))
         metrics = {"critic_loss": self.critic_optimizer.minimize(loss, rate_scale)}
         self.target.update()
-        if self.updates > self.actor_delay and self.updates % self.actor_every == 0:
+        if self.updates > self.actor_start_updates and self.updates % self.actor_every == 0:
             metrics |= self.update_actor(batch, rate_scale)
             self.average.update()
         return metrics

@@ -26,13 +26,13 @@ class DQN(OffPolicyAgent):
     learning_rate: Positive = 2e-3
     double: bool = True
     dueling: bool = True
-    value_hidden_sizes: Sequence[Width] = (128, 128)
+    critic_hidden_sizes: Sequence[Width] = (128, 128)
     epsilon_start: Share = 1.0
     epsilon_end: Share = 0.05
     epsilon_decay_steps: Size = 3000
 
     def setup(self) -> None:
-        value_sizes = self.value_hidden_sizes if self.dueling else None
+        value_sizes = self.critic_hidden_sizes if self.dueling else None
         self.q = ActionValues(self.policy, value_sizes).to(self.context.device)
         self.target = MovingAverage(self.q, self.tau)
         self.optimizer = Adam("Q", self.q.parameters(), self.learning_rate)
@@ -67,7 +67,7 @@ class DQN(OffPolicyAgent):
         q = (self.q(batch.observations) * batch.actions).sum(dim=-1)
         metrics = {"q": q.mean().item()}
         loss = self.with_cloning(functional.mse_loss(q, self.value_targets(batch)), metrics)
-        metrics["loss"] = self.optimizer.minimize(loss, rate_scale)
+        metrics["critic_loss"] = self.optimizer.minimize(loss, rate_scale)
         self.target.update()
         self.average.update()
         return metrics

@@ -42,7 +42,7 @@ class PPO(Agent):
     learning_rate: Positive = 1e-3
     clip: Positive = 0.2
     value_clip: Positive | None = None
-    dual_clip: Annotated[float, Field(gt=1)] | None = None
+    dual_clip: Annotated[float, Field(gt=1, allow_inf_nan=False)] | None = None
     value_weight: Weight = 0.5
     entropy_weight: Weight = 0.0
     max_grad_norm: Positive | None = 0.5

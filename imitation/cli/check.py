@@ -25,8 +25,7 @@ def main(arguments: list[str]) -> None:
     if "-h" in arguments or "--help" in arguments:
         print(inspect.getdoc(check))
         return
-    keys = inspect.signature(check).parameters.keys() - {"overrides"}
-    own = [argument for argument in arguments if argument.partition("=")[0] in keys]
+    own = [argument for argument in arguments if argument.partition("=")[0] in _own_keys()]
     overrides = [argument for argument in arguments if argument not in own]
     options: dict[str, Any] = split_options(own)
     construct("", partial(check, **options), overrides=overrides)
@@ -92,12 +91,16 @@ def check(
         print(f"wrote {path}")
 
 
+def _own_keys() -> set[str]:
+    return inspect.signature(check).parameters.keys() - {"overrides"}
+
+
 def _open(overrides: list[str]) -> tuple[Demonstrations, Environment | None]:
     names = {override.lstrip("+").partition("=")[0] for override in overrides}
     try:
         config = compose_config([as_text(override) for override in overrides])
     except (HydraException, OmegaConfBaseException) as error:
-        raise explain(error, overrides) from error
+        raise explain(error, overrides, _own_keys()) from error
     has_env = any(name.split(".")[0] in ("env", "experiment") for name in names)
     environment = build_environment(config) if has_env else None
     keys = build_demos(config)

@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -95,7 +96,7 @@ def with_preset(argument: str) -> list[str]:
     return [f"{group}_preset={option}", argument] if has_preset else [argument]
 
 
-def explain(error: Exception, arguments: list[str]) -> ImitationError:
+def explain(error: Exception, arguments: list[str], own_keys: Iterable[str] = ()) -> ImitationError:
     message = str(error)
     if isinstance(error, MissingConfigException) and error.missing_cfg_file in EXTRAS:
         return ImitationError(
@@ -116,7 +117,9 @@ def explain(error: Exception, arguments: list[str]) -> ImitationError:
         key = match[1]
         if key.startswith("env.kwargs."):
             return ImitationError(f"{key} is a new key. Write it with a plus: +{key}=VALUE.")
-        return ImitationError(f"There is no key {key} here. {_suggest_key(key, arguments)}")
+        return ImitationError(
+            f"There is no key {key} here. {_suggest_key(key, [*known_keys(arguments), *own_keys])}"
+        )
     if isinstance(error, MissingMandatoryValue):
         return ImitationError(f"{error.full_key} has no value. Give {error.full_key}=VALUE.")
     return ImitationError(" ".join(message.split("\n\n")[0].split()))
@@ -148,7 +151,7 @@ def known_keys(arguments: list[str]) -> list[str]:
     return [*keys, *groups, "resume", "hydra.run.dir", "hydra.sweep.dir"]
 
 
-def _suggest_key(misspelt: str, arguments: list[str]) -> str:
+def _suggest_key(misspelt: str, keys: list[str]) -> str:
     """From the misspelt key's group, if that exists."""
-    keys, group = known_keys(arguments), misspelt.partition(".")[0]
+    group = misspelt.partition(".")[0]
     return suggestion(misspelt, [key for key in keys if key.startswith(f"{group}.")] or keys)

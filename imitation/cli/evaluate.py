@@ -11,6 +11,7 @@ from pydantic import Field
 from imitation.cli.options import call_with_options
 from imitation.cli.saved import saved_config
 from imitation.data.arguments import Count, Size
+from imitation.data.files import refuse_existing
 from imitation.runs.folder import RunFolder
 
 
@@ -24,6 +25,7 @@ def evaluate(
     seed: Count | None = None,
     format: Literal["text", "json"] = "text",
     video: Annotated[bool | Path, Field(union_mode="left_to_right")] = False,
+    overwrite: bool = False,
 ) -> None:
     """usage: imitate evaluate run=RUN [episodes=N] [seed=S] [format=json] [video=true]
 
@@ -31,13 +33,16 @@ def evaluate(
     Without `episodes` and `seed` it repeats the run's final evaluation.
 
     video=true films the first episode into the run's folder, with the learned reward, the
-    discriminator's logit and the true reward on each frame. video=FILE names an .mp4 or a .gif.
+    discriminator's logit and the true reward on each frame. video=FILE names an .mp4 or a .gif,
+    and overwrite=true lets it replace one.
 
     examples:
       imitate evaluate run=RUN episodes=50 format=json
       imitate evaluate run=RUN video=true
     """
     config, summary = saved_config(run), RunFolder(run).read_summary()
+    out = video if isinstance(video, Path) else None
+    out = refuse_existing("video", out, overwrite) if out else RunFolder(run).path / "video"
     from imitation.cli.inputs import build_environment
     from imitation.loading import load_policy
     from imitation.training import evaluation
@@ -56,5 +61,4 @@ def evaluate(
     if video:
         from imitation.cli.filming import film
 
-        out = RunFolder(run).path / "video" if video is True else video.expanduser()
         print(f"wrote {film(run, out, seed)}", file=sys.stderr if format == "json" else sys.stdout)

@@ -19,6 +19,8 @@ def export(run: Path, out: Path, overwrite: bool = False) -> None:
       act = torch.export.load("policy.pt2").module()
       action = act(torch.as_tensor(observation)[None])[0].numpy()
 
+    torch promises only that the same version of it opens the file.
+
     example:
       imitate export run=RUN out=policy.pt2
     """

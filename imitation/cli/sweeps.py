@@ -72,13 +72,10 @@ def summarizing(launch: str) -> Iterator[None]:
         if not _print_table(launch):
             raise
         if isinstance(error, KeyboardInterrupt):
-            print(
-                f"To go on, repeat the command with {shlex.quote(f'hydra.sweep.dir={_folder()}')}"
-            )
+            print(_how_to_go_on())
             raise
         raise ImitationError(
-            f"The sweep stopped ({type(error).__name__}: {one_line(error, 200)}). To go on, "
-            f"repeat the command with {shlex.quote(f'hydra.sweep.dir={_folder()}')}"
+            f"The sweep stopped ({type(error).__name__}: {one_line(error, 200)}). {_how_to_go_on()}"
         ) from error
     if not (rows := _print_table(launch)):
         return
@@ -90,6 +87,13 @@ def summarizing(launch: str) -> Iterator[None]:
 
 def _folder() -> Path:
     return Path(SweepStart.latest[0].hydra.sweep.dir)
+
+
+def _how_to_go_on() -> str:
+    text = f"To go on, repeat the command with {shlex.quote(f'hydra.sweep.dir={_folder()}')}"
+    if "submitit" in SweepStart.latest[0].hydra.runtime.choices["hydra/launcher"]:
+        return f"Its other jobs may still be running: wait for them, or cancel them. {text}"
+    return text
 
 
 def _print_table(launch: str) -> list[Row]:

@@ -38,10 +38,13 @@ class Format:
         }
         header["checksum"] = _checksum(header["content"], arrays)
         with replacing(path, keep_as) as temporary:
+            temporary.touch()
+            mode = temporary.stat().st_mode  # safetensors would hide the file from other users.
             try:
                 save_file(arrays, temporary, metadata={HEADER: json.dumps(header)})
             except SafetensorError as error:
                 raise OSError(str(error)) from error
+            temporary.chmod(mode)
 
     def load(self, path: Path) -> Any:
         if not path.is_file():
@@ -92,6 +95,8 @@ def _detach_arrays(value: Any, key: str, arrays: dict[str, np.ndarray]) -> Any:
     if isinstance(value, np.ndarray):
         arrays[key] = np.asarray(value, order="C")
         return {"$array": key}
+    if isinstance(value, dict) and not all(isinstance(name, str) for name in value):
+        return {"$pairs": _detach_arrays([*value.items()], key, arrays)}  # JSON's keys are text.
     if isinstance(value, dict):
         return {name: _detach_arrays(v, f"{key}/{name}", arrays) for name, v in value.items()}
     if isinstance(value, list | tuple):
@@ -106,6 +111,8 @@ def _attach_arrays(value: Any, arrays: dict[str, np.ndarray]) -> Any:
         return value
     if "$tensor" in value:
         return torch.from_numpy(arrays[value["$tensor"]])
+    if "$pairs" in value:
+        return dict(_attach_arrays(value["$pairs"], arrays))
     if "$array" in value:
         return arrays[value["$array"]]
     return {name: _attach_arrays(item, arrays) for name, item in value.items()}

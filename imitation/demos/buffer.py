@@ -17,15 +17,15 @@ class DemoBuffer(Buffer):
     def __init__(
         self, episodes: Sequence[Episode], stride: int, spaces: Spaces, device: torch.device
     ) -> None:
-        if not any(episode.transitions for episode in episodes):
+        if not any(episode.num_transitions for episode in episodes):
             raise ImitationError(
                 "No step of the demonstrations has a next observation. Give longer episodes."
             )
         self.episodes = episodes
-        self.lengths = np.array([len(range(0, e.transitions, stride)) for e in episodes])
+        self.lengths = np.array([len(range(0, e.num_transitions, stride)) for e in episodes])
         super().__init__(int(self.lengths.sum()), 1, device, spaces.observations.frames)
         for episode in episodes:
-            if episode.transitions:
+            if episode.num_transitions:
                 self.add_rows(_columns(episode, stride, spaces))
         self.starts = self.lengths.cumsum() - self.lengths
         self.has_actions = all(episode.actions is not None for episode in episodes)
@@ -38,7 +38,7 @@ class DemoBuffer(Buffer):
 
 
 def _columns(episode: Episode, stride: int, spaces: Spaces) -> dict[str, np.ndarray]:
-    kept = np.arange(0, episode.transitions, stride)
+    kept = np.arange(0, episode.num_transitions, stride)
     observations = spaces.observations.encode(episode.observations[kept])
     next_observations = spaces.observations.encode(episode.next_observations[kept])
     actions = np.zeros((len(kept), spaces.actions.size), np.float32)

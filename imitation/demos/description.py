@@ -33,7 +33,7 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
     lengths, returns = [len(e) for e in episodes], [mean_return([e]) for e in episodes]
     ended, lacking = (
         sum(e.terminated for e in episodes),
-        sum(e.transitions < len(e) for e in episodes),
+        sum(e.num_transitions < len(e) for e in episodes),
     )
     facts = {
         "path": shown(demos.path, 400),

@@ -26,7 +26,7 @@ class Episode:
         return len(self.observations)
 
     @property
-    def transitions(self) -> int:
+    def num_transitions(self) -> int:
         """How many steps have a next observation."""
         return len(self.next_observations)
 

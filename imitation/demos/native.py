@@ -23,7 +23,7 @@ def save_demos(path: Path, episodes: Sequence[Episode]) -> None:
         if all(column is not None for column in columns):
             arrays[key] = np.concatenate(columns)
     known = np.ones_like(terminations)
-    known[ends] = [episode.transitions == len(episode) for episode in episodes]
+    known[ends] = [episode.num_transitions == len(episode) for episode in episodes]
     if not known.all():
         filled = np.zeros_like(arrays["observations"])
         filled[known] = arrays["next_observations"]

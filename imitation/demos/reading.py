@@ -19,12 +19,16 @@ from imitation.demos.readers.paths import locate, read_path
 from imitation.demos.readers.source import Source, blaming
 from imitation.errors import ImitationError
 
+ONLY_FOR_TRAINING = ("stride", "rescale_actions", "repair", "bundled", "bundled_episodes")
+
 
 def load_demos(path: str | Path, **keys: Any) -> list[Episode]:
     """The episodes of any demonstrations that `demos.path` takes. `keys` are other `demos` keys.
 
     Nothing is audited, and only what `keys` ask for is repaired.
     """
+    for key in keys.keys() & set(ONLY_FOR_TRAINING):
+        raise ImitationError(f"load_demos does not take {key}, which applies to training. Omit it.")
     demos = construct("demos", partial(Demos, **keys))
     return edited(read_recording(locate(Path(path)), demos).episodes, demos)[: demos.episodes]
 

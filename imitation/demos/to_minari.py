@@ -32,8 +32,8 @@ def save_minari(dataset_id: str, episodes: Sequence[Episode], spaces: Spaces | N
     action_space = spaces.action_space if spaces else _space_of(first.actions)
 
     buffers = []
-    for whole in (episode for episode in episodes if episode.transitions):
-        episode = whole.part(0, whole.transitions)
+    for whole in (episode for episode in episodes if episode.num_transitions):
+        episode = whole.part(0, whole.num_transitions)
         given, following = episode.next_observations[:-1], episode.observations[1:]
         if not np.allclose(as_rows(given), as_rows(following), 1e-3, 1e-6):
             raise ImitationError(

@@ -17,7 +17,7 @@ import numpy as np
 from imitation.data.arguments import Count, Size, Width
 from imitation.data.spaces import Spaces
 from imitation.envs.guard import Guard
-from imitation.envs.wrappers import ActionRepeat, Env
+from imitation.envs.wrappers import Env
 from imitation.errors import ImitationError
 
 EXTRAS = {
@@ -28,6 +28,12 @@ EXTRAS = {
     "minigrid": "minigrid",
 }
 STARTS = 20
+REPEATING_WRAPPERS = {  # Each with the attribute that says how often.
+    "ActionRepeat": "times",
+    "AtariPreprocessing": "frame_skip",
+    "MaxAndSkipObservation": "_skip",
+    "RepeatAction": "num_repeats",
+}
 STATEFUL_WRAPPERS: dict[type, str] = {
     gym.wrappers.NormalizeObservation: "policy.normalize_observations",
     gym.wrappers.NormalizeReward: "reward_model.normalize_returns",
@@ -40,7 +46,7 @@ class Environment:
 
     id: str
     num_envs: Width = 8
-    restart_every: Size | None = None
+    training_time_limit: Size | None = None
     """Time out a training episode after this many steps. Evaluation is not affected."""
     kwargs: dict[str, Any] = field(default_factory=dict)
     wrappers: Sequence[Callable[[Env], Env]] = ()
@@ -88,16 +94,8 @@ class Environment:
             )
 
     @property
-    def frames_a_step(self) -> int:
-        """How many of the simulator's own steps one of the env's takes."""
-        with closing(self.make()) as env:
-            layers = [*_wrappers_of(env)]
-        repeats = [layer.times for layer in layers if isinstance(layer, ActionRepeat)]
-        return math.prod([*repeats, *(vars(layer).get("frame_skip", 1) for layer in layers)])
-
-    @property
     def training_horizon(self) -> int:
-        return min(self.time_limit, self.restart_every or self.time_limit)
+        return min(self.time_limit, self.training_time_limit or self.time_limit)
 
     def make_for_training(self) -> Env:
         env = plain = self.make()
@@ -111,7 +109,11 @@ class Environment:
             raise ImitationError(
                 "A training wrapper changes the env's spaces. Move it to env.wrappers."
             )
-        return gym.wrappers.TimeLimit(env, self.restart_every) if self.restart_every else env
+        return (
+            gym.wrappers.TimeLimit(env, self.training_time_limit)
+            if self.training_time_limit
+            else env
+        )
 
 
 @contextmanager
@@ -135,15 +137,26 @@ def _explained(env_id: str) -> Iterator[None]:
 
 def time_limit(env: Env) -> int | None:
     """In steps of the outermost wrapper. MiniGrid's envs count their own, as `max_steps`."""
+    if getattr(env.unwrapped, "max_steps", None) == 0:
+        env.reset(seed=0)  # BabyAI sets it with the mission.
     own = getattr(env.unwrapped, "max_steps", None)
     limit = own if isinstance(own, int) else None
     for layer in reversed([*_wrappers_of(env)]):
         if isinstance(layer, gym.wrappers.TimeLimit):
             # Private, but `spec` has the limit only for a registered env.
             limit = min(layer._max_episode_steps, limit or layer._max_episode_steps)
-        elif isinstance(layer, ActionRepeat) and limit is not None:
-            limit = -(-limit // layer.times)
+        elif limit is not None:
+            limit = -(-limit // _repeats(layer))
     return limit
+
+
+def frames_a_step(env: Env) -> int:
+    """How many of the simulator's own steps one of the env's takes."""
+    return math.prod(map(_repeats, _wrappers_of(env)))
+
+
+def _repeats(layer: Env) -> int:
+    return vars(layer).get(REPEATING_WRAPPERS.get(type(layer).__name__, ""), 1)
 
 
 def _wrappers_of(env: Env) -> Iterator[Env]:

@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from imitation.data.arguments import Count, Positive, Size, Weight, Width
+from imitation.data.arguments import Count, Positive, Share, Size, Weight, Width
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
@@ -26,9 +26,23 @@ class Discriminator(StoredModule, ABC):
     The two stages are apart because the gradient penalty is taken between features.
     """
 
-    features: Features
-    gradient_penalty: float
-    penalty_center: float
+    features_type: ClassVar[type[Features]] = Features
+
+    def __init__(
+        self,
+        spaces: Spaces,
+        inputs: Inputs = "state_action",
+        last_features: int | None = None,
+        normalize_observations: bool = True,
+        std_floor: float = 0.1,
+        gradient_penalty: float = 0.0,
+        penalty_center: float = 0.0,
+    ) -> None:
+        super().__init__()
+        self.features = self.features_type(
+            spaces, inputs, last_features, normalize_observations, std_floor
+        )
+        self.gradient_penalty, self.penalty_center = gradient_penalty, penalty_center
 
     @abstractmethod
     def forward(self, features: Tensor) -> Tensor: ...
@@ -64,10 +78,9 @@ class MlpDiscriminator(Discriminator):
         gradient_penalty: Weight = 0.3,
         penalty_center: Weight = 0.0,
     ) -> None:
-        super().__init__()
+        reading = inputs, last_features, normalize_observations, std_floor
+        super().__init__(spaces, *reading, gradient_penalty, penalty_center)
         self.outputs = outputs
-        self.gradient_penalty, self.penalty_center = gradient_penalty, penalty_center
-        self.features = Features(spaces, inputs, last_features, normalize_observations, std_floor)
         self.body = mlp(self.features.size, hidden_sizes, outputs or 1, activation)
         if spectral_norm:
             apply_spectral_norm(self.body)
@@ -100,10 +113,9 @@ class CnnDiscriminator(Discriminator):
         penalty_center: Weight = 0.0,
         random_shift: Count = 0,
     ) -> None:
-        super().__init__()
+        reading = inputs, None, normalize_observations, std_floor
+        super().__init__(spaces, *reading, gradient_penalty, penalty_center)
         self.outputs, self.random_shift = outputs, random_shift
-        self.gradient_penalty, self.penalty_center = gradient_penalty, penalty_center
-        self.features = Features(spaces, inputs, None, normalize_observations, std_floor)
         self.states = 1 + self.features.reads_next_states
         self.encoder = ImageEncoder(
             "discriminator", spaces.observations, convolutions, embedding_size, activation
@@ -140,11 +152,12 @@ class ShapedDiscriminator(Discriminator):
     """AIRL's f = g(s[, a]) + gamma * m * h(s') - h(s), where m is 0 after a termination."""
 
     kind = "shaped_discriminator"
+    features_type = WithSuccessor
 
     def __init__(
         self,
         spaces: Spaces,
-        gamma: float,
+        gamma: Share,
         outputs: int | None = None,
         inputs: Literal["state", "state_action"] = "state",
         last_features: Size | None = None,
@@ -156,16 +169,16 @@ class ShapedDiscriminator(Discriminator):
         gradient_penalty: Weight = 0.3,
         penalty_center: Weight = 0.0,
     ) -> None:
-        super().__init__()
+        reading = inputs, last_features, normalize_observations, std_floor
+        super().__init__(spaces, *reading, gradient_penalty, penalty_center)
         if outputs:
             raise ImitationError("This reward model needs embeddings. Use discriminator=mlp.")
         self.gamma = gamma
-        self.gradient_penalty, self.penalty_center = gradient_penalty, penalty_center
         self.g = MlpDiscriminator(
             *(spaces, None, inputs, last_features, hidden_sizes, activation),
             *(normalize_observations, std_floor, spectral_norm),
         )
-        self.features = WithSuccessor(self.g.features)
+        self.g.features.normalizer = self.features.normalizer
         self.h = mlp(self.features.state_size, hidden_sizes, 1, activation)
         if spectral_norm:
             apply_spectral_norm(self.h)

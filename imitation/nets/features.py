@@ -49,15 +49,9 @@ class Features(nn.Module):
 
 
 class WithSuccessor(Features):
-    """Other features, then the next state and whether the episode goes on from it."""
-
-    def __init__(self, own: Features) -> None:
-        nn.Module.__init__(self)
-        self.own, self.normalizer = own, own.normalizer
-        self.state_size, self.reads_actions = own.state_size, own.reads_actions
-        self.size = own.size + own.state_size + 1
+    """After its `size` features come the next state, and whether the episode goes on from it."""
 
     def forward(self, transitions: Transitions) -> Tensor:
         next_states = self.of_states(transitions.next_observations)
         continues = ~transitions.terminated.unsqueeze(-1)
-        return torch.cat([self.own(transitions), next_states, continues], dim=-1)
+        return torch.cat([super().forward(transitions), next_states, continues], dim=-1)

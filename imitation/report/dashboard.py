@@ -17,7 +17,7 @@ SECTIONS = {
         ],
         "Logits": ["reward/expert_logit", "reward/agent_logit"],
         "Learned return: it should move with the true one": ["reward/episode_return"],
-        "Loss and gradient penalty": ["reward/loss", "reward/penalty"],
+        "Loss and gradient penalty": ["reward/loss", "reward/gradient_penalty"],
     },
     "Agent": {
         "Entropy": ["agent/entropy"],

@@ -36,8 +36,8 @@ class AdversarialRewardModel(JointRewardModel):
     batch_size: Rows = 128
     updates: Size = 4
     epochs: Size | None = None
-    cover_rollout: bool = False
-    held_out: ProperShare = 0.0
+    cover_window: bool = False
+    held_out_share: ProperShare = 0.0
 
     def setup(self) -> LogitReward:
         if self.absorbing and self.context.gamma == 1:
@@ -50,11 +50,11 @@ class AdversarialRewardModel(JointRewardModel):
         self.optimizer = Adam(
             "discriminator", self.discriminator.parameters(), self.learning_rate, self.weight_decay
         )
-        count = int(np.ceil(self.held_out * len(self.demos)))
+        count = int(np.ceil(self.held_out_share * len(self.demos)))
         if count >= len(self.demos):
             raise ImitationError(
-                f"reward_model.held_out={self.held_out} leaves none of the {len(self.demos)} "
-                "demonstration rows to train on. Lower it."
+                f"reward_model.held_out_share={self.held_out_share} leaves none of the "
+                f"{len(self.demos)} demonstration rows to train on. Lower it."
             )
         rows = self.stream.shuffled(self.demos.newest())
         self.held_out_rows, self.training_rows = rows[:count], rows[count:]
@@ -128,7 +128,7 @@ class AdversarialRewardModel(JointRewardModel):
         return list(drawn.reshape(self.updates, -1))
 
     def _agent_batches(self, replay: Buffer, count: int) -> list[np.ndarray]:
-        if self.cover_rollout:
+        if self.cover_window:
             rows = self.stream.shuffled(replay.newest(self.window))
             return np.array_split(np.resize(rows, max(len(rows), count)), count)
         drawn = replay.draw(count * self.batch_size, self.stream, self.window)

@@ -42,11 +42,11 @@ class Curiosity(Novelty):
 class ICM(BonusRewardModel):
     name = "icm"
 
-    hidden_size: Width = 64
+    head_hidden_size: Width = 64
     inverse_weight: Weight = 0.8
     forward_weight: Weight = 0.2
 
     def make_novelty(self) -> Novelty:
         spaces, encoder = self.context.spaces, self.make_encoder()
-        inverse = InverseModel(spaces, encoder, self.embedding_size, self.hidden_size)
-        return Curiosity(inverse, self.hidden_size, self.inverse_weight, self.forward_weight)
+        inverse = InverseModel(spaces, encoder, self.embedding_size, self.head_hidden_size)
+        return Curiosity(inverse, self.head_hidden_size, self.inverse_weight, self.forward_weight)

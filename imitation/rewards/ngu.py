@@ -99,12 +99,12 @@ class NGU(BonusRewardModel):
     name = "ngu"
     state = ("memory",)
 
-    hidden_size: Width = 64
+    head_hidden_size: Width = 64
     neighbors: Width = 10
 
     def make_novelty(self) -> Novelty:
         context, size = self.context, self.embedding_size
-        inverse = InverseModel(context.spaces, self.make_encoder(), size, self.hidden_size)
+        inverse = InverseModel(context.spaces, self.make_encoder(), size, self.head_hidden_size)
         lifelong = DistillationNovelty(Distillation(self.make_encoder(), self.make_encoder()))
         self.memory = EpisodicMemory(context.num_envs, size)
         self.ngu = NeverGiveUp(inverse, lifelong, self.neighbors)

@@ -55,7 +55,7 @@ class RankingRewardModel(RewardModel):
 
     schedule = "pretrain"
 
-    members: Width = 3
+    num_members: Width = 3
     updates: Size = 300
     batch_size: Rows = 32
     min_snippet: Width = 25
@@ -68,7 +68,7 @@ class RankingRewardModel(RewardModel):
         self.context.require_demos(f"reward_model={self.name}")
         if self.min_snippet > self.max_snippet:
             raise ImitationError("reward_model.min_snippet is above max_snippet. Lower it.")
-        members = [self.context.make_discriminator() for _ in range(self.members)]
+        members = [self.context.make_discriminator() for _ in range(self.num_members)]
         self.ensemble = EnsembleReward(self.context.spaces, members, self.offset)
         return self.ensemble
 

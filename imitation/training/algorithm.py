@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from imitation.data.arguments import Count, construct
+from imitation.data.arguments import Count, Size, construct
 from imitation.data.buffer import Buffer
 from imitation.data.experience import Experience
 from imitation.data.state import Stateful
@@ -39,7 +39,7 @@ class NestedAlgorithm(Stateful):
         env: Environment,
         agent: Callable[..., AgentUpdater],
         reward_model: Callable[..., RewardUpdater],
-        steps: Count,
+        steps: Size,
         demos: Demos | None = None,
         guidance: Callable[..., Any] | None = None,
         policy: Callable[..., Policy] = MlpPolicy,
@@ -72,13 +72,17 @@ class NestedAlgorithm(Stateful):
             self.agent = construct("agent", agent, context=context, make_policy=policy, **guide)
         refuse_unmet("agent", self.agent, self.agent, context)
 
+        def make_discriminator(**runtime: Any) -> Discriminator:
+            self.has_discriminator = True
+            network = construct("discriminator", discriminator, spaces=spaces, **runtime)
+            return network.to(self.device)
+
+        self.has_discriminator = False
         context = RewardContext(
             **vars(replace(context, stream=Stream(seed, "reward"))),
             gamma=self.agent.gamma,
             policy=self.agent.policy,
-            make_discriminator=lambda **runtime: construct(
-                "discriminator", discriminator, spaces=spaces, **runtime
-            ).to(self.device),
+            make_discriminator=make_discriminator,
             play=self._play,
             demo_rows_in_batches=self.agent.demo_share > 0,
         )
@@ -160,8 +164,8 @@ def resolve_device(name: str) -> torch.device:
         name = "cuda" if torch.cuda.is_available() else "cpu"
     try:
         device = torch.device(name)
-        torch.zeros(1, device=device)
-    except (RuntimeError, AssertionError, ImportError) as error:
+        torch.zeros(1, dtype=torch.float64, device=device)  # Statistics need it. MPS has none.
+    except (RuntimeError, AssertionError, ImportError, TypeError) as error:
         raise ImitationError(
             f"device={name} is not available here. Use device=cpu, or device=auto."
         ) from error

@@ -127,6 +127,9 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
     log.info("%s (%s) on %s, in %s", summary["method"], summary["agent"], summary["env"], path)
     for finding in summary["demos_findings"]:
         log.warning("%(severity)s: %(code)s: %(message)s", finding)
+    unread = [each for each in summary["overrides"] if each.lstrip("+").startswith("discriminator")]
+    if unread and not record.algorithm.has_discriminator:
+        log.warning("%s has no discriminator, and ignores %s", summary["method"], " ".join(unread))
     try:
         record.logger.start(record.folder, summary, config)
         yield

@@ -46,6 +46,7 @@ class RunRecord:
             "id": uuid.uuid4().hex[:12],
             "method": method,
             "agent": agent,
+            "reward_model": algorithm.reward_model.name,
             "env": env,
             "action_size": algorithm.envs.spaces.actions.size,
             "discrete_actions": algorithm.envs.spaces.discrete,

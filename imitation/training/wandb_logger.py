@@ -1,7 +1,6 @@
 """Weights & Biases."""
 
 import logging
-import netrc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +8,6 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import urlparse
 
 from imitation.data.arguments import Positive
 from imitation.runs.folder import Row, RunFolder
@@ -31,19 +29,22 @@ class WandbLogger(Logger):
         self._run: Any = None
 
     def start(self, folder: RunFolder, summary: Row, config: Row) -> None:
-        self._folder, mode = folder, self.mode or os.environ.get("WANDB_MODE") or "online"
-        if mode != "online" or has_api_key():
+        self._folder, mode, logged_in = folder, self.mode or "offline", False
+        with _tolerated():
+            mode = self.mode or import_module("wandb").setup().settings.mode
+            logged_in = mode == "online" and has_api_key()
+        if mode != "online" or logged_in:
             self._connect(mode, summary, config)
         if mode == "online" and self._run is None:
             with _tolerated():
                 import_module("wandb").teardown()  # A failed attempt still holds the run's id.
-            log.warning(
-                "wandb %s, so it logs offline. To upload the run, use `wandb login`, "
-                "then `wandb sync %s`.",
-                "cannot be reached" if has_api_key() else "has no API key",
-                folder.path / "wandb" / "latest-run",
-            )
             self._connect("offline", summary, config)
+            log.warning(
+                "wandb %s, so it logs offline. To upload the run from this machine, use "
+                "`wandb login`, then `wandb sync %s`.",
+                "cannot be reached" if logged_in else "has no API key",
+                Path(self._run.dir).parent if self._run else folder.path / "wandb",
+            )
 
     def _connect(self, mode: Any, summary: Row, config: Row) -> None:
         import wandb
@@ -128,10 +129,7 @@ def has_api_key() -> bool:
     """Without one, wandb would prompt on a terminal and raise elsewhere."""
     if os.environ.get("WANDB_API_KEY") or os.environ.get("WANDB_IDENTITY_TOKEN_FILE"):
         return True
-    import wandb
+    # Private, but only it knows all of wandb's files and host names.
+    from wandb.sdk.lib.wbauth import read_netrc_auth
 
-    host = urlparse(wandb.setup().settings.base_url).netloc
-    try:
-        return netrc.netrc(os.environ.get("NETRC")).authenticators(host) is not None
-    except (OSError, netrc.NetrcParseError):
-        return False
+    return bool(read_netrc_auth(host=import_module("wandb").setup().settings.base_url))

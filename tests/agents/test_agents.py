@@ -97,7 +97,7 @@ OWN = {
     "sac": [
         *("n_step=7", "actor_learning_rate=0.01", "critic_learning_rate=0.01", "num_critics=3"),
         *("critic_layer_norm=false", "tau=0.5", "temperature=2", "learn_temperature=true"),
-        *("updates_per_step=0.2", "actor_every=5", "actor_delay=10", "start_steps=128"),
+        *("updates_per_step=0.2", "actor_every=5", "actor_start_updates=10", "start_steps=128"),
         *("random_steps=100", "replay_size=64"),
     ],
     "ppo": [

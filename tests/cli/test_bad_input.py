@@ -25,7 +25,7 @@ CASES = [
     (["reward_model.reward_type=arl"], ["reward_model.reward_type=arl", "'airl'"]),
     (["discriminator.gradient_penalty=-1"], ["discriminator.gradient_penalty=-1", "0"]),
     (["discriminator.last_features=12"], ["at most 11"]),
-    (["reward_model.held_out=0.9999"], ["reward_model.held_out"]),
+    (["reward_model.held_out_share=0.9999"], ["reward_model.held_out_share"]),
     (["agent.gamma=1"], ["reward_model.absorbing=false"]),
     (["agent.gamma=nan"], ["agent.gamma=nan"]),
     (["steps=1.5"], ["steps=1.5"]),

@@ -57,7 +57,7 @@ def test_conversion_keeps_repairs_and_invents_no_observation(capsys):
     assert imitate("check", "demos.path=my demos.csv", "out=a.npz") == 0
     assert report(capsys, "demos.path=a.npz")["findings"] == []
     assert digest(load_demos("a.npz")) == digest(EPISODES)
-    assert [episode.transitions for episode in load_demos("a.npz")] == [199] * 3
+    assert [episode.num_transitions for episode in load_demos("a.npz")] == [199] * 3
     assert imitate("check", "demos.path=my demos.csv", "out=a.npz") == 1
     assert "overwrite=true" in capsys.readouterr().err
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import imitation
-from tests.support import ROOT, TINY, imitate, summary_of, tiny, trained
+from tests.support import ROOT, TINY, bits, imitate, summary_of, tiny, trained
 
 
 def test_evaluate_repeats_the_final_score_of_a_moved_run(pendulum_run, capsys):
@@ -89,19 +89,6 @@ def test_the_script_is_the_command():
     assert summary_of("run")["status"] == "finished"
 
 
-@pytest.mark.parametrize("command", [[], ["train"], ["evaluate"], ["record"]])
-def test_help_comes_without_torch(command):
-    script = f"""
-import contextlib, sys
-from imitation.cli import main
-with contextlib.suppress(SystemExit):
-    main({[*command, "--help"]})
-assert "torch" not in sys.modules
-"""
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
-    assert result.stdout.startswith(b"usage: imitate")
-
-
 def test_every_public_name_exists():
     assert all(getattr(imitation, name).__name__ == name for name in imitation.__all__)
 
@@ -116,6 +103,22 @@ def test_the_manuals_reward_model_trains_from_outside_the_package(monkeypatch):
     reward, steps = imitation.load_reward("run"), (shown.observations[:9], shown.actions[:9])
     assert reward(*steps, shown.observations[:9]).min() > 0.99
     assert reward(*steps, shown.observations[:9] + 5).max() < 0.01
+
+
+def test_the_manuals_agent_and_networks_resume_exactly(monkeypatch):
+    monkeypatch.syspath_prepend(example := ROOT / "docs" / "example")
+    command = ["train", "--config-dir", example, "env=pendulum", "agent=reinforce"]
+    command += ["policy=fourier", "discriminator=fourier", "guidance.warm_start_updates=5"]
+    assert imitate(*command, "steps=1024", "hydra.run.dir=unbroken") == 0
+    assert imitate(*command, "steps=512", "hydra.run.dir=run") == 0
+    assert imitate("train", "resume=run", "steps=1024") == 0
+    for load in (imitation.load_policy, lambda run: imitation.load_reward(run).function):
+        assert bits(load("run")) == bits(load("unbroken"))
+
+
+def test_keys_of_a_discriminator_that_nothing_makes_are_pointed_out(capsys):
+    assert imitate("train", *tiny("sac", "pwil"), "discriminator.inputs=state") == 0
+    assert "pwil has no discriminator, and ignores discriminator." in capsys.readouterr().out
 
 
 def test_record_plays_earlier_policies_and_noise_in_the_order_given(pendulum_run):

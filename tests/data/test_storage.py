@@ -56,3 +56,10 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         new.write_text("half")
         raise OSError(28, "No space left on device")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_stored_file_is_as_readable_as_any_other(tmp_path):
+    (tmp_path / "other").touch()
+    CHECKPOINT.save(tmp_path / "stored", {3: torch.ones(2)})
+    assert (tmp_path / "stored").stat().st_mode == (tmp_path / "other").stat().st_mode
+    assert [*CHECKPOINT.load(tmp_path / "stored")] == [3]

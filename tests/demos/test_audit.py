@@ -194,7 +194,7 @@ def test_a_planted_fault_gives_just_its_finding(plant, env):
 def test_splitting_at_jumps_recovers_the_episodes(env):
     demos = audited(env, unmarked(clean(env), None), split_at_jumps=True)
     assert demos.digest == digest(clean(env))
-    assert all(episode.transitions == len(episode) - 1 for episode in demos.episodes)
+    assert all(episode.num_transitions == len(episode) - 1 for episode in demos.episodes)
 
 
 @pytest.mark.parametrize("shift", [1, -1])

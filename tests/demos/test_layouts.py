@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
+import joblib
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -50,7 +51,7 @@ def test_random_episodes_come_back(tmp_path, container):
             for own, back in zip(episodes, loaded, strict=True):  # Nothing is invented.
                 if not back.observations.dtype.names:
                     assert np.allclose(
-                        back.next_observations, own.next_observations[: back.transitions]
+                        back.next_observations, own.next_observations[: back.num_transitions]
                     )
 
 
@@ -58,7 +59,7 @@ def test_random_episodes_come_back(tmp_path, container):
 def test_endings_and_last_observations_are_kept(layout):
     episodes = random_episodes(5)
     loaded = read(LAYOUTS[layout](episodes))
-    assert [(e.terminated, e.transitions) for e in loaded] == [
+    assert [(e.terminated, e.num_transitions) for e in loaded] == [
         (e.terminated, len(e)) for e in episodes
     ]
 
@@ -267,3 +268,9 @@ def test_named_columns_keep_their_order():
     names = ["obs_pos1", "obs_dist", "obs_pos2", "obs_t"]
     (episode,) = read({name: np.full(5, i) for i, name in enumerate(names)} | {"a_t": np.zeros(5)})
     assert episode.observations[0].tolist() == [0, 1, 2, 3] and episode.actions is not None
+
+
+@pytest.mark.parametrize("compress", [True, ("zlib", 9), ("bz2", 1), ("lzma", 3)], ids=str)
+def test_compressed_joblib_files_are_read(compress):
+    joblib.dump(d4rl(episodes := random_episodes(0)), "demos", compress=compress)
+    assert digest(load_demos("demos")) == digest(episodes)

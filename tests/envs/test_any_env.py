@@ -4,6 +4,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
@@ -13,7 +14,7 @@ import pytest
 import imitation
 from imitation.data.storage import CHECKPOINT
 from imitation.demos.episodes import digest
-from imitation.envs import Environment
+from imitation.envs import Environment, GridCodes
 from imitation.training.evaluation import Player
 from tests.any_space import Drawn
 from tests.support import (
@@ -55,7 +56,7 @@ def test_any_space_trains_records_and_loads(draw):
     off_policy = ["agent.start_steps=16", "agent.updates_per_step=0.1"]
     expert = "ppo" if not spaces.bounded else "dqn" if spaces.discrete else "td3"
     learner = (
-        ["agent=sac", "agent.actor_delay=0", *off_policy]
+        ["agent=sac", "agent.actor_start_updates=0", *off_policy]
         if spaces.bounded and draw % 3
         else ["agent=ppo"]
     )
@@ -170,7 +171,7 @@ def test_a_preset_trains_and_resumes_exactly(env):
         "agent=ppo",
         *QUICK,
         "agent.epochs=1",
-        "env.restart_every=12",
+        "env.training_time_limit=12",
     ]
     unbroken, first, second = trained(*overrides), build(*overrides), build(*overrides)
     first.round()
@@ -226,3 +227,9 @@ def test_the_hardcore_recipe_s_wrappers():
     assert play(training, 1) != (rewards, own) == play(training, 0)
     assert sum(rewards) == pytest.approx(5 * (own + 100)) and own != play(plain, 0)[1] < -90
     assert environment.time_limit == 667
+
+
+def test_the_time_limit_counts_the_steps_that_the_agent_sees():
+    skip = partial(gym.wrappers.MaxAndSkipObservation, skip=4)
+    assert Environment("Pendulum-v1", wrappers=[skip]).time_limit == 50
+    assert Environment("minigrid:BabyAI-GoToRedBall-v0", wrappers=[GridCodes]).time_limit == 64

@@ -26,11 +26,11 @@ SWITCHES = [
     "reward_model.weight_decay=3",
     "reward_model.batch_size=16",
     "reward_model.epochs=3",
-    "reward_model.cover_rollout=true",
+    "reward_model.cover_window=true",
     "reward_model.window=64",
     "reward_model.train_every=256",
     "reward_model.frozen=true",
-    "reward_model.held_out=0.2",
+    "reward_model.held_out_share=0.2",
     "reward_model=constant",
     "discriminator.inputs=state",
     "discriminator.inputs=state_next_state",
@@ -100,7 +100,7 @@ def test_expert_and_agent_rows_pass_through_the_same_code():
 
 
 def test_the_discriminator_learns_to_pay_the_expert_more():
-    overrides = ["guidance=none", "reward_model.updates=16", "reward_model.held_out=0.2"]
+    overrides = ["guidance=none", "reward_model.updates=16", "reward_model.held_out_share=0.2"]
     algorithm = trained(*PENDULUM, *overrides)
     expert, agent = (side[side.newest()] for side in (algorithm.demos, algorithm.replay))
     model, metrics = algorithm.reward_model, algorithm.reward_model.learn(algorithm.replay)
@@ -124,7 +124,13 @@ def test_a_termination_is_worth_the_absorbing_reward_for_ever(overrides, value):
 
 
 def test_every_epoch_passes_over_all_training_rows_and_the_whole_rollout():
-    switches = ["epochs=3", "cover_rollout=true", "held_out=0.25", "batch_size=50", "window=null"]
+    switches = [
+        "epochs=3",
+        "cover_window=true",
+        "held_out_share=0.25",
+        "batch_size=50",
+        "window=null",
+    ]
     overrides = [f"reward_model.{switch}" for switch in switches]
     algorithm = trained("env=pendulum", *TINY["ppo"], "demos.episodes=1", *overrides)
     model, replay = algorithm.reward_model, algorithm.replay

@@ -225,7 +225,7 @@ def test_trex_follows_the_users_ranks_on_episodes_shorter_than_a_snippet():
 
 
 def test_snippets_stay_inside_their_episodes_and_every_member_counts():
-    model = trained(*tiny("sac", "trex"), "reward_model.members=3").reward_model
+    model = trained(*tiny("sac", "trex"), "reward_model.num_members=3").reward_model
     starts, lengths = np.array([[0] * 99, [500] * 99]), np.array([[30] * 99, [200] * 99])
     positions, inside = model.snippets(starts, lengths)
     assert (positions >= starts[..., None]).all() and (

@@ -11,7 +11,7 @@ from tests.support import TINY, bits, build, finish, scripted_episodes, trained
 
 EVERYTHING_WITH_STATE = [
     *("discriminator.spectral_norm=true", "reward_model.normalize_returns=true"),
-    *("reward_model.held_out=0.1", "agent.anneal_to=0.1", "agent.average_rate=0.1"),
+    *("reward_model.held_out_share=0.1", "agent.anneal_to=0.1", "agent.average_rate=0.1"),
 ]
 
 

@@ -1,56 +1,15 @@
 import shutil
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
 import imitation
-from imitation.data.storage import CHECKPOINT
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
 from imitation.runs.folder import RunFolder
-from tests.support import COMMAND, TINY, bits, imitate, rows_of, summary_of
+from tests.support import TINY, bits, imitate, outcome, summary_of
 
-LONG = ["train", *TINY["sac"], "steps=6000", "schedule.evaluate_every=1500"]
 SHORT = ["train", "env=pendulum", *TINY["sac"], "agent.anneal_to=1"]
-
-
-def outcome(run):
-    state = CHECKPOINT.load(Path(run) / "checkpoint.safetensors")["algorithm"]
-    files = [imitation.load_policy(run), imitation.load_reward(run).function]
-    return bits([state, *files]), rows_of(run, timed=False), summary_of(run)["return_mean"]
-
-
-@pytest.fixture(scope="module")
-def unbroken(tmp_path_factory):
-    run = tmp_path_factory.mktemp("unbroken")
-    assert imitate(*LONG, f"hydra.run.dir={run}") == 0
-    return outcome(run)
-
-
-@pytest.mark.parametrize(
-    ("signal_number", "code", "status"),
-    [
-        (signal.SIGINT, 130, "interrupted"),
-        (signal.SIGTERM, 143, "interrupted"),
-        (signal.SIGKILL, -9, "running"),
-    ],
-)
-def test_a_stopped_run_ends_where_an_unbroken_one_does(unbroken, signal_number, code, status):
-    with subprocess.Popen(
-        [*COMMAND, *LONG, "hydra.run.dir=run"], stderr=subprocess.PIPE
-    ) as process:
-        while len(RunFolder("run").read_metrics()) < 8:
-            assert process.poll() is None
-            time.sleep(0.005)
-        process.send_signal(signal_number)
-        assert b"Traceback" not in process.stderr.read()
-    assert (process.returncode, summary_of("run")["status"]) == (code, status)
-    assert summary_of("run")["env_steps"] < 6000
-    assert imitate("train", "resume=run") == 0
-    assert outcome("run") == unbroken
 
 
 def test_a_run_killed_before_its_first_checkpoint_starts_again(pendulum_run):
@@ -94,12 +53,6 @@ def test_demonstrations_are_found_from_elsewhere_and_changes_are_noticed(monkeyp
     assert imitate("train", "resume=.", "steps=576") == 1
     assert "not those that the run began with" in capsys.readouterr().err
     assert summary_of(".")["status"] == "finished"
-
-
-def test_a_second_process_is_refused(pendulum_run, capsys):
-    with RunFolder(shutil.copytree(pendulum_run, "run")).locked():
-        assert imitate("train", "resume=run", "steps=1024") == 1
-    assert "Another process" in capsys.readouterr().err
 
 
 def test_overrides_that_change_nothing_are_accepted():

@@ -21,6 +21,7 @@ def test_the_folder_holds_everything(pendulum_run):
     assert {path.name for path in pendulum_run.glob("[!.]*")} == {
         *("config.yaml", "metrics.jsonl", "summary.json", "curve.png", "train.log"),
         *("policy.safetensors", "reward.safetensors", "checkpoint.safetensors", "snapshots"),
+        "previous_checkpoint.safetensors",
     }
     assert yaml.safe_load((pendulum_run / "config.yaml").read_text())["env"]["id"] == "Pendulum-v1"
     assert (pendulum_run / "curve.png").read_bytes().startswith(b"\x89PNG")
@@ -47,7 +48,7 @@ def test_the_metrics_show_why_gail_might_fail(pendulum_run):
     steps = [row["env_steps"] for row in rows]
     assert steps == sorted(set(steps)) and steps[-1] == 512
     assert {key for row in rows for key in row} >= {
-        *("reward/expert_accuracy", "reward/agent_accuracy", "reward/penalty"),
+        *("reward/expert_accuracy", "reward/agent_accuracy", "reward/gradient_penalty"),
         *("reward/expert_logit", "reward/agent_logit", "reward/episode_return"),
         *("train/episode_return", "train/episode_length", "agent/entropy", "eval/score"),
         *("seconds/simulator", "seconds/reward", "seconds/agent", "seconds/evaluation"),

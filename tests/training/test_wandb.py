@@ -89,3 +89,13 @@ def test_tensorboard_has_every_row_once_also_after_a_resume():
     rows = [row for row in rows_of("run") if "agent/entropy" in row]
     assert {event.step for event in events} >= {row["env_steps"] for row in rows}
     assert len(events) == len({event.step for event in events}) and events[-1].step == 768
+
+
+def test_wandb_s_own_offline_setting_is_obeyed(tmp_path):
+    (tmp_path / "wandb").mkdir()
+    (tmp_path / "wandb" / "settings").write_text("[default]\nmode = offline\n")
+    environment = {k: v for k, v in os.environ.items() if k != "WANDB_MODE"}
+    environment |= {"WANDB_API_KEY": "0" * 40, "HOME": str(tmp_path)}
+    overrides = ["env=pendulum", *TINY["bc"], "logger=wandb", "logger.timeout=3"]
+    result = imitate_in_subprocess("train", *overrides, "hydra.run.dir=run", env=environment)
+    assert "cannot be reached" not in result.stdout and read_offline_run("run")("history")

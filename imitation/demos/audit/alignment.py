@@ -23,7 +23,9 @@ def find_shift(episodes: Sequence[Episode], bounds: tuple[np.ndarray, np.ndarray
     """1 if a change is due to the following row's action, -1 if to the previous row's, else 0."""
     if episodes[0].actions is None or width(episodes[0].observations) > MOST_WIDTH:
         return 0
-    windows = [_window(episode) for episode in sample(episodes, SAMPLE) if episode.transitions > 4]
+    windows = [
+        _window(episode) for episode in sample(episodes, SAMPLE) if episode.num_transitions > 4
+    ]
     if sum(len(window[0]) for window in windows) < LEAST_STEPS:
         return 0
     before, after, *actions = (
@@ -47,7 +49,7 @@ def find_shift(episodes: Sequence[Episode], bounds: tuple[np.ndarray, np.ndarray
 def _window(episode: Episode) -> list[np.ndarray]:
     """The states before and after each step, and the actions at each shift from it."""
     assert episode.actions is not None
-    steps = np.arange(2, episode.transitions - 2)
+    steps = np.arange(2, episode.num_transitions - 2)
     states = (episode.observations[steps], episode.next_observations[steps])
     return [*map(as_rows, states), *(as_rows(episode.actions[steps + k]) for k in SHIFTS)]
 

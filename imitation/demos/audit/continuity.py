@@ -87,7 +87,7 @@ def _from_following_rows(episodes: list[Episode]) -> list[Episode]:
 
 
 def _last_is_a_reset(episodes: Sequence[Episode], breaks: Breaks) -> bool:
-    if len(episodes) < 2 or any(e.transitions < len(e) for e in episodes[:-1]):
+    if len(episodes) < 2 or any(e.num_transitions < len(e) for e in episodes[:-1]):
         return False
     if not all(
         np.array_equal(a.next_observations[-1], b.observations[0]) for a, b in pairwise(episodes)

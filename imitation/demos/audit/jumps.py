@@ -48,10 +48,10 @@ def find_breaks(episodes: Sequence[Episode]) -> Breaks:
 
     if (dynamics := _Dynamics.of(episodes)) is None:
         return Breaks({}, mismatches)
-    before = blocks((e.observations[: e.transitions] for e in episodes), size)
+    before = blocks((e.observations[: e.num_transitions] for e in episodes), size)
     after = blocks((e.next_observations for e in episodes), size)
     jumped = _rows([dynamics.jumps(*pair) for pair in zip(before, after, strict=True)])
-    return Breaks(places(jumped, [episode.transitions for episode in episodes]), mismatches)
+    return Breaks(places(jumped, [episode.num_transitions for episode in episodes]), mismatches)
 
 
 def _differ(given: np.ndarray, following: np.ndarray) -> np.ndarray:
@@ -74,7 +74,7 @@ class _Dynamics:
         if width(episodes[0].observations) > MOST_WIDTH:
             return None
         some = sample(episodes, SAMPLE)
-        before = as_rows(np.concatenate([e.observations[: e.transitions] for e in some]))
+        before = as_rows(np.concatenate([e.observations[: e.num_transitions] for e in some]))
         after = as_rows(np.concatenate([e.next_observations for e in some]))
         finite = np.isfinite(before).all(axis=1) & np.isfinite(after).all(axis=1)
         before, after = before[finite].astype(float), after[finite].astype(float)

@@ -49,7 +49,7 @@ def _continues(stretch: Stretch, recording: Recording) -> bool:
 
 
 def _joined(first: Episode, second: Episode) -> Episode:
-    between = second.observations[: len(first) - first.transitions]
+    between = second.observations[: len(first) - first.num_transitions]
     arrays = {
         "next_observations": np.concatenate(
             [first.next_observations, between, second.next_observations]

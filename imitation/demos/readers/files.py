@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import zipfile
+import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -18,7 +19,8 @@ HEAD = 2**16
 HELD_IN_MEMORY = 2**24  # Smaller files are closed at once: a folder may have thousands.
 COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
+    b"]\0\0": lzma.open,
     b"\xfd7zXZ": lzma.open,
 }
 READERS: dict[bytes, Callable[[IO[bytes], str, Source], Node]] = {
@@ -52,6 +54,8 @@ def _read(file: IO[bytes], where: str, source: Source, depth: int) -> Node:
     for magic, open_compressed in COMPRESSIONS.items():
         if head.startswith(magic):
             return _read(_unpacked(open_compressed(file), source), where, source, depth + 1)
+    if _is_zlib(head):
+        return _read(_inflated(file, source), where, source, depth + 1)
     for magic, read in READERS.items():
         if head.startswith(magic):
             return read(file, where, source)
@@ -65,6 +69,24 @@ def _unpacked(stream: IO[bytes], source: Source) -> IO[bytes]:
     while piece := stream.read(2**22):
         source.spend(len(piece))
         whole.write(piece)
+    whole.seek(0)
+    return whole
+
+
+def _is_zlib(head: bytes) -> bool:
+    """joblib's own compression. Its first bytes might as well be text."""
+    try:
+        return head.startswith(b"x") and len(zlib.decompressobj().decompress(head, 64)) == 64
+    except zlib.error:
+        return False
+
+
+def _inflated(file: IO[bytes], source: Source) -> IO[bytes]:
+    whole, inflater = io.BytesIO(), zlib.decompressobj()
+    while piece := file.read(2**12):  # zlib expands a thousandfold at most.
+        source.spend(whole.write(inflater.decompress(piece)))
+    if not inflater.eof:
+        raise EOFError("it ends before its compressed data does")
     whole.seek(0)
     return whole
 

@@ -65,7 +65,7 @@ def throughput(plan: Plan) -> Iterator[Setting]:
         same += [f"agent.batch_size={batch}", "agent.round_steps=32", "agent.start_steps=0"]
         same += ["agent.updates_per_step=0.5", "agent.actor_every=1", "agent.num_critics=2"]
         same += ["agent.n_step=1", "agent.critic_layer_norm=false", "agent.random_steps=0"]
-        same += ["agent.learn_temperature=true", "agent.actor_delay=0", f"steps={steps}"]
+        same += ["agent.learn_temperature=true", "agent.actor_start_updates=0", f"steps={steps}"]
         yield plan.train(row, "ours", [*task, "reward_model=env", *same], 2)
 
 

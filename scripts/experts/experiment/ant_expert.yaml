@@ -9,7 +9,7 @@ seed: 0
 steps: 20000
 env:
   num_envs: 8
-  restart_every: 60
+  training_time_limit: 60
 agent:
   gamma: 0.985
   n_step: 5
@@ -29,7 +29,7 @@ agent:
   round_steps: 32
   updates_per_step: 0.25
   actor_every: 2
-  actor_delay: 200
+  actor_start_updates: 200
   start_steps: 500
   random_steps: 0
   replay_size: 1000000

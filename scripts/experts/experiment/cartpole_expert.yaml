@@ -9,7 +9,7 @@ seed: 0
 steps: 60000
 env:
   num_envs: 8
-  restart_every: null
+  training_time_limit: null
 agent:
   gamma: 0.99
   gae_lambda: 0.95

@@ -9,7 +9,7 @@ seed: 0
 steps: 20000
 env:
   num_envs: 8
-  restart_every: null
+  training_time_limit: null
 agent:
   gamma: 0.98
   n_step: 1
@@ -29,7 +29,7 @@ agent:
   round_steps: 32
   updates_per_step: 0.5
   actor_every: 2
-  actor_delay: 0
+  actor_start_updates: 0
   start_steps: 1000
   random_steps: 0
   replay_size: 1000000

@@ -1,5 +1,5 @@
 # @package _global_
-steps: 60000
+steps: 100000
 agent:
   learning_rate: 1.0e-3
   epsilon_decay_steps: 5000

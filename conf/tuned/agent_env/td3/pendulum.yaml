@@ -6,4 +6,4 @@ agent:
   exploration_noise: 0.2
   random_steps: 1000
   start_steps: 1000
-  actor_delay: 200
+  actor_start_updates: 200

@@ -8,4 +8,4 @@ agent:
   actor_learning_rate: 1.5e-3
   average_rate: 0.005
   updates_per_step: 0.5
-  actor_delay: 200
+  actor_start_updates: 200

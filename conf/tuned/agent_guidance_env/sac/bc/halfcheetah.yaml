@@ -2,7 +2,7 @@
 # No fall teaches anything here: the start needs practice, and the gait precision.
 steps: 100000
 env:
-  restart_every: 250
+  training_time_limit: 250
 agent:
   gamma: 0.97
   n_step: 2

@@ -1,7 +1,7 @@
 # @package _global_
 steps: 40000
 env:
-  restart_every: 400  # More practice of the start.
+  training_time_limit: 400  # More practice of the start.
 agent:
   gamma: 0.985
   temperature: 0.15  # Noisy practice makes the deterministic policy steady.

@@ -1,0 +1,51 @@
+"""No number of any option gets past the checks, whichever key it is."""
+
+import math
+from functools import partial
+
+import pytest
+from hydra.utils import get_class
+
+from imitation import ImitationError
+from imitation.cli.composition import compose_config, group_options
+from imitation.data.arguments import checked
+from imitation.demos.keys import Demos
+from imitation.training import Schedule
+from tests.support import imitate
+
+GROUPS = ("agent", "guidance", "policy", "reward_model", "discriminator", "logger")
+OPTIONS = [(group, option) for group in GROUPS for option in group_options()[group]]
+MAY_BE_NEGATIVE = {"initial_log_std", "target_entropy", "log_prob_floor", "offset", "value"}
+MAY_BE_NEGATIVE |= {"shift_actions", "drop_columns", "ranks"}
+NOT_ZERO = ("learning_rate", "_size", "_sizes", "_every", "num_envs", "round_steps", "tau")
+
+
+@pytest.mark.parametrize(
+    ("group", "option"), [*OPTIONS, ("env", "hopper"), ("demos", None), ("schedule", None)]
+)
+def test_negative_zero_and_nan_are_refused_by_name(group, option):
+    chosen = [f"{group}={option}"] if option else []
+    keys = compose_config(chosen + ["reward_model.path=x"] * (option == "saved"))[group]
+    target = {"demos": Demos, "schedule": Schedule}.get(group) or get_class(keys.pop("_target_"))
+    check = partial(checked, group, target)
+    assert check(keys).keys() == keys.keys()
+    for key, usual in keys.items():
+        absurd = [math.nan, math.inf] + [-1] * (key not in MAY_BE_NEGATIVE)
+        absurd += [0] * key.endswith(NOT_ZERO) + [10**12] * key.endswith(("batch_size", "_sizes"))
+        for value in absurd:
+            with pytest.raises(ImitationError, match=f"^{group}.{key}="):
+                check({key: [value] if isinstance(usual, list) else value})
+
+
+@pytest.mark.parametrize(
+    "override",
+    [
+        *("steps=-1", "steps=nan", "steps=0", "seed=-1", "repeats=0", "threads=0"),
+        *("env.num_envs=1e9", "agent.replay_size=1e13", "agent.round_steps=1e13"),
+        "reward_model.window=1e13",
+    ],
+)
+def test_the_command_refuses_them_before_it_makes_a_folder(tmp_path, capsys, override):
+    assert imitate("train", "env=pendulum", override, "hydra.run.dir=run") == 1
+    assert capsys.readouterr().err.startswith(f"error: {override.partition('=')[0]}=")
+    assert not any(tmp_path.iterdir())

@@ -1,0 +1,52 @@
+import subprocess
+import sys
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from torch.utils._pytree import tree_map
+
+import imitation
+from imitation.data.spaces import Spaces
+from imitation.export import export_policy
+from imitation.nets import CnnPolicy, MlpPolicy
+from tests.any_space import LEAVES, Drawn
+from tests.support import imitate
+
+WITHOUT_US = """
+import sys
+sys.modules.update(dict.fromkeys(("imitation", "gymnasium")))
+import torch
+act = torch.export.load("policy.pt2").module()
+print(act(torch.tensor([[0.6, -0.8, 5.0]]))[0, 0].item())
+"""
+
+
+def test_an_exported_policy_acts_the_same_without_this_package(pendulum_run):
+    assert imitate("export", f"run={pendulum_run}", "out=policy.pt2") == 0
+    assert imitate("export", f"run={pendulum_run}", "out=policy.pt2") == 1
+    printed = subprocess.run([sys.executable, "-c", WITHOUT_US], capture_output=True, check=True)
+    policy = imitation.load_policy(pendulum_run)
+    assert policy.normalizer.shift.any()
+    assert float(printed.stdout) == pytest.approx(policy.act([0.6, -0.8, 5.0])[0], abs=1e-6)
+
+
+@pytest.mark.parametrize("draw", range(len(LEAVES) + 4))
+def test_any_space_is_exported(tmp_path, draw):
+    env = Drawn(draw)
+    space, spaces = env.observation_space, Spaces(env.observation_space, env.action_space)
+    space.seed(0)
+    torch.manual_seed(0)
+    policy = (CnnPolicy if spaces.observations.images else MlpPolicy)(spaces, 0.0, True)
+    observations = [space.sample() for _ in range(9)]
+    policy.normalizer.update(torch.from_numpy(spaces.observations.encode(observations)))
+    policy.body[-1].weight.data.normal_(0, 0.3)  # So that the actions differ.
+    export_policy(policy, tmp_path / "policy.pt2")
+    act = torch.export.load(tmp_path / "policy.pt2").module()
+    for some in (observations, observations[:1]):
+        empty = gym.vector.utils.create_empty_array(space, len(some))
+        batch = tree_map(torch.as_tensor, gym.vector.utils.concatenate(space, some, empty))
+        actions, expected = act(batch).numpy(), policy.act_on_batch(some)
+        assert (actions.dtype, actions.shape) == (expected.dtype, expected.shape)
+        assert np.allclose(actions, expected, atol=1e-4)

@@ -1,0 +1,47 @@
+"""Nothing is left on the CPU by accident, and what a device trained opens without it."""
+
+import pytest
+import torch
+
+import imitation
+from imitation.training.algorithm import resolve_device
+from tests.other_device import DEVICE, other_device
+from tests.support import REWARD_MODELS, build, imitate, tiny
+
+SWITCHES = ["discriminator.spectral_norm=true", "reward_model.normalize_returns=true"]
+GUIDED = ["guidance=bc", "guidance.warm_start_updates=2", "guidance.observation_noise=0.1"]
+PIXELS = ["env=gym", "env.id=tests.any_space:Catch-v0", "policy=cnn", "discriminator=cnn"]
+CASES = {
+    **{f"sac {name}": [*tiny("sac", name), *SWITCHES] for name in REWARD_MODELS},
+    **{f"{agent} gail+bc": [*tiny(agent, "gail"), *GUIDED] for agent in ("ppo", "td3", "ddpg")},
+    **{
+        f"{agent} discrete": [*tiny(agent, "gail", "cartpole"), *GUIDED] for agent in ("dqn", "sac")
+    },
+    "pdeil discrete": tiny("ppo", "pdeil", "cartpole"),
+    "bc": ["env=pendulum", "agent=bc", "agent.updates=3", "schedule.final_episodes=1"],
+    "pixels": [*tiny("dqn", "icm"), *PIXELS, "policy.random_shift=1", *SWITCHES],
+}
+
+
+@pytest.mark.filterwarnings("ignore:.*meta parameter")
+@pytest.mark.parametrize("case", CASES)
+def test_a_run_trains_and_resumes_on_another_device(case):
+    overrides = [*CASES[case], "+env.kwargs.max_episode_steps=9", "steps=64"]
+    overrides += ["schedule.checkpoint_every=1000", "schedule.log_every=1000"]
+    with other_device():
+        assert imitate("train", *overrides, f"device={DEVICE}", "hydra.run.dir=run") == 0
+        assert imitate("train", "resume=run", "steps=96") == 0
+    assert imitation.load_policy("run").normalizer.shift.device.type == "cpu"
+    assert imitate("train", "resume=run", "device=cpu", "steps=128") == 0
+
+
+def test_the_stand_in_notices_a_network_that_was_left_behind():
+    with other_device():
+        algorithm = build(*tiny("sac", "gail"), f"device={DEVICE}")
+        algorithm.reward_model.discriminator.body.cpu()
+        with pytest.raises(RuntimeError, match="two devices"):
+            algorithm.round()
+
+
+def test_auto_takes_a_gpu_where_there_is_one():
+    assert resolve_device("auto").type == ("cuda" if torch.cuda.is_available() else "cpu")
