@@ -1,6 +1,5 @@
 """A policy as a torch.export program, which needs only torch."""
 
-from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,6 @@ from imitation.nets.policies import Policy
 
 
 def export_policy(policy: Policy, out: Path) -> None:
-    policy = deepcopy(policy)
-    for module in policy.modules():  # torch.export cannot save a group of empty tensors.
-        for name in [
-            name for name, each in module.named_buffers(recurse=False) if not each.numel()
-        ]:
-            delattr(module, name)
     example, shapes = _example(policy.spaces.observation_space)
     program = torch.export.export(Actor(policy), (example,), dynamic_shapes=(shapes,))
     with replacing(out) as temporary, temporary.open("wb") as file:

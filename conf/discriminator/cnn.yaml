@@ -4,7 +4,7 @@ convolutions: null            # [[channels, kernel, stride], ...]. null: by the 
 embedding_size: 64            # Of each image.
 hidden_sizes: [64]            # The action joins before the first.
 activation: relu              # relu, tanh, leaky_relu or silu.
-normalize_observations: true  # Of the numbers beside the images. Pixels are divided by 255.
+normalize_observations: true  # Pixels too, which takes away a still background.
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
 spectral_norm: false          # On every weight layer.
 gradient_penalty: 0.3         # Its weight. 0 is off.

@@ -1,7 +1,10 @@
 # @package _global_
-defaults: [gym, _self_]
+defaults:
+  - gym
+  - _self_
+  - override /agent: ppo
 
 env:
-  id: minigrid:MiniGrid-DoorKey-6x6-v0
+  id: minigrid:MiniGrid-MultiRoom-N4-S5-v1
   wrappers:
     - {_target_: imitation.envs.GridCodes, _partial_: true}

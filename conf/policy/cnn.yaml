@@ -3,6 +3,6 @@ convolutions: null            # [[channels, kernel, stride], ...]. null: by the 
 embedding_size: 128           # Of each image.
 hidden_sizes: [128]           # Of the hidden layers.
 activation: relu              # relu, tanh, leaky_relu or silu.
-normalize_observations: true  # Of the numbers beside the images. Pixels are divided by 255.
+normalize_observations: true  # Pixels too, which takes away a still background.
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
 random_shift: 0               # Move the images of each batch by up to this many pixels.

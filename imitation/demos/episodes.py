@@ -76,7 +76,8 @@ def digest(episodes: Sequence[Episode]) -> str:
     for column in ("observations", "actions"):
         for episode in episodes:
             if (values := getattr(episode, column)) is not None:
-                # Adding 0 turns -0 into 0, which a spreadsheet does too.
-                sha.update(np.ascontiguousarray(as_rows(values) + 0, dtype="<f4").data)
+                for part in np.array_split(values, 1 + values.nbytes // 2**20):  # Frames are large.
+                    # Adding 0 turns -0 into 0, which a spreadsheet does too.
+                    sha.update(np.ascontiguousarray(as_rows(part) + 0, dtype="<f4").ravel().data)
     sha.update(np.array([len(episode) for episode in episodes], dtype="<i8").data)
     return sha.hexdigest()

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from imitation.data.codecs import Codec
 
 CLIP = 10.0
+PIXEL_FLOOR = 0.25  # Above most pixels' deviation, so that an object looks the same everywhere.
+NUMBERS_AT_ONCE = 2**22
 
 
 def population_moments(rows: Tensor) -> tuple[Tensor, Tensor]:
@@ -37,9 +39,10 @@ class RunningMoments(nn.Module):
 
 
 class Normalizer(nn.Module):
-    """(x - mean) / max(std, floor), clipped, if it is enabled. Pixels are only divided by 255.
+    """(x - mean) / max(std, floor), clipped, if it is enabled. Pixels are first divided by 255.
 
     The floor is `std_floor`, and less for a feature whose whole range is below [-1, 1].
+    For pixels it is the mean that matters: a network barely sees a ball before a bright background.
     """
 
     floor: Tensor
@@ -49,39 +52,32 @@ class Normalizer(nn.Module):
     def __init__(self, codec: Codec, enabled: bool, std_floor: float) -> None:
         super().__init__()
         self.size, self.pixels = codec.size, codec.pixels
-        self.enabled = enabled and self.pixels < self.size
-        floor = torch.from_numpy(std_floor * np.minimum(codec.radius[self.pixels :], 1.0))
+        self.enabled = enabled
+        floor = torch.from_numpy(std_floor * np.minimum(codec.radius, 1.0))
+        floor[: self.pixels] = PIXEL_FLOOR
         self.register_buffer("floor", floor, persistent=False)
-        self.moments = RunningMoments((len(floor),))
+        self.moments = RunningMoments((self.size,))
         self.register_buffer("shift", torch.zeros(self.size))
         self.register_buffer("scale", torch.ones(self.size))
 
     def update(self, rows: Tensor) -> None:
         if self.enabled:
-            self.moments.update(self._numbers(rows))
-            self.shift[self.pixels :] = self.moments.mean
-            self.scale[self.pixels :] = (
-                self.moments.variance.sqrt().maximum(self.floor).reciprocal()
-            )
+            for part in rows.split(max(1, NUMBERS_AT_ONCE // self.size)):
+                self.moments.update(self.as_floats(part))
+            self.shift.copy_(self.moments.mean)
+            self.scale.copy_(self.moments.variance.sqrt().maximum(self.floor).reciprocal())
 
     def forward(self, rows: Tensor) -> Tensor:
         rows = self.as_floats(rows)
         if not self.enabled:
             return rows
-        return ((rows - self.shift) * self.scale).clamp(-CLIP, CLIP)
+        return (rows - self.shift).mul_(self.scale).clamp(-CLIP, CLIP)
 
     def as_floats(self, rows: Tensor) -> Tensor:
         if rows.dtype != torch.uint8:
             return rows
         pixels = rows[..., : self.pixels].float().div_(255)
-        return pixels if self.pixels == self.size else torch.cat([pixels, self._numbers(rows)], -1)
-
-    def _numbers(self, rows: Tensor) -> Tensor:
-        """All but the pixels."""
-        if not self.pixels:
-            return rows
-        return (
-            rows[..., self.pixels :]
-            .clone(memory_format=torch.contiguous_format)
-            .view(torch.float32)
-        )
+        if self.pixels == self.size:
+            return pixels
+        numbers = rows[..., self.pixels :].clone(memory_format=torch.contiguous_format)
+        return torch.cat([pixels, numbers.view(torch.float32)], dim=-1)

@@ -24,7 +24,8 @@ class Ranges:
         low, high = np.full(size, np.inf), np.full(size, -np.inf)
         total, squares = np.zeros((2, size))
         for rows in blocks(arrays, max(1, NUMBERS_A_BLOCK // max(1, size))):
-            columns = np.ascontiguousarray(rows.T, dtype=float)  # Reduces several times faster.
+            # With the longer axis contiguous, it reduces several times faster.
+            columns = rows.T.astype(float, order="C" if len(rows) > size else "F")
             low, high = np.minimum(low, columns.min(axis=1)), np.maximum(high, columns.max(axis=1))
             total += columns.sum(axis=1)
             squares += np.einsum("ij,ij->i", columns, columns)

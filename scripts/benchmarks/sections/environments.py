@@ -39,7 +39,7 @@ def pong(plan: Plan) -> Iterator[Setting]:
 
 
 def minigrid(plan: Plan) -> Iterator[Setting]:
-    task = ["env=minigrid", "agent=ppo", "reward_model=ngu", *FINAL_EVALUATION]
+    task = ["env=minigrid", "reward_model=ngu", *FINAL_EVALUATION, "schedule.final_episodes=50"]
     yield plan.train("minigrid", "ngu", task, FEW)
     control = [*task, "reward_model.weight=0", "reward_model.frozen=true"]
     yield plan.train("minigrid", "no bonus", control, FEW)

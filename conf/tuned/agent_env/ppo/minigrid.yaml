@@ -1,0 +1,9 @@
+# @package _global_
+steps: 120000
+agent:
+  gamma: 0.97
+  round_steps: 512
+  epochs: 4
+  batch_size: 128
+  entropy_weight: 0.01
+  anneal_to: 0.3

@@ -1,0 +1,3 @@
+# @package _global_
+discriminator:
+  normalize_observations: false

@@ -1,0 +1,4 @@
+# @package _global_
+reward_model:
+  updates: 6
+  weight: 0.005
