@@ -15,7 +15,7 @@ from tests.support import ROOT
 def test_a_lucky_evaluation_does_not_count_as_reaching_the_target():
     def result(*scores):
         rows = [{"env_steps": i, "wall_seconds": i, "eval/score": s} for i, s in enumerate(scores)]
-        return Result({"wall_seconds": 10}, rows, seconds=12, peak_megabytes=0)
+        return Result({"wall_seconds": 10}, rows, seconds=12, peak_megabytes=0, core_seconds=12)
 
     assert crossing(result(0.95, 0.2, 0.9, 1.0)) == (2, 2 + 2)
     assert crossing(result(0.95, 0.89)) == (math.inf, math.inf)

@@ -14,6 +14,11 @@ from benchmarks.tables import TARGET, curve
 
 STEPS, SECONDS = 0, 1
 COLORS = {GUIDED: "#0072b2", UNGUIDED: "#009e73", "constant+bc": "#e69f00", PEER: "#d55e00"}
+REFERENCES = {  # Other people's returns. docs/results.md has the sources.
+    ("hardcore", "expert"): ("tianshou, 10M steps", 280),
+    ("humanoid", "expert"): ("IQ-Learn's expert", 5313),
+    ("humanoid", GUIDED): ("IQ-Learn, one episode", 5227),
+}
 
 
 def draw_figures(plan: Plan, folder: Path) -> None:
@@ -22,6 +27,8 @@ def draw_figures(plan: Plan, folder: Path) -> None:
         _learning_curves(main).savefig(folder / "curves.png", dpi=110)
     if race := measured(plan, "peer"):
         _race(race).savefig(folder / "time_to_expert.png", dpi=110)
+    if hours := measured(plan, "hours"):
+        _returns_over_hours(hours).savefig(folder / "hours.png", dpi=110)
     for sweep in measured(plan, "switches"):
         report = sweep.jobs[0].folder / "sweep" / "report"
         shutil.copyfile(report / "curves_steps.png", folder / "sweep_curves.png")
@@ -53,6 +60,28 @@ def _race(settings: list[Setting]) -> Figure:
     axes.set_title("Hopper from one demonstration")
     axes.xaxis.set_major_formatter(ScalarFormatter())
     figure.legend(loc="outside lower center", ncols=3)
+    return figure
+
+
+def _returns_over_hours(settings: list[Setting]) -> Figure:
+    """Every evaluation as it was, with one standard deviation of its episodes."""
+    learners = [setting for setting in settings if setting.column != "bc"]
+    figure = Figure(figsize=(4 * len(learners), 3.4), layout="constrained")
+    panels = figure.subplots(1, len(learners), squeeze=False)[0]
+    for axes, setting in zip(panels, learners, strict=True):
+        (result,) = setting.results()
+        keys = ("env_steps", "eval/return_mean", "eval/return_std")
+        steps, mean, spread = np.array(
+            [[row[key] for key in keys] for row in result.rows if keys[1] in row]
+        ).T
+        axes.plot(steps, mean, color=COLORS[GUIDED], linewidth=2)
+        axes.fill_between(steps, mean - spread, mean + spread, color=COLORS[GUIDED], alpha=0.2, lw=0)
+        label, level = REFERENCES[setting.row, setting.column]
+        axes.axhline(level, color="black", linewidth=0.8, linestyle=":", label=label)
+        axes.legend(loc="best", frameon=False)
+        axes.set(title=f"{setting.row}: {setting.column}", xlabel="Env steps", ylabel="Return")
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 

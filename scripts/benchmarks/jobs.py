@@ -25,7 +25,7 @@ class Result:
     seconds: float
     """Of the whole process, from before the interpreter starts until it has gone."""
     peak_megabytes: float
-    core_seconds: float | None = None
+    core_seconds: float
     """Of the CPU, which do not grow when a core is shared."""
 
 
@@ -64,7 +64,7 @@ class Job:
         if not self.done:
             return None
         receipt, run = json.loads(self.receipt.read_text()), RunFolder(self.folder)
-        costs = receipt["seconds"], receipt["peak_mb"], receipt.get("cpu_seconds")
+        costs = receipt["seconds"], receipt["peak_mb"], receipt["cpu_seconds"]
         return Result(run.read_summary(), run.read_metrics(), *costs)
 
 

@@ -36,6 +36,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"limit": limit_table, "classic": classic_table, "long": long_table}
     makers |= {"ranking": ranking_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
+    makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hours"), cost_table)
     makers |= dict.fromkeys(("reading", "switches", "launchers", "report"), own_table)
     tables = {}
     for name in SECTIONS:
@@ -65,6 +66,25 @@ def own_table(settings: list[Setting]) -> str:
 
 def returns_table(settings: list[Setting]) -> str:
     return _grid(settings, lambda setting: _spread(_returns(setting), ",.0f"))
+
+
+def cost_table(settings: list[Setting]) -> str:
+    """By the CPU's clock, since these runs are long enough to have shared their cores."""
+    rows = []
+    for setting in settings:
+        results = setting.results()
+        steps, seconds = results[0].summary["env_steps"], median(r.core_seconds for r in results)
+        rows.append(
+            [
+                f"{setting.row}: {setting.column}",
+                _spread(returns := _returns(setting), ",.0f" if max(returns) > 99 else ",.2f"),
+                _scores(setting).replace("no reference", ""),
+                f"{steps:,}",
+                f"{seconds / 60:.1f}",
+                f"{steps / seconds:,.0f}" if steps else "",
+            ]
+        )
+    return _markdown(["", "Return", "Score", "Env steps", "CPU minutes", "Steps a second"], rows)
 
 
 def ranking_table(settings: list[Setting]) -> str:
