@@ -1,5 +1,5 @@
 # @package _global_
 agent:
-  updates: 3000
+  updates: 4000
   batch_size: 64
   anneal_to: 0.0
