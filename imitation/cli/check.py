@@ -14,8 +14,8 @@ from imitation.cli.inputs import build_demos, build_environment
 from imitation.cli.options import split_options
 from imitation.data.arguments import construct
 from imitation.data.files import refuse_existing
-from imitation.demos.audit.findings import Finding, counted
-from imitation.demos.description import as_json, as_lines
+from imitation.demos.audit.findings import counted
+from imitation.demos.description import as_json, as_lines, unreadable_as_json
 from imitation.demos.selection import Demonstrations, open_demos
 from imitation.envs import Environment
 from imitation.errors import ImitationError
@@ -63,9 +63,7 @@ def check(
         demos, environment = _open(overrides)
     except ImitationError as error:
         if format == "json":
-            unknown = dict.fromkeys(("episodes", "steps", "return_mean", "digest"))
-            finding = Finding("unreadable", "error", str(error))
-            print(json.dumps(unknown | {"findings": [finding.describe()]}))
+            print(json.dumps(unreadable_as_json(error)))
         raise
     print(json.dumps(as_json(demos)) if format == "json" else "\n".join(as_lines(demos)))
     episodes, written = demos.audit.episodes, []

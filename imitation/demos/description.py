@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from imitation.demos.audit.findings import Finding
 from imitation.demos.audit.ranges import Ranges
 from imitation.demos.episodes import mean_return
 from imitation.demos.readers.source import shown
@@ -26,6 +27,13 @@ def as_json(demos: Demonstrations) -> dict[str, Any]:
         "repairs": demos.repairs,
         "read_as": [*demos.recording.containers, *demos.recording.notes],
     }
+
+
+def unreadable_as_json(error: Exception) -> dict[str, Any]:
+    """The same keys, so that a script needs no second case."""
+    unknown = dict.fromkeys(("episodes", "steps", "return_mean", "digest"))
+    finding = Finding("unreadable", "error", str(error))
+    return unknown | {"findings": [finding.describe()], "repairs": [], "read_as": []}
 
 
 def as_lines(demos: Demonstrations) -> Iterator[str]:

@@ -75,7 +75,9 @@ def _returns_over_hours(settings: list[Setting]) -> Figure:
             [[row[key] for key in keys] for row in result.rows if keys[1] in row]
         ).T
         axes.plot(steps, mean, color=COLORS[GUIDED], linewidth=2)
-        axes.fill_between(steps, mean - spread, mean + spread, color=COLORS[GUIDED], alpha=0.2, lw=0)
+        axes.fill_between(
+            steps, mean - spread, mean + spread, color=COLORS[GUIDED], alpha=0.2, lw=0
+        )
         label, level = REFERENCES[setting.row, setting.column]
         axes.axhline(level, color="black", linewidth=0.8, linestyle=":", label=label)
         axes.legend(loc="best", frameon=False)

@@ -46,6 +46,7 @@ def test_an_error_still_prints_the_object(capsys):
     for arguments in (["demos.path=absent"], ["demos.pth=x"], []):
         absent = report(capsys, *arguments, status=1)
         assert absent["episodes"] is None and absent["findings"][0]["code"] == "unreadable"
+        assert absent.keys() == wrong.keys()
 
 
 def test_without_an_env_none_is_assumed_and_without_a_path_the_bundled_file(capsys):
