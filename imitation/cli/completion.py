@@ -16,6 +16,7 @@ _imitate() {
   compadd -Q -S '' -- ${(f)"$(COMP_LINE="$words[1,CURRENT]" imitate completion)"} ||
     { compset -P '*='; _files; }
 }
+(( $+functions[compdef] )) || { autoload -Uz compinit && compinit; }
 compdef _imitate imitate""",
 }
 
@@ -36,7 +37,7 @@ def completion(shell: Literal["bash", "zsh"] = "bash") -> None:
     """usage: imitate completion [shell=bash|zsh]
 
     Prints the lines that make Tab complete commands, keys and options. Put one of these in
-    ~/.bashrc, or in ~/.zshrc after compinit:
+    ~/.bashrc or ~/.zshrc:
 
       eval "$(imitate completion)"
       eval "$(imitate completion shell=zsh)"
