@@ -8,7 +8,7 @@ from pathlib import Path
 from imitation.cli import main
 
 SWEEP = [
-    *("env=hopper", "guidance=none", "steps=30000"),
+    *("env=hopper", "guidance=none"),
     *("reward_model.reward_type=positive,airl", "discriminator.spectral_norm=false,true"),
     *("discriminator.gradient_penalty=0,0.05", "reward_model.normalize_returns=false,true"),
     "seed=200,201,202",

@@ -57,7 +57,7 @@ def hours(plan: Plan) -> Iterator[Setting]:
         )
     )
     demos = _recording(expert, episodes=10)
-    task = ["env=humanoid", f"demos.path={demos.folder / DEMOS}"]
+    task = ["env=humanoid", f"demos.path={demos.folder / DEMOS}", "demos.episodes=1"]
     schedule = ["schedule.evaluate_every=25000", "schedule.episodes=5"]
     yield plan.train("humanoid", GUIDED, [*task, *schedule], 1, demos)
     yield plan.train("humanoid", "bc", [*task, "agent=bc"], 1, demos)
