@@ -27,8 +27,9 @@ def draw_figures(plan: Plan, folder: Path) -> None:
         _learning_curves(main).savefig(folder / "curves.png", dpi=110)
     if race := measured(plan, "peer"):
         _race(race).savefig(folder / "time_to_expert.png", dpi=110)
-    if hours := measured(plan, "hours"):
-        _returns_over_hours(hours).savefig(folder / "hours.png", dpi=110)
+    for name in ("hardcore", "humanoid"):
+        if long_runs := measured(plan, name):
+            _returns(long_runs).savefig(folder / f"{name}.png", dpi=110)
     for sweep in measured(plan, "switches"):
         report = sweep.jobs[0].folder / "sweep" / "report"
         shutil.copyfile(report / "curves_steps.png", folder / "sweep_curves.png")
@@ -63,10 +64,10 @@ def _race(settings: list[Setting]) -> Figure:
     return figure
 
 
-def _returns_over_hours(settings: list[Setting]) -> Figure:
+def _returns(settings: list[Setting]) -> Figure:
     """Every evaluation as it was, with one standard deviation of its episodes."""
     learners = [setting for setting in settings if setting.column != "bc"]
-    figure = Figure(figsize=(4 * len(learners), 3.4), layout="constrained")
+    figure = Figure(figsize=(2 + 3.5 * len(learners), 3.4), layout="constrained")
     panels = figure.subplots(1, len(learners), squeeze=False)[0]
     for axes, setting in zip(panels, learners, strict=True):
         (result,) = setting.results()

@@ -36,7 +36,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"limit": limit_table, "classic": classic_table, "long": long_table}
     makers |= {"ranking": ranking_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
-    makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hours"), cost_table)
+    makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
     makers |= dict.fromkeys(("reading", "switches", "launchers", "report"), own_table)
     tables = {}
     for name in SECTIONS:

@@ -13,7 +13,8 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(mujoco.ablation, mujoco.long, mujoco.sources),
         *(methods.classic, methods.methods, methods.variations, methods.hopper_methods),
         *(methods.ranking, methods.bonuses, methods.agents, methods.transfer),
-        *(environments.box2d, environments.pong, environments.minigrid, environments.hours),
+        *(environments.box2d, environments.pong, environments.minigrid),
+        *(environments.hardcore, environments.humanoid),
         *(tools.reading, tools.switches, tools.launchers, tools.report),
     )
 }

@@ -19,10 +19,11 @@ DEMOS = "demos.npz"
 
 
 def box2d(plan: Plan) -> Iterator[Setting]:
-    for env, agent in (("lunarlander", "dqn"), ("bipedalwalker", "sac")):
+    for env, agent, episodes in (("lunarlander", "dqn", 50), ("bipedalwalker", "sac", 20)):
         row, task = f"{env}, {agent}", [f"env={env}", f"agent={agent}", *FINAL_EVALUATION]
+        task += ["schedule.final_episodes=30"]
         yield (expert := plan.train(row, "expert", [*task, "reward_model=env"], 1))
-        demos = _recording(expert, episodes=10)
+        demos = _recording(expert, episodes)
         task += [f"demos.path={demos.folder / DEMOS}", "guidance=none"]
         yield plan.train(row, UNGUIDED, task, FEW, demos)
         yield plan.train(row, "constant", [*task, "reward_model=constant"], 1, demos)
@@ -45,11 +46,15 @@ def minigrid(plan: Plan) -> Iterator[Setting]:
     yield plan.train("minigrid", "no bonus", control, FEW)
 
 
-def hours(plan: Plan) -> Iterator[Setting]:
-    """Each of these takes about an hour."""
-    hardcore = ["experiment=tianshou_hardcore", "steps=2800000", "schedule.evaluate_every=100000"]
-    hardcore += ["schedule.episodes=10", "schedule.final_episodes=50"]
-    yield plan.train("hardcore", "expert", hardcore, 1)
+def hardcore(plan: Plan) -> Iterator[Setting]:
+    """About an hour."""
+    task = ["experiment=tianshou_hardcore", "steps=2800000", "schedule.evaluate_every=100000"]
+    task += ["schedule.episodes=10", "schedule.final_episodes=50"]
+    yield plan.train("hardcore", "expert", task, 1)
+
+
+def humanoid(plan: Plan) -> Iterator[Setting]:
+    """About an hour for the expert, and another for its imitator."""
     schedule = ["schedule.evaluate_every=50000", "schedule.episodes=5"]
     yield (
         expert := plan.train(

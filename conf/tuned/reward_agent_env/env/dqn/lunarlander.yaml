@@ -1,5 +1,5 @@
 # @package _global_
-steps: 200000
+steps: 400000
 agent:
   gamma: 0.995  # With less, it hovers instead of landing.
   epsilon_decay_steps: 15000

@@ -1,6 +1,6 @@
 # @package _global_
 # With the penalty for falling, and long episodes, it learns to stand still.
-steps: 100000
+steps: 200000
 env:
   training_time_limit: 400
   training_wrappers:
