@@ -63,7 +63,8 @@ def logging_to(path: Path) -> Iterator[None]:
 
 
 def describe_result(result: Row) -> str:
-    text = f"return {result['return_mean']:,.1f}, length {result['length_mean']:,.0f}"
+    decimals = 2 if abs(result["return_mean"]) < 10 else 1
+    text = f"return {result['return_mean']:,.{decimals}f}, length {result['length_mean']:,.0f}"
     return text if result["score"] is None else f"score {result['score']:.2f} ({text})"
 
 
