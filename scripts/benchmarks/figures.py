@@ -33,7 +33,6 @@ def draw_figures(plan: Plan, folder: Path) -> None:
     for sweep in measured(plan, "switches"):
         report = sweep.jobs[0].folder / "sweep" / "report"
         shutil.copyfile(report / "curves_steps.png", folder / "sweep_curves.png")
-        shutil.copyfile(report / "scores.png", folder / "sweep_scores.png")
 
 
 def _learning_curves(settings: list[Setting]) -> Figure:
