@@ -24,8 +24,8 @@ class Reward(Protocol):
     def reward(self, transitions: Transitions) -> Tensor:
         """The reward of each transition. Pure: it moves no statistic."""
 
-    def terminal_value(self) -> float:
-        """The discounted value of all that follows a termination."""
+    def terminal_values(self, endings: Transitions) -> Tensor:
+        """The discounted value of all that follows each of these terminations."""
 
 
 class Batch(NamedTuple):
@@ -102,10 +102,13 @@ class Experience:
             for values in (self.gamma**offsets * (offsets < lengths), self.gamma**lengths)
         )
         returns = (weights * self._rewards(source, ahead)).sum(dim=0)
+        if (over := last.terminated).any():
+            endings = source[ahead[-1][over.cpu().numpy()]]
+            returns[over] += discounts[over] * self.reward_model.terminal_values(endings)
         return Batch(
             observations=first.observations,
             actions=first.actions,
-            returns=returns + discounts * last.terminated * self.reward_model.terminal_value(),
+            returns=returns,
             discounts=discounts * ~last.terminated,
             next_observations=last.next_observations,
             ended=last.ended,

@@ -118,10 +118,11 @@ class RewardModel(Stateful, ABC):
     def reward(self, transitions: Transitions) -> Tensor:
         return self.unscaled_reward(transitions) * self.function.scale
 
-    def terminal_value(self) -> float:
-        if not (reward := self.function.absorbing_reward()):
-            return 0.0
-        return reward * self.function.scale.item() / (1 - self.context.gamma)
+    @torch.no_grad()
+    def terminal_values(self, endings: Transitions) -> Tensor:
+        if (rewards := self.function.absorbing_rewards(endings)) is None:
+            return torch.zeros_like(endings.env_rewards)
+        return (rewards.double() * self.function.scale / (1 - self.context.gamma)).float()
 
 
 @dataclass(kw_only=True, eq=False)

@@ -36,9 +36,9 @@ class RewardFunction(StoredModule, ABC):
         """Its discriminator's, if it has one."""
         return None
 
-    def absorbing_reward(self) -> float:
-        """The reward of each step after a termination."""
-        return 0.0
+    def absorbing_rewards(self, endings: Transitions) -> Tensor | None:
+        """The reward of every step after each of these terminations, if it has any."""
+        return None
 
     def annotate_episode(self, steps: Transitions) -> dict[str, Tensor]:
         """With memory: the notes of one episode's steps, given in order from its start."""

@@ -57,8 +57,11 @@ class LogitReward(RewardFunction):
     def from_logits(self, logits: Tensor) -> Tensor:
         return REWARD_TYPES[self.reward_type](logits.clamp(-self.logit_clip, self.logit_clip))
 
-    def absorbing_reward(self) -> float:
-        return self.from_logits(self.absorbing_logit).item() if self.absorbing else 0.0
+    def absorbing_rewards(self, endings: Transitions) -> Tensor | None:
+        """No more than the last step's, or a crash would earn what the expert's landing does."""
+        if not self.absorbing:
+            return None
+        return self.from_logits(self.logits(endings).minimum(self.absorbing_logit))
 
 
 def absorbing_logit(expert_rate: float, agent_rate: float, clip: float) -> float:

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from pytest import approx
 
 from imitation.data.buffer import Buffer
@@ -17,8 +18,9 @@ class StoredReward:
     def reward(self, rows):
         return rows.env_rewards * self.factor
 
-    def terminal_value(self):
-        return self.after_termination
+    def terminal_values(self, endings):
+        assert endings.terminated.all()
+        return torch.full_like(endings.env_rewards, self.after_termination)
 
 
 def test_a_termination_is_worth_the_absorbing_state_and_a_time_out_bootstraps():

@@ -117,10 +117,19 @@ def test_the_discriminator_learns_to_pay_the_expert_more():
     ],
 )
 def test_a_termination_is_worth_the_absorbing_reward_for_ever(overrides, value):
-    model = build(*PENDULUM, "agent.gamma=0.99", *overrides).reward_model
-    assert model.terminal_value() == approx(value, abs=1e-3)
+    algorithm = build(*PENDULUM, "agent.gamma=0.99", *overrides)
+    model, endings = algorithm.reward_model, algorithm.demos[np.arange(2)]
+    assert model.terminal_values(endings).tolist() == approx([value] * 2, abs=1e-3)
     model.function.scale.fill_(0.5)
-    assert model.terminal_value() == approx(value / 2, abs=1e-3)
+    assert model.terminal_values(endings).tolist() == approx([value / 2] * 2, abs=1e-3)
+
+
+def test_an_ending_unlike_the_experts_does_not_earn_what_the_experts_does():
+    algorithm = build(*PENDULUM, "agent.gamma=0.9", "reward_model.reward_type=raw")
+    model, endings = algorithm.reward_model, algorithm.demos[np.arange(3)]
+    model.function.absorbing_logit.fill_(0.5)
+    model.function.logits = lambda _: torch.tensor([2.0, 0.25, -1.0])
+    assert model.terminal_values(endings).tolist() == approx([5, 2.5, -10])
 
 
 def test_every_epoch_passes_over_all_training_rows_and_the_whole_rollout():
