@@ -64,7 +64,7 @@ def _keys(command: str, arguments: list[str]) -> dict[str, list[str]]:
     if command == "train":
         return {key: [] for key in known_keys(arguments)} | group_options()
     function = getattr(import_module(f"imitation.cli.{command}"), command)
-    keys = {}
+    keys: dict[str, list[str]] = {}
     for name, parameter in inspect.signature(function).parameters.items():
         if name == "overrides":
             overrides = _keys("train", arguments).items()

@@ -71,11 +71,11 @@ class Job:
 def run_all(jobs: Sequence[Job], at_once: int) -> list[Job]:
     """Run the jobs that have no result yet, and return those that failed."""
     waiting = [job for job in jobs if not job.done]
-    for job in waiting:  # Before anything is timed.
-        if job.prepare:
-            job.prepare()
+    for prepare in (job.prepare for job in waiting if job.prepare):  # Before anything is timed.
+        prepare()
     running: dict[int, tuple[Job, subprocess.Popen[bytes], int, float]] = {}
-    free, failed = list(range(at_once)), []
+    failed: list[Job] = []
+    free = list(range(at_once))
     try:
         while True:
             while free and (job := _next(waiting, [each for each, *_ in running.values()])):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hydra.utils import get_class
+from hydra.utils import get_class, instantiate
 
 from imitation.cli.composition import CONF_DIR, compose_config
 from imitation.cli.inputs import build_environment
@@ -41,10 +41,12 @@ def test_a_tuned_layer_sets_real_keys_of_its_own_groups(path):
     assert yaml.safe_load(text).keys() <= {*choices, "steps", "demos"}
     overrides = [f"{group}={option}" for group, option in choices.items()]
     overrides += ["reward_model.path=unread"] * (choices.get("reward_model") == "saved")
+    overrides += ["env.id=Pendulum-v1"] * (choices.get("env") == "gym")
     config = compose_config(overrides)
     checked("demos", Demos, config["demos"])
     for group in choices:  # Refuses a key that the constructor does not take, or a wrong value.
-        checked(group, get_class(config[group].pop("_target_")), config[group])
+        constructor = get_class(config[group].pop("_target_"))
+        checked(group, constructor, instantiate(config[group], _convert_="all"))
 
 
 def test_a_group_from_the_command_line_is_not_overwritten_by_tuned_values():
