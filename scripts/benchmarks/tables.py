@@ -77,7 +77,9 @@ def cost_table(settings: list[Setting]) -> str:
         rows.append(
             [
                 f"{setting.row}: {setting.column}",
-                _spread(returns := _returns(setting), ",.0f" if max(returns) > 99 else ",.2f"),
+                _spread(
+                    returns := _returns(setting), ",.0f" if max(map(abs, returns)) > 99 else ",.2f"
+                ),
                 _scores(setting).replace("no reference", ""),
                 f"{steps:,}",
                 f"{seconds / 60:.1f}",
