@@ -67,7 +67,7 @@ def test_a_guided_run_is_never_called_by_the_published_name(overrides, method):
     assert build("env=pendulum", *overrides).method == method
 
 
-@pytest.mark.parametrize(("steps", "taken"), [("3e2", 300), ("301", 302), ("0", 0)])
+@pytest.mark.parametrize(("steps", "taken"), [("3e2", 300), ("301", 302), ("1", 2)])
 def test_a_run_stops_at_its_budget_even_inside_a_round(steps, taken):
     assert trained("env=pendulum", *TINY["ppo"], f"steps={steps}").env_steps == taken
 
