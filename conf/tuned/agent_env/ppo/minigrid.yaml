@@ -1,5 +1,5 @@
 # @package _global_
-steps: 120000
+steps: 250000
 agent:
   gamma: 0.97
   round_steps: 512
