@@ -9,6 +9,7 @@ reward_model:
   reward_type: raw          # airl, gail, raw, positive or fairl.
   logit_clip: 5.0           # The reward reads the logit clamped to this, either way.
   absorbing: true           # Score what follows a termination, instead of taking it for 0.
+  cap_absorbing: false      # Score it no higher than the step that ended the episode.
   normalize_returns: false  # Divide by the running deviation of the discounted return.
   learning_rate: 1.0e-3     # Of Adam.
   weight_decay: 0.0         # Decoupled, as in AdamW.

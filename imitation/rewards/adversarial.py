@@ -31,6 +31,7 @@ class AdversarialRewardModel(JointRewardModel):
     reward_type: RewardType = "raw"
     logit_clip: Positive = 5.0
     absorbing: bool = True
+    cap_absorbing: bool = False
     learning_rate: Positive = 1e-3
     weight_decay: Weight = 0.0
     batch_size: Rows = 128
@@ -63,7 +64,9 @@ class AdversarialRewardModel(JointRewardModel):
 
     def reward_of(self, network: Discriminator) -> LogitReward:
         spaces = self.context.spaces
-        return LogitReward(spaces, network, self.reward_type, self.logit_clip, self.absorbing)
+        return LogitReward(
+            spaces, network, self.reward_type, self.logit_clip, self.absorbing, self.cap_absorbing
+        )
 
     @abstractmethod
     def objective(

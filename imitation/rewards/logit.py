@@ -41,10 +41,11 @@ class LogitReward(RewardFunction):
         reward_type: RewardType,
         logit_clip: float,
         absorbing: bool,
+        cap_absorbing: bool = False,
     ) -> None:
         super().__init__(spaces)
         self.discriminator, self.reward_type = discriminator, reward_type
-        self.logit_clip, self.absorbing = logit_clip, absorbing
+        self.logit_clip, self.absorbing, self.cap_absorbing = logit_clip, absorbing, cap_absorbing
         self.register_buffer("absorbing_logit", torch.tensor(-logit_clip))
         self.register_buffer("offset", torch.zeros(()))
 
@@ -58,10 +59,12 @@ class LogitReward(RewardFunction):
         return REWARD_TYPES[self.reward_type](logits.clamp(-self.logit_clip, self.logit_clip))
 
     def absorbing_rewards(self, endings: Transitions) -> Tensor | None:
-        """No more than the last step's, or a crash would earn what the expert's landing does."""
         if not self.absorbing:
             return None
-        return self.from_logits(self.logits(endings).minimum(self.absorbing_logit))
+        logits = self.absorbing_logit.expand_as(endings.env_rewards)
+        if self.cap_absorbing:  # Or a crash would earn what the expert's landing does.
+            logits = logits.minimum(self.logits(endings))
+        return self.from_logits(logits)
 
 
 def absorbing_logit(expert_rate: float, agent_rate: float, clip: float) -> float:

@@ -124,12 +124,14 @@ def test_a_termination_is_worth_the_absorbing_reward_for_ever(overrides, value):
     assert model.terminal_values(endings).tolist() == approx([value / 2] * 2, abs=1e-3)
 
 
-def test_an_ending_unlike_the_experts_does_not_earn_what_the_experts_does():
-    algorithm = build(*PENDULUM, "agent.gamma=0.9", "reward_model.reward_type=raw")
+@pytest.mark.parametrize(("cap", "values"), [(False, [5, 5, 5]), (True, [5, 2.5, -10])])
+def test_only_the_cap_tells_one_ending_from_another(cap, values):
+    keys = ["reward_model.reward_type=raw", f"reward_model.cap_absorbing={cap}"]
+    algorithm = build(*PENDULUM, "agent.gamma=0.9", *keys)
     model, endings = algorithm.reward_model, algorithm.demos[np.arange(3)]
     model.function.absorbing_logit.fill_(0.5)
     model.function.logits = lambda _: torch.tensor([2.0, 0.25, -1.0])
-    assert model.terminal_values(endings).tolist() == approx([5, 2.5, -10])
+    assert model.terminal_values(endings).tolist() == approx(values)
 
 
 def test_every_epoch_passes_over_all_training_rows_and_the_whole_rollout():
