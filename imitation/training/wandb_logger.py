@@ -30,20 +30,27 @@ class WandbLogger(Logger):
 
     def start(self, folder: RunFolder, summary: Row, config: Row) -> None:
         self._folder, mode, logged_in = folder, self.mode or "offline", False
+        os.environ.pop("WANDB_SERVICE", None)  # A parent's service could not be torn down.
         with _tolerated():
             mode = self.mode or import_module("wandb").setup().settings.mode
             logged_in = mode == "online" and has_api_key()
         if mode != "online" or logged_in:
             self._connect(mode, summary, config)
         if mode == "online" and self._run is None:
-            with _tolerated():
-                import_module("wandb").teardown()  # A failed attempt still holds the run's id.
-            self._connect("offline", summary, config)
+            self._go_offline(
+                "cannot be reached" if logged_in else "has no API key", summary, config
+            )
+
+    def _go_offline(self, cause: str, summary: Row, config: Row) -> None:
+        with _tolerated():
+            import_module("wandb").teardown()  # A failed attempt still holds the run's id.
+        self._connect("offline", summary, config)
+        if self._run is not None:
             log.warning(
                 "wandb %s, so it logs offline. To upload the run from this machine, use "
                 "`wandb login`, then `wandb sync %s`.",
-                "cannot be reached" if logged_in else "has no API key",
-                Path(self._run.dir).parent if self._run else folder.path / "wandb",
+                cause,
+                Path(self._run.dir).parent,
             )
 
     def _connect(self, mode: Any, summary: Row, config: Row) -> None:

@@ -3,6 +3,7 @@ import os
 import struct
 from pathlib import Path
 
+import wandb
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from wandb.proto.wandb_internal_pb2 import Record
 
@@ -64,6 +65,9 @@ def test_a_sweep_without_a_key_gives_one_offline_run_a_job(tmp_path):
 
 
 def test_an_outage_never_stops_training_and_a_resumed_run_keeps_its_id(tmp_path):
+    wandb.teardown()
+    wandb.setup()  # The job inherits this process's service, which it cannot stop.
+    assert "WANDB_SERVICE" in os.environ
     # WANDB_BASE_URL is a closed port of this machine.
     online = os.environ | {"WANDB_MODE": "online", "WANDB_API_KEY": "0" * 40, "HOME": str(tmp_path)}
     overrides = ["env=pendulum", *TINY["sac"], "logger=wandb", "logger.timeout=3"]
