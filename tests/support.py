@@ -149,7 +149,7 @@ def bits(state):
     elif isinstance(state, list | tuple):
         state = [bits(value) for value in state]
     elif isinstance(state, torch.Tensor):
-        state = state.detach().numpy().tobytes()
+        state = state.detach().cpu().numpy().tobytes()
     elif isinstance(state, np.ndarray):
         state = state.tobytes()
     return hashlib.sha256(repr(state).encode()).hexdigest()

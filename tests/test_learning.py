@@ -15,10 +15,11 @@ from tests.demo_files import write_minari
 from tests.support import COMMAND, imitate, scripted_episodes, summary_of
 
 slow = pytest.mark.slow
+DEVICE = f"device={os.environ.get('TEST_DEVICE', 'cpu')}"
 
 
 def run(*overrides, folder="run"):
-    arguments = [*overrides, "schedule.evaluate_every=1e9", f"hydra.run.dir={folder}"]
+    arguments = [*overrides, DEVICE, "schedule.evaluate_every=1e9", f"hydra.run.dir={folder}"]
     assert imitate("train", *arguments) == 0
     return summary_of(folder)
 

@@ -1,12 +1,26 @@
 """Nothing is left on the CPU by accident, and what a device trained opens without it."""
 
+from contextlib import nullcontext
+from pathlib import Path
+
 import pytest
 import torch
 
 import imitation
+from imitation.data.storage import CHECKPOINT
+from imitation.demos.native import save_demos
 from imitation.training.algorithm import resolve_device
 from tests.other_device import DEVICE, other_device
-from tests.support import REWARD_MODELS, build, imitate, tiny
+from tests.support import (
+    REWARD_MODELS,
+    bits,
+    build,
+    finish,
+    imitate,
+    scripted_episodes,
+    tiny,
+    trained,
+)
 
 SWITCHES = ["discriminator.spectral_norm=true", "reward_model.normalize_returns=true"]
 GUIDED = ["guidance=bc", "guidance.warm_start_updates=2", "guidance.observation_noise=0.1"]
@@ -20,19 +34,41 @@ CASES = {
     "pdeil discrete": tiny("ppo", "pdeil", "cartpole"),
     "bc": ["env=pendulum", "agent=bc", "agent.updates=3", "schedule.final_episodes=1"],
     "pixels": [*tiny("dqn", "icm"), *PIXELS, "policy.random_shift=1", *SWITCHES],
+    "pixels gail+bc": [*tiny("sac", "gail"), *PIXELS, *GUIDED, *SWITCHES, "demos.path=catch.npz"],
 }
+BRIEF = ["+env.kwargs.max_episode_steps=9", "schedule.log_every=1000"]
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
+
+
+@pytest.fixture(autouse=True)
+def _pixel_demonstrations():
+    episodes = scripted_episodes("tests.any_space:Catch-v0", lambda env, _: env.best(), 3)
+    save_demos(Path("catch.npz"), episodes)
 
 
 @pytest.mark.filterwarnings("ignore:.*meta parameter")
+@pytest.mark.parametrize("device", [DEVICE, pytest.param("cuda", marks=needs_gpu)])
 @pytest.mark.parametrize("case", CASES)
-def test_a_run_trains_and_resumes_on_another_device(case):
-    overrides = [*CASES[case], "+env.kwargs.max_episode_steps=9", "steps=64"]
-    overrides += ["schedule.checkpoint_every=1000", "schedule.log_every=1000"]
-    with other_device():
-        assert imitate("train", *overrides, f"device={DEVICE}", "hydra.run.dir=run") == 0
+def test_a_run_trains_and_resumes_on_another_device(case, device):
+    overrides = [*CASES[case], *BRIEF, "steps=64", "schedule.checkpoint_every=1000"]
+    with other_device() if device == DEVICE else nullcontext():
+        assert imitate("train", *overrides, f"device={device}", "hydra.run.dir=run") == 0
         assert imitate("train", "resume=run", "steps=96") == 0
     assert imitation.load_policy("run").normalizer.shift.device.type == "cpu"
     assert imitate("train", "resume=run", "device=cpu", "steps=128") == 0
+
+
+@needs_gpu
+@pytest.mark.parametrize("case", [case for case in CASES if case != "bc"])
+def test_a_gpu_repeats_and_resumes_exactly(case):
+    overrides = [*CASES[case], *BRIEF, "steps=512", "device=cuda"]
+    stopped, restored = build(*overrides), build(*overrides)
+    stopped.pretrain()
+    while stopped.env_steps < 256:
+        stopped.round()
+    CHECKPOINT.save(Path("checkpoint"), stopped.state_dict())
+    restored.load_state_dict(CHECKPOINT.load(Path("checkpoint")))
+    assert bits(finish(restored)) == bits(trained(*overrides))
 
 
 def test_the_stand_in_notices_a_network_that_was_left_behind():

@@ -63,7 +63,7 @@ def humanoid(plan: Plan) -> Iterator[Setting]:
     )
     demos = _recording(expert, episodes=10)
     task = ["env=humanoid", f"demos.path={demos.folder / DEMOS}", "demos.episodes=1"]
-    schedule = ["schedule.evaluate_every=25000", "schedule.episodes=5"]
+    task += ["demos.drop_episodes=[0]"]  # The published expert falls in that one.
     yield plan.train("humanoid", GUIDED, [*task, *schedule], 1, demos)
     yield plan.train("humanoid", "bc", [*task, "agent=bc"], 1, demos)
 

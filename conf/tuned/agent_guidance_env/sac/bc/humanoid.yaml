@@ -1,6 +1,6 @@
 # @package _global_
 # About an hour of one core.
-steps: 450000
+steps: 850000
 agent:
   gamma: 0.99
   critic_hidden_sizes: [256, 256]
