@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, ScalarFormatter
 
-from benchmarks.plan import GUIDED, PEER, UNGUIDED, Plan, Setting
+from benchmarks.plan import GUIDED, LONG_GUIDED, PEER, UNGUIDED, Plan, Setting
 from benchmarks.sections import measured
 from benchmarks.tables import TARGET, curve
 
@@ -17,7 +17,7 @@ COLORS = {GUIDED: "#0072b2", UNGUIDED: "#009e73", "constant+bc": "#e69f00", PEER
 REFERENCES = {  # Other people's returns. docs/results.md has the sources.
     ("hardcore", "expert"): ("tianshou, 10M steps", 280),
     ("humanoid", "expert"): ("IQ-Learn's expert", 5313),
-    ("humanoid", GUIDED): ("IQ-Learn, one episode", 5227),
+    ("humanoid", LONG_GUIDED): ("IQ-Learn, one episode", 5227),
 }
 
 
@@ -28,7 +28,7 @@ def draw_figures(plan: Plan, folder: Path) -> None:
     if race := measured(plan, "peer"):
         _race(race).savefig(folder / "time_to_expert.png", dpi=110)
     for name in ("hardcore", "humanoid"):
-        if long_runs := measured(plan, name):
+        if long_runs := [s for s in measured(plan, name) if (s.row, s.column) in REFERENCES]:
             _returns(long_runs).savefig(folder / f"{name}.png", dpi=110)
     for sweep in measured(plan, "switches"):
         report = sweep.jobs[0].folder / "sweep" / "report"
@@ -65,10 +65,9 @@ def _race(settings: list[Setting]) -> Figure:
 
 def _returns(settings: list[Setting]) -> Figure:
     """Every evaluation as it was, with one standard deviation of its episodes."""
-    learners = [setting for setting in settings if setting.column != "bc"]
-    figure = Figure(figsize=(2 + 3.5 * len(learners), 3.4), layout="constrained")
-    panels = figure.subplots(1, len(learners), squeeze=False)[0]
-    for axes, setting in zip(panels, learners, strict=True):
+    figure = Figure(figsize=(2 + 3.5 * len(settings), 3.4), layout="constrained")
+    panels = figure.subplots(1, len(settings), squeeze=False)[0]
+    for axes, setting in zip(panels, settings, strict=True):
         (result,) = setting.results()
         keys = ("env_steps", "eval/return_mean", "eval/return_std")
         steps, mean, spread = np.array(

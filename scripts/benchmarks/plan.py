@@ -17,6 +17,7 @@ ENVS = ("hopper", "ant", "walker2d", "halfcheetah")
 FIRST_SEED = 200  # Tuning used seeds below this.
 FEW = 3  # Seeds of a control, and of the sections that support the main one.
 GUIDED, UNGUIDED, PEER = "gail+bc", "gail", "imitation 1.0.1"
+LONG_GUIDED = f"{GUIDED}, long"
 FINAL_EVALUATION = ["schedule.evaluate_every=1e9", "schedule.episodes=1"]
 
 

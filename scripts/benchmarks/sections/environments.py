@@ -10,6 +10,7 @@ from benchmarks.plan import (
     FINAL_EVALUATION,
     GUIDED,
     IMITATE,
+    LONG_GUIDED,
     UNGUIDED,
     Plan,
     Setting,
@@ -64,7 +65,8 @@ def humanoid(plan: Plan) -> Iterator[Setting]:
     demos = _recording(expert, episodes=10)
     task = ["env=humanoid", f"demos.path={demos.folder / DEMOS}", "demos.episodes=1"]
     task += ["demos.drop_episodes=[0]"]  # The published expert falls in that one.
-    yield plan.train("humanoid", GUIDED, [*task, *schedule], 1, demos)
+    yield plan.train("humanoid", LONG_GUIDED, [*task, *schedule, "steps=700000"], 1, demos)
+    yield plan.train("humanoid", GUIDED, [*task, *FINAL_EVALUATION], 1, demos)
     yield plan.train("humanoid", "bc", [*task, "agent=bc"], 1, demos)
 
 
