@@ -5,5 +5,5 @@ agent:
   round_steps: 512
   epochs: 4
   batch_size: 128
-  entropy_weight: 0.01
+  entropy_weight: 0.05  # With less, the policy settles before it knows every room.
   anneal_to: 0.3
