@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from imitation.demos.reading import load_demos
     from imitation.errors import ImitationError
     from imitation.loading import LoadedReward, load_policy, load_reward
-    from imitation.nets import Discriminator, Policy
+    from imitation.nets import Discriminator, MlpPolicy, Policy
     from imitation.protocols import Need
     from imitation.rewards import RewardFunction, RewardModel
 
@@ -35,6 +35,7 @@ __all__ = [
     "Experience",
     "ImitationError",
     "LoadedReward",
+    "MlpPolicy",
     "Need",
     "Policy",
     "RewardFunction",
@@ -57,6 +58,7 @@ _HOMES = {
     "Experience": "data.experience",
     "ImitationError": "errors",
     "LoadedReward": "loading",
+    "MlpPolicy": "nets",
     "Need": "protocols",
     "Policy": "nets",
     "RewardFunction": "rewards",

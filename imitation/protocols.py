@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import torch
 from torch import Tensor
@@ -21,6 +21,16 @@ from imitation.nets.policies import Policy
 from imitation.nets.stored import StoredModule
 
 Metrics = dict[str, float]
+
+
+class Named:
+    """`name` stands in the console and in reports. By default it is the class's, in lower case."""
+
+    name: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.name = vars(cls).get("name", cls.__name__.lower())
 
 
 class Need(Enum):

@@ -14,7 +14,7 @@ from imitation.demos.episodes import digest
 from imitation.demos.selection import BUNDLED
 from imitation.nets.stored import _KINDS
 from tests.public_surface import public_surface
-from tests.support import imitate, rows_of, summary_of
+from tests.support import build, imitate, rows_of, summary_of, tiny
 
 RELEASES = sorted(path for path in (Path(__file__).parent / "stored").iterdir() if path.is_dir())
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
@@ -82,6 +82,28 @@ def test_a_stored_run_is_evaluated_resumed_and_reported(release):
     assert summary_of(run)["status"] == "finished" and rows_of(run)[: len(before)] == before
     assert "damaged" not in (run / "train.log").read_text()
     assert imitate("report", "runs=runs") == 0
+
+
+@each_release
+def test_a_new_run_has_the_summary_s_keys_and_the_metrics_of_a_stored_one(release, pendulum_run):
+    assert set(summary_of(release / "gail")) <= set(summary_of(pendulum_run))
+    stored, new = (set().union(*rows_of(run)) for run in (release / "gail", pendulum_run))
+    assert stored <= new
+
+
+def test_a_method_finds_the_attributes_that_the_manual_names():
+    algorithm = build(*tiny("sac", "gail"))
+    agent, model = algorithm.agent, algorithm.reward_model
+    assert (agent.name, model.name) == ("sac", "gail")
+    assert {type(agent.stream), type(model.stream)} == {imitation.Stream}
+    assert model.context.policy is agent.policy and model.context.gamma == agent.gamma
+    assert model.context.spaces.observations.size == 3 and model.context.spaces.actions.size == 1
+    assert model.context.make_discriminator().features.size == 4
+    assert callable(agent.average.update)
+    distribution = agent.policy.distribution(model.demos.all().observations[:2])
+    assert distribution.mode().shape == distribution.sample(agent.stream).shape == (2, 1)
+    assert distribution.log_prob(distribution.mode()).shape == (2,)
+    assert distribution.entropy(agent.stream).shape == (2,)
 
 
 @pytest.mark.parametrize("kind", [POLICY, REWARD, CHECKPOINT], ids=lambda kind: kind.name)

@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from imitation import Discriminator, Spaces
-from imitation.nets import MlpPolicy
+from imitation import Discriminator, MlpPolicy, Spaces
 
 
 class Sines(nn.Module):

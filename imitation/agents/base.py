@@ -16,20 +16,19 @@ from imitation.data.state import Stateful
 from imitation.demos.buffer import DemoBuffer
 from imitation.nets.optimizer import MovingAverage
 from imitation.nets.policies import Policy
-from imitation.protocols import Context, Metrics, Need, Needs
+from imitation.protocols import Context, Metrics, Named, Need, Needs
 
 Rate = Annotated[float, Field(gt=0, le=1)]
 
 
 @dataclass(kw_only=True, eq=False)
-class Agent(Stateful, ABC):
+class Agent(Named, Stateful, ABC):
     """A dataclass whose fields are its config keys.
 
     A subclass makes its networks in `setup`, lists in `state` what a checkpoint must hold, and
     writes its update rule in `learn`. It also has a `gamma`, a `round_steps` and a `replay_size`.
     """
 
-    name: ClassVar[str]
     state: ClassVar[tuple[str, ...]] = ("policy", "average", "stream")
     state_dependent_std: ClassVar[bool] = False
     stochastic: ClassVar[bool] = True

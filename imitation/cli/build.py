@@ -17,6 +17,7 @@ from imitation.data.arguments import checked, construct
 from imitation.errors import ImitationError, MissingDemosError
 from imitation.runs.settings import by_key, command_line
 from imitation.training import NestedAlgorithm, Schedule, train
+from imitation.training.repeatability import repeatable
 
 
 def build_algorithm(config: Config) -> NestedAlgorithm:
@@ -43,7 +44,8 @@ def run_job(
     )
     logger = construct("logger", factory("logger", config))
     try:
-        algorithm = build_algorithm(config)
+        with repeatable(settings["threads"]):  # Spectral norm already sums as it is built.
+            algorithm = build_algorithm(config)
     except MissingDemosError as error:
         env = [each for key, each in by_key(overrides).items() if key.partition(".")[0] == "env"]
         expert = command_line([*env, "reward_model=env", "hydra.run.dir=outputs/expert"])

@@ -115,6 +115,8 @@ def explain(error: Exception, arguments: list[str], own_keys: Iterable[str] = ()
         )
     if match := re.match(r"Could not override '([^']+)'", message):
         key = match[1]
+        if key.startswith("guidance.") and key in known_keys(["guidance=bc"]):
+            return ImitationError(f"{key} does nothing without guidance. Add guidance=bc.")
         if key.startswith("env.kwargs."):
             return ImitationError(f"{key} is a new key. Write it with a plus: +{key}=VALUE.")
         return ImitationError(

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from imitation.cli.filming import clip_path, film
 from imitation.cli.options import call_with_options
 from imitation.cli.saved import saved_config
 from imitation.data.arguments import Count, Size
@@ -41,7 +42,7 @@ def evaluate(
       imitate evaluate run=RUN video=true
     """
     config, summary = saved_config(run), RunFolder(run).read_summary()
-    out = video if isinstance(video, Path) else None
+    out = clip_path(video) if isinstance(video, Path) else None
     out = refuse_existing("video", out, overwrite) if out else RunFolder(run).path / "video"
     from imitation.cli.inputs import build_environment
     from imitation.loading import load_policy
@@ -59,6 +60,4 @@ def evaluate(
         print(f"{summary['method']} on {summary['env']}, {episodes} episodes: ", end="")
         print(describe_result(result))
     if video:
-        from imitation.cli.filming import film
-
         print(f"wrote {film(run, out, seed)}", file=sys.stderr if format == "json" else sys.stdout)

@@ -14,10 +14,15 @@ ABOUT_GL = re.compile(r"EGL|OpenGL|OSMesa|GLFW|libGL|MUJOCO_GL|gladLoadGL", re.I
 SIZE = {"width": 360, "height": 270}  # MuJoCo's own takes over twice as long without a GPU.
 
 
+def clip_path(out: Path) -> Path:
+    if out.suffix in (".mp4", ".gif"):
+        return out
+    return out.with_name(out.name + (".mp4" if find_spec("imageio_ffmpeg") else ".gif"))
+
+
 def film(run: Path, out: Path, seed: int | None = None) -> Path:
     """Of the first episode that an evaluation would play. Without a suffix, `out` gets one."""
-    if out.suffix not in (".mp4", ".gif"):
-        out = out.with_name(out.name + (".mp4" if find_spec("imageio_ffmpeg") else ".gif"))
+    out = clip_path(out)
     environment = {"PYTHONPATH": os.pathsep.join(sys.path), "SDL_AUDIODRIVER": "dummy"}
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         environment["MUJOCO_GL"] = os.environ.get("MUJOCO_GL") or "egl"

@@ -18,7 +18,7 @@ from imitation.cli.composition import explain, resolved, task_overrides
 from imitation.cli.inputs import Config, build_demos, refuse_unknown_keys
 from imitation.cli.sweeps import ABOUT_THE_JOB, Outcomes
 from imitation.data.arguments import Count, Size, checked
-from imitation.demos.selection import file_digest
+from imitation.demos.selection import digest_and_checksum
 from imitation.errors import ImitationError
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened
@@ -43,7 +43,13 @@ def perform(config: DictConfig, launch: str) -> float | None:
     folder, overrides = Path(hydra.runtime.output_dir), task_overrides(hydra)
     if hydra.mode != RunMode.MULTIRUN:
         try:
-            return _objective([run.train() for run in _runs(folder, resolved(config), overrides)])
+            runs = list(_runs(folder, resolved(config), overrides))
+            if len(runs) == 1:
+                return _objective([runs[0].train()])
+            results, fates = zip(*map(_complete, runs), strict=True)
+            if skipped := fates.count("skipped"):
+                print(f"{skipped} of the {len(runs)} seeds in {folder} had already finished.")
+            return _objective(list(results))
         finally:
             with suppress(OSError):
                 folder.rmdir()  # Hydra made it. It is empty only if the job was refused.
@@ -80,31 +86,36 @@ def _objective(summaries: list[Row]) -> float:
     return fmean(s["return_mean"] if s["score"] is None else s["score"] for s in summaries)
 
 
-def _in_sweep(run: Run, outcomes: Outcomes, quiet: bool) -> Row | None:
+def _complete(run: Run, quiet: bool = False) -> tuple[Row, str]:
     """Skip the run if it has finished, resume it if it has begun, and else start it."""
+    if begun := run.folder.holds_a_run():
+        _refuse_changes(run)
+        if (summary := run.folder.read_summary())["status"] == "finished":
+            return summary, "skipped"
+    return run.train(resume=begun, quiet=quiet), "finished"
+
+
+def _in_sweep(run: Run, outcomes: Outcomes, quiet: bool) -> Row | None:
     outcomes.note(run.folder, run.overrides, "unfinished")
     try:
-        begun = run.folder.holds_a_run()
-        if begun:
-            _refuse_changes(run)
-        skipped = begun and (summary := run.folder.read_summary())["status"] == "finished"
-        if not skipped:
-            summary = run.train(resume=begun, quiet=quiet)
+        summary, outcome = _complete(run, quiet)
     except Exception as error:
         _note_failure(run, error, outcomes)
         return None
-    outcomes.note(run.folder, run.overrides, "skipped" if skipped else "finished", summary)
+    outcomes.note(run.folder, run.overrides, outcome, summary)
     return summary
 
 
 def _refuse_changes(run: Run) -> None:
     saved, new = flattened(run.folder.read_config()), flattened(run.config)
-    fix = "Choose another hydra.sweep.dir, or remove that folder."
+    fix = "Choose another hydra.sweep.dir (hydra.run.dir without -m), or remove that folder."
     for key in differing_keys(saved, new):
         raise ImitationError(
             f"{run.folder.path} holds a run with {key}={saved.get(key)}, not {new.get(key)}. {fix}"
         )
-    if file_digest(build_demos(run.config)) != run.folder.read_summary()["demos_digest"]:
+    summary = run.folder.read_summary()
+    original = summary["demos_digest"], summary["demos_checksum"]
+    if digest_and_checksum(build_demos(run.config)) != original:
         raise ImitationError(f"{run.folder.path} holds a run on other demonstrations. {fix}")
 
 
@@ -120,7 +131,7 @@ def _note_failure(run: Run, error: Exception, outcomes: Outcomes) -> None:
             return
         with folder.log.open("a", encoding="utf-8") as log:
             traceback.print_exception(error, file=log)
-        if not folder.holds_a_run():
+        if not (folder.holds_a_run() or folder.files_in_the_way(run.config)):
             folder.write_config(run.config)
             facts: Row = {"status": "failed", "error": reason, "overrides": run.overrides}
             facts |= {"seed": run.config.get("seed"), "env_steps": 0, "wall_seconds": 0.0}

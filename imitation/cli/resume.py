@@ -22,19 +22,22 @@ def resume(arguments: list[str]) -> None:
     started = time.perf_counter()
     run = Path(split_options([a for a in arguments if a.startswith("resume=")])["resume"])
     config, summary = saved_config(run), RunFolder(run).read_summary()
-    # Repeating the original command line, with resume= added, changes nothing.
-    options = split_options([a for a in arguments if a not in summary["overrides"]])
+    # Repeating the original command line, with resume= added, undoes no later budget or path.
+    repeated = [a for a in summary["overrides"] if not a.startswith(("device=", "threads="))]
+    options = split_options([a for a in arguments if a not in repeated])
     del options["resume"]
     budget = config["steps"]
     if config["demos"]["path"] is not None:  # It may be relative to another directory, or machine.
         places = [summary["demos_path"], config["demos"]["path"], RunFolder(run).kept_demos()]
         found = (place for place in places if place and Path(place).exists())
         config["demos"]["path"] = str(next(found, summary["demos_path"]))
+    if summary["reward_model"] == "saved" and RunFolder(run).reward.exists():
+        source = Path(config["reward_model"]["path"]).expanduser()
+        if not source.exists():
+            config["reward_model"]["path"] = str(RunFolder(run).reward)
     for key, text in options.items():
         if key == "demos.path":
             config["demos"] |= {"path": text, "episodes": summary["demos_episodes"]}
-        elif key == "reward_model.path" and "path" in config["reward_model"]:
-            config["reward_model"]["path"] = text
         elif key in CHANGEABLE:
             config[key] = _parsed(text)
         elif not key.startswith("hydra."):

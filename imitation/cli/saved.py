@@ -1,5 +1,7 @@
 """Opens the config that a run saved."""
 
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,4 +14,14 @@ def saved_config(run: Path) -> dict[str, Any]:
     config = folder.read_config()
     if "id" not in (summary := folder.read_summary()):
         raise ImitationError(f"{run} never started: {summary.get('error')}")
+    _import_own_networks(config)
     return config
+
+
+def _import_own_networks(config: dict[str, Any]) -> None:
+    """A stored network is rebuilt by its class's name, which its module makes known."""
+    for group in ("policy", "discriminator", "reward_model"):
+        module = config[group]["_target_"].rpartition(".")[0]
+        if module.partition(".")[0] != "imitation":
+            with suppress(ImportError):  # It may not be needed. If it is, loading says so.
+                import_module(module)

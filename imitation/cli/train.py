@@ -15,13 +15,22 @@ from imitation.cli.composition import CONF_DIR, VERSION_BASE, as_text, explain, 
 from imitation.cli.jobs import perform
 from imitation.cli.resume import resume
 from imitation.cli.sweeps import summarizing
-from imitation.errors import ImitationError
+from imitation.errors import ImitationError, suggestion
+
+HYDRA_FLAGS = (
+    *("--help", "--hydra-help", "--version", "--cfg", "--resolve", "--package", "--info"),
+    *("--run", "--multirun", "--shell-completion", "--experimental-rerun"),
+    *("--config-path", "--config-name", "--config-dir"),
+)
 
 
 def main(arguments: list[str]) -> None:
+    if {"-h", "--help"} & set(arguments):
+        arguments = [argument for argument in arguments if not argument.startswith("resume=")]
     if any(argument.startswith("resume=") for argument in arguments):
         resume(arguments)
         return
+    _refuse_unknown_flags(arguments)
     sweeping, launch = "-m" in arguments or "--multirun" in arguments, uuid.uuid4().hex
     quoted = [each for argument in arguments for each in with_preset(as_text(argument, sweeping))]
 
@@ -41,6 +50,13 @@ def main(arguments: list[str]) -> None:
             raise failure
     except (HydraException, OmegaConfBaseException) as error:
         raise explain(error, arguments) from error
+
+
+def _refuse_unknown_flags(arguments: list[str]) -> None:
+    """Hydra would answer with its whole usage. It takes any unique start of a flag."""
+    for flag in (argument.partition("=")[0] for argument in arguments):
+        if flag.startswith("--") and not any(known.startswith(flag) for known in HYDRA_FLAGS):
+            raise ImitationError(f"There is no flag {flag}. {suggestion(flag, HYDRA_FLAGS)}")
 
 
 @contextmanager

@@ -73,7 +73,7 @@ class Experience:
         self, count: int, size: int, stream: Stream, n_step: int = 1, demo_share: float = 0.0
     ) -> Iterator[Batch]:
         """Random batches of n-step returns, each ending with its share of demonstration rows."""
-        demo_rows = round(size * max(demo_share, self.reward_model.demo_share))
+        demo_rows = min(size - 1, round(size * max(demo_share, self.reward_model.demo_share)))
         sources = [(self.replay, size - demo_rows, self.window)]
         if demo_rows:
             assert self.demonstrations is not None

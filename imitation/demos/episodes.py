@@ -1,6 +1,7 @@
 """An episode of a demonstration, in the env's own units."""
 
 import hashlib
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -70,6 +71,16 @@ def mean_return(episodes: Sequence[Episode]) -> float | None:
 
 
 @np.errstate(invalid="ignore")
+def checksum(episodes: Sequence[Episode]) -> int:
+    """CRC-32 of what `digest` leaves out: rewards, last observations and how each episode ended."""
+    crc = 0
+    for episode in episodes:
+        for values in (episode.rewards, episode.next_observations[-1:], [episode.terminated]):
+            if values is not None and len(values):
+                crc = zlib.crc32(as_rows(np.asarray(values)).astype("<f4").tobytes(), crc)
+    return crc
+
+
 def digest(episodes: Sequence[Episode]) -> str:
     """SHA-256 of the observations and actions as float32, and of the episodes' lengths."""
     sha = hashlib.sha256()

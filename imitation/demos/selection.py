@@ -7,7 +7,7 @@ from imitation.data.nested import as_rows
 from imitation.demos.audit.audit import Audit, audit
 from imitation.demos.audit.findings import Target
 from imitation.demos.edits import describe_edits, edited
-from imitation.demos.episodes import Episode, Recording, digest, mean_return
+from imitation.demos.episodes import Episode, Recording, checksum, digest, mean_return
 from imitation.demos.keys import Demos
 from imitation.demos.readers.paths import locate
 from imitation.demos.reading import read_recording
@@ -33,6 +33,10 @@ class Demonstrations:
         keys = self.keys
         count = keys.episodes or (keys.bundled_episodes if keys.path is None else None)
         return self.audit.episodes[:count]
+
+    @property
+    def checksum(self) -> int:
+        return checksum(self.recording.episodes)
 
     @property
     def reference_return(self) -> float | None:
@@ -68,8 +72,11 @@ def open_demos(keys: Demos, target: Target | None = None) -> Demonstrations | No
     return Demonstrations(keys, path, recording, digest(recording.episodes), result)
 
 
-def file_digest(keys: Demos) -> str | None:
-    return None if (path := _path_of(keys)) is None else digest(read_recording(path, keys).episodes)
+def digest_and_checksum(keys: Demos) -> tuple[str | None, int | None]:
+    if (path := _path_of(keys)) is None:
+        return None, None
+    episodes = read_recording(path, keys).episodes
+    return digest(episodes), checksum(episodes)
 
 
 def _path_of(keys: Demos) -> Path | None:

@@ -1,6 +1,7 @@
 """Networks that describe their own architecture, so a file never names where a class lives."""
 
 import inspect
+from importlib import import_module
 from typing import Any, ClassVar, Self
 
 import torch
@@ -42,6 +43,15 @@ class StoredModule(nn.Module):
         return {"architecture": self.describe(), "weights": self.state_dict()}
 
 
+def import_kinds(module: str | None) -> None:
+    """Make known the stored modules that a user's own Python module defines."""
+    try:
+        if module:
+            import_module(module)
+    except (ImportError, TypeError) as error:
+        raise ImitationError(f"Cannot import {module}: {error}. Put it on PYTHONPATH.") from error
+
+
 def unpack(packed: dict[str, Any]) -> StoredModule:
     with torch.random.fork_rng(devices=[]):  # Loading leaves the caller's generator alone.
         module = _rebuild(packed["architecture"])
@@ -64,7 +74,8 @@ def _rebuild(description: dict[str, Any]) -> StoredModule:
     if kind not in _KINDS:
         raise ImitationError(
             f"The file holds a network of the unknown kind {kind}. "
-            "Import the module that defines it before loading."
+            "Put the module that defines it on PYTHONPATH, and import it: with module=NAME for "
+            "export, and with reward_model.module=NAME for a saved reward."
         )
     return _KINDS[kind](**{k: _argument(v) for k, v in description["arguments"].items()})
 

@@ -16,7 +16,7 @@ from imitation.demos.buffer import DemoBuffer
 from imitation.errors import ImitationError
 from imitation.nets.features import Features
 from imitation.nets.stored import StoredModule
-from imitation.protocols import Metrics, Need, Needs, RewardContext
+from imitation.protocols import Metrics, Named, Need, Needs, RewardContext
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.returns import EpisodeReturns, ReturnScale
 
@@ -29,14 +29,13 @@ def needs_of(features: Features, key: str = "discriminator.inputs") -> Needs:
 
 
 @dataclass(kw_only=True, eq=False)
-class RewardModel(Stateful, ABC):
+class RewardModel(Named, Stateful, ABC):
     """A dataclass whose fields are its config keys.
 
     A subclass makes its function in `setup`, and lists in `state` whatever else a checkpoint
     must hold. Its `schedule` says whether `fit` runs before the first step, and `learn` in rounds.
     """
 
-    name: ClassVar[str]
     schedule: ClassVar[Schedule] = "never"
     demo_share: ClassVar[float] = 0.0
     """The least share of demonstration rows that the method puts in the agent's batches."""

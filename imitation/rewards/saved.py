@@ -5,7 +5,7 @@ from pathlib import Path
 
 from imitation.data.storage import REWARD
 from imitation.errors import ImitationError
-from imitation.nets.stored import unpack
+from imitation.nets.stored import import_kinds, unpack
 from imitation.rewards.base import RewardModel
 from imitation.rewards.function import RewardFunction
 
@@ -28,8 +28,10 @@ class SavedReward(RewardModel):
     name = "saved"
 
     path: Path
+    module: str | None = None
 
     def setup(self) -> RewardFunction:
+        import_kinds(self.module)
         function = read_reward(self.path)
         if function.has_memory:
             raise ImitationError(

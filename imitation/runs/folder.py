@@ -29,6 +29,7 @@ class RunFolder:
         self.curve = self.path / "curve.png"
         self.log = self.path / "train.log"
         self.policy = self.path / "policy.safetensors"
+        self.reward = self.path / "reward.safetensors"
         self.snapshots = self.path / "snapshots"
         self.videos = self.path / "videos"
         self.checkpoint = self.path / "checkpoint.safetensors"
@@ -65,11 +66,24 @@ class RunFolder:
             return True
         return self.summary.exists() and "id" in self.read_summary()
 
-    def refuse_if_used(self) -> None:
+    def files_in_the_way(self, config: Row | None) -> list[Path]:
+        """Someone else's, under the names that a run with this config would write."""
+        if self.summary.exists() and "format_version" in self.read_summary():
+            return []
+        # A run that was killed as it began leaves these, and writing them again loses nothing.
+        harmless = {self.config: _as_yaml(config or {}).encode()}
+        written = (self.config, self.metrics, self.summary, self.curve, self.reward)
+        return [p for p in written if p.is_file() and p.read_bytes() != harmless.get(p, b"")]
+
+    def refuse_if_used(self, config: Row | None) -> None:
         if self.holds_a_run():
             raise ImitationError(
                 f"{self.path} already holds a run. Continue it with resume={self.path}, "
                 "or choose another hydra.run.dir (hydra.sweep.dir in a sweep)."
+            )
+        for path in self.files_in_the_way(config):
+            raise ImitationError(
+                f"A run in {self.path} would overwrite {path.name}. Choose another hydra.run.dir."
             )
 
     @contextmanager
@@ -113,7 +127,7 @@ class RunFolder:
         return summary
 
     def write_config(self, config: Row) -> None:
-        write_text(self.config, yaml.safe_dump(config, sort_keys=False))
+        write_text(self.config, _as_yaml(config))
 
     def read_config(self) -> Row:
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # The first is ten times faster.
@@ -147,6 +161,10 @@ class RunFolder:
         """Drop the rows that a resumed run is about to write again."""
         with writing(self.metrics), self.metrics.open("ab") as file:
             file.truncate(min(size, file.tell()))
+
+
+def _as_yaml(config: Row) -> str:
+    return yaml.safe_dump(config, sort_keys=False)
 
 
 def _without_nan(row: Row) -> Row:

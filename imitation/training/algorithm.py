@@ -1,5 +1,6 @@
 """The nested algorithm: a reward updater and an agent updater that take turns."""
 
+import inspect
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -20,7 +21,7 @@ from imitation.demos.keys import Demos
 from imitation.demos.selection import open_demos
 from imitation.envs.making import Environment
 from imitation.envs.stepping import Envs
-from imitation.errors import ImitationError
+from imitation.errors import ImitationError, one_line
 from imitation.nets import Discriminator, MlpDiscriminator, MlpPolicy, Policy
 from imitation.protocols import AgentUpdater, Context, RewardContext, RewardUpdater
 from imitation.training.evaluation import Actor, Player
@@ -74,6 +75,8 @@ class NestedAlgorithm(Stateful):
 
         def make_discriminator(**runtime: Any) -> Discriminator:
             self.has_discriminator = True
+            if "gamma" in inspect.signature(discriminator).parameters:
+                runtime["gamma"] = self.agent.gamma
             network = construct("discriminator", discriminator, spaces=spaces, **runtime)
             return network.to(self.device)
 
@@ -164,9 +167,11 @@ def resolve_device(name: str) -> torch.device:
         name = "cuda" if torch.cuda.is_available() else "cpu"
     try:
         device = torch.device(name)
-        torch.zeros(1, dtype=torch.float64, device=device)  # Statistics need it. MPS has none.
+        # Statistics need float64, which MPS lacks.
+        torch.zeros(1, dtype=torch.float64, device=device).item()
     except (RuntimeError, AssertionError, ImportError, TypeError) as error:
         raise ImitationError(
-            f"device={name} is not available here. Use device=cpu, or device=auto."
+            f"device={name} is not available here ({one_line(error, 120)}). "
+            "Use device=cpu, or device=auto."
         ) from error
     return device

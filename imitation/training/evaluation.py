@@ -16,7 +16,7 @@ from imitation.envs.guard import refuse_non_finite
 from imitation.envs.making import Environment
 from imitation.envs.wrappers import Env
 from imitation.nets.policies import Policy
-from imitation.training.threads import torch_threads
+from imitation.training.repeatability import repeatable
 
 ENVS_AT_ONCE = 10
 RANDOM_EPISODES = 20
@@ -39,7 +39,7 @@ class Player:
         while len(self.envs) < min(episodes, ENVS_AT_ONCE):
             self.envs.append(self.environment.make())
         for start in range(0, episodes, ENVS_AT_ONCE):
-            with torch_threads(1):  # More only wait for each other, on batches this small.
+            with repeatable(threads=1):  # More only wait for each other, on such small batches.
                 played = self._play_together(actor, seeds[start : start + ENVS_AT_ONCE])
             yield from played
 

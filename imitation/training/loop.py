@@ -14,8 +14,8 @@ from imitation.training.console import ProgressReport, describe_result, logging_
 from imitation.training.evaluation import Player, evaluate
 from imitation.training.loggers import Logger
 from imitation.training.record import RunRecord
+from imitation.training.repeatability import repeatable
 from imitation.training.signals import holding_signals
-from imitation.training.threads import torch_threads
 
 log = logging.getLogger(__name__)
 
@@ -56,11 +56,11 @@ def train(
     """
     files = RunFolder(folder)
     record = RunRecord(algorithm, files, logger or Logger(), film)
-    with files.locked(), torch_threads(threads), closing(algorithm.envs):
+    with files.locked(), repeatable(threads), closing(algorithm.envs):
         if resume:
             record.reopen()
         else:
-            files.refuse_if_used()
+            files.refuse_if_used(config)
             record.begin(name, list(overrides))
         with logging_to(files.log):
             algorithm.stopwatch.count_startup(started)
@@ -125,6 +125,8 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
     """Says how the run starts, and records how it ends."""
     summary, path = record.summary, record.folder.path
     log.info("%s (%s) on %s, in %s", summary["method"], summary["agent"], summary["env"], path)
+    if config.get("device", "cpu") != "cpu":
+        log.info("The networks are on %s.", summary["device"])
     for finding in summary["demos_findings"]:
         log.warning("%(severity)s: %(code)s: %(message)s", finding)
     unread = [each for each in summary["overrides"] if each.lstrip("+").startswith("discriminator")]

@@ -56,6 +56,7 @@ class RunRecord:
             **asdict(anchors),
             "demos_path": demos and str(demos.path),
             "demos_digest": demos and demos.digest,
+            "demos_checksum": demos and demos.checksum,
             "demos_episodes": demos and len(demos.episodes),
             "demos_findings": [each.describe() for each in demos.audit.findings] if demos else [],
             "demos_repairs": demos.repairs if demos else [],
@@ -70,7 +71,8 @@ class RunRecord:
         self.summary.pop("error", None)
         if (demos := self.algorithm.demonstrations) is None:
             return
-        if demos.digest != self.summary["demos_digest"]:
+        original = self.summary["demos_digest"], self.summary["demos_checksum"]
+        if (demos.digest, demos.checksum) != original:
             raise ImitationError(
                 f"The demonstrations in {demos.path} are not those that the run began with. "
                 f"Give the original with demos.path={self.folder.kept_demos() or 'FILE'}, "
@@ -140,6 +142,7 @@ class RunRecord:
         stopwatch = self.algorithm.stopwatch
         self.summary |= {
             "status": status,
+            "device": str(self.algorithm.device),
             "env_steps": self.algorithm.env_steps,
             "wall_seconds": stopwatch.seconds,
             "seconds": dict(stopwatch.phases),

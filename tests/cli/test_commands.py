@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -9,7 +10,19 @@ import numpy as np
 import pytest
 
 import imitation
-from tests.support import ROOT, TINY, bits, imitate, summary_of, tiny, trained
+from imitation.cli.composition import compose_config
+from imitation.rewards import GAIL
+from imitation.runs.folder import RunFolder
+from tests.support import (
+    ROOT,
+    TINY,
+    bits,
+    imitate,
+    imitate_in_subprocess,
+    summary_of,
+    tiny,
+    trained,
+)
 
 
 def test_evaluate_repeats_the_final_score_of_a_moved_run(pendulum_run, capsys):
@@ -114,6 +127,57 @@ def test_the_manuals_agent_and_networks_resume_exactly(monkeypatch):
     assert imitate("train", "resume=run", "steps=1024") == 0
     for load in (imitation.load_policy, lambda run: imitation.load_reward(run).function):
         assert bits(load("run")) == bits(load("unbroken"))
+
+
+def test_a_new_process_opens_the_users_own_networks(monkeypatch):
+    monkeypatch.syspath_prepend(example := ROOT / "docs" / "example")
+    command = ["train", "--config-dir", example, "env=pendulum", "agent=reinforce", "steps=512"]
+    command += ["policy=fourier", "reward_model=nearest", "guidance=none", "hydra.run.dir=run"]
+    assert imitate(*command) == 0
+    monkeypatch.setenv("PYTHONPATH", f"{ROOT}{os.pathsep}{example}")
+    imitate_in_subprocess("evaluate", "run=run", check=True)
+    assert "module=NAME" in imitate_in_subprocess("export", "run=run", "out=policy.pt2").stderr
+    imitate_in_subprocess("export", "run=run", "out=policy.pt2", "module=fourier", check=True)
+    reuse = [*tiny("sac", "saved"), "reward_model.path=run", "reward_model.module=nearest"]
+    imitate_in_subprocess("train", *reuse, check=True)
+
+
+@pytest.mark.parametrize("name", ["config.yaml", "metrics.jsonl", "summary.json", "curve.png"])
+def test_a_run_overwrites_none_of_the_users_files(capsys, name):
+    Path(name).write_text("{}")
+    assert imitate("train", *tiny("sac", "constant"), "hydra.run.dir=.") == 1
+    assert f"would overwrite {name}" in capsys.readouterr().err
+    assert Path(name).read_text() == "{}"
+
+
+def test_a_run_that_was_killed_before_its_summary_is_not_in_its_own_way():
+    command = ["train", *tiny("sac", "constant"), "hydra.run.dir=run"]
+    Path("run").mkdir()
+    RunFolder("run").write_config(compose_config(command[1:]))
+    Path("run/metrics.jsonl").touch()
+    assert imitate(*command) == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("train --multrun", "Did you mean --multirun?"),
+        ("train guidance=none guidance.demo_share=0.5", "Add guidance=bc."),
+        ("train env=pendulum device=meta", "device=meta is not available here"),
+        ("evaluate run={run} video=clip", "exists already"),
+    ],
+)
+def test_a_slip_is_named(pendulum_run, capsys, arguments, message):
+    Path("clip.mp4").touch()
+    assert imitate(*arguments.format(run=pendulum_run).split()) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_a_method_without_a_name_takes_its_class_s():
+    class Sharper(GAIL):
+        pass
+
+    assert (Sharper.name, GAIL.name) == ("sharper", "gail")
 
 
 def test_keys_of_a_discriminator_that_nothing_makes_are_pointed_out(capsys):

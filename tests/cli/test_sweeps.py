@@ -204,6 +204,10 @@ def test_a_search_averages_seeds_survives_a_restart_and_prints_its_best_trial():
 def test_repeats_train_several_seeds_in_one_job(pendulum_run):
     assert imitate("train", *JOB, "repeats=2", "hydra.run.dir=runs") == 0
     assert result_of("runs/seed=0") == result_of(pendulum_run) != result_of("runs/seed=1")
+    before = Path("runs/seed=0/summary.json").read_bytes()
+    assert imitate("train", *JOB, "repeats=3", "hydra.run.dir=runs") == 0
+    assert Path("runs/seed=0/summary.json").read_bytes() == before
+    assert summary_of("runs/seed=2")["status"] == "finished"
 
 
 @pytest.mark.parametrize("threads", [1, 2])

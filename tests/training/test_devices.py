@@ -10,6 +10,7 @@ import imitation
 from imitation.data.storage import CHECKPOINT
 from imitation.demos.native import save_demos
 from imitation.training.algorithm import resolve_device
+from imitation.training.repeatability import repeatable
 from tests.other_device import DEVICE, other_device
 from tests.support import (
     REWARD_MODELS,
@@ -17,6 +18,7 @@ from tests.support import (
     build,
     finish,
     imitate,
+    outcome,
     scripted_episodes,
     tiny,
     trained,
@@ -60,6 +62,7 @@ def test_a_run_trains_and_resumes_on_another_device(case, device):
 
 @needs_gpu
 @pytest.mark.parametrize("case", [case for case in CASES if case != "bc"])
+@repeatable(threads=1)
 def test_a_gpu_repeats_and_resumes_exactly(case):
     overrides = [*CASES[case], *BRIEF, "steps=512", "device=cuda"]
     stopped, restored = build(*overrides), build(*overrides)
@@ -69,6 +72,14 @@ def test_a_gpu_repeats_and_resumes_exactly(case):
     CHECKPOINT.save(Path("checkpoint"), stopped.state_dict())
     restored.load_state_dict(CHECKPOINT.load(Path("checkpoint")))
     assert bits(finish(restored)) == bits(trained(*overrides))
+
+
+def test_the_callers_threads_change_no_bit():
+    for ambient in (1, 2):
+        with repeatable(ambient):
+            arguments = [*CASES["pixels gail+bc"], *BRIEF, "steps=64", f"hydra.run.dir={ambient}"]
+            assert imitate("train", *arguments) == 0
+    assert outcome("1") == outcome("2")
 
 
 def test_the_stand_in_notices_a_network_that_was_left_behind():

@@ -1,5 +1,7 @@
 """Every agent with every reward model."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -95,6 +97,11 @@ def test_a_saved_reward_teaches_another_agent_unchanged_in_another_env(capsys):
     assert imitate("train", *reuse, "+env.kwargs.g=5", "hydra.run.dir=second") == 0
     first = imitation.load_reward("first/unshaped_reward.safetensors")
     assert bits(imitation.load_reward("second").function) == bits(first.function)
+
+    Path("first").rename("moved")
+    assert imitate("train", "resume=second", "steps=320") == 0
+    assert bits(imitation.load_reward("second").function) == bits(first.function)
+    Path("moved").rename("first")
 
     states, actions = np.eye(3), np.ones((3, 1))
     assert np.array_equal(first(states, actions, states), first(states, -actions, -states))

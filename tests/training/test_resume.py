@@ -1,6 +1,8 @@
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import imitation
@@ -59,3 +61,20 @@ def test_overrides_that_change_nothing_are_accepted():
     imitate(*SHORT, "~agent.tau", "hydra.run.dir=run")
     assert imitate("train", "resume=run", "agent=sac", "seed=0", "steps=544") == 0
     assert summary_of("run")["env_steps"] == 544
+
+
+@pytest.mark.parametrize("change", [{"terminated": True}, {"rewards": np.zeros(200)}])
+def test_changed_rewards_and_endings_are_noticed(capsys, change):
+    episode = imitation.load_demos(BUNDLED / "pendulum.npz")[0]
+    save_demos(Path("mine.npz"), [episode])
+    assert imitate(*SHORT, "demos.path=mine.npz", "hydra.run.dir=run") == 0
+    save_demos(Path("mine.npz"), [replace(episode, **change)])
+    assert imitate("train", "resume=run", "steps=544") == 1
+    assert "not those that the run began with" in capsys.readouterr().err
+
+
+def test_a_run_can_go_back_to_its_first_number_of_threads():
+    imitate(*SHORT, "threads=1", "hydra.run.dir=run")
+    for threads, steps in ((2, 514), (1, 516)):
+        assert imitate("train", "resume=run", f"threads={threads}", f"steps={steps}") == 0
+        assert RunFolder("run").read_config()["threads"] == threads
