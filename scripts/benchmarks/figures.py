@@ -79,7 +79,7 @@ def _returns(settings: list[Setting]) -> Figure:
         )
         label, level = REFERENCES[setting.row, setting.column]
         axes.axhline(level, color="black", linewidth=0.8, linestyle=":", label=label)
-        axes.legend(loc="best", frameon=False)
+        axes.legend(loc="lower right", frameon=False)
         axes.set(title=f"{setting.row}: {setting.column}", xlabel="Env steps", ylabel="Return")
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.spines[["top", "right"]].set_visible(False)
