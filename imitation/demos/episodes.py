@@ -70,7 +70,6 @@ def mean_return(episodes: Sequence[Episode]) -> float | None:
         return float(np.mean([values.sum(dtype=np.float64) for values in rewards]))
 
 
-@np.errstate(invalid="ignore")
 def checksum(episodes: Sequence[Episode]) -> int:
     """CRC-32 of what `digest` leaves out: rewards, last observations and how each episode ended."""
     crc = 0
@@ -81,6 +80,7 @@ def checksum(episodes: Sequence[Episode]) -> int:
     return crc
 
 
+@np.errstate(invalid="ignore")
 def digest(episodes: Sequence[Episode]) -> str:
     """SHA-256 of the observations and actions as float32, and of the episodes' lengths."""
     sha = hashlib.sha256()
