@@ -49,10 +49,10 @@ class Normalizer(nn.Module):
     shift: Tensor
     scale: Tensor
 
-    def __init__(self, codec: Codec, enabled: bool, std_floor: float) -> None:
+    def __init__(self, codec: Codec, enabled: bool, std_floor: float, clip: float = CLIP) -> None:
         super().__init__()
         self.size, self.pixels = codec.size, codec.pixels
-        self.enabled = enabled
+        self.enabled, self.clip = enabled, clip
         floor = torch.from_numpy(std_floor * np.minimum(codec.radius, 1.0))
         floor[: self.pixels] = PIXEL_FLOOR
         self.register_buffer("floor", floor, persistent=False)
@@ -71,7 +71,7 @@ class Normalizer(nn.Module):
         rows = self.as_floats(rows)
         if not self.enabled:
             return rows
-        return (rows - self.shift).mul_(self.scale).clamp(-CLIP, CLIP)
+        return (rows - self.shift).mul_(self.scale).clamp(-self.clip, self.clip)
 
     def as_floats(self, rows: Tensor) -> Tensor:
         if rows.dtype != torch.uint8:

@@ -20,7 +20,7 @@ from imitation.nets.distributions import (
     sometimes_uniform,
 )
 from imitation.nets.layers import Activation, mlp
-from imitation.nets.normalizer import Normalizer
+from imitation.nets.normalizer import CLIP, Normalizer
 from imitation.nets.stored import StoredModule
 
 LOG_STD_RANGE = (-6.0, 2.0)
@@ -82,8 +82,10 @@ class MlpPolicy(Policy):
         activation: Activation = "relu",
         normalize_observations: bool = True,
         std_floor: Positive = 0.1,
+        observation_clip: Positive = CLIP,
     ) -> None:
-        super().__init__(spaces, Normalizer(spaces.observations, normalize_observations, std_floor))
+        standardizing = normalize_observations, std_floor, observation_clip
+        super().__init__(spaces, Normalizer(spaces.observations, *standardizing))
         (self.encoder, features), size = self.make_encoder(), spaces.actions.size
         self.initial_log_std = initial_log_std
         self.predicts_std = state_dependent_std and not spaces.discrete
@@ -119,12 +121,13 @@ class CnnPolicy(MlpPolicy):
         activation: Activation = "relu",
         normalize_observations: bool = True,
         std_floor: Positive = 0.1,
+        observation_clip: Positive = CLIP,
         random_shift: Count = 0,
     ) -> None:
         self.tower, self.random_shift = (convolutions, embedding_size, activation), random_shift
         super().__init__(
             *(spaces, initial_log_std, state_dependent_std, hidden_sizes, activation),
-            *(normalize_observations, std_floor),
+            *(normalize_observations, std_floor, observation_clip),
         )
 
     def make_encoder(self) -> tuple[nn.Module, int]:

@@ -91,6 +91,7 @@ def learned(agent, *overrides):
 SHARED = ["agent.gamma=0.5", "agent.batch_size=16", "agent.anneal_to=0.5", "agent.average_rate=0.3"]
 SHARED += ["agent.initial_log_std=0.2", "agent.critic_hidden_sizes=[8]", "agent.round_steps=64"]
 SHARED += ["policy.activation=silu", "policy.normalize_observations=false", "policy.std_floor=3"]
+SHARED += ["policy.observation_clip=0.5"]
 SHARED += ["guidance.warm_start_updates=0", "guidance.cloning_weight=0.1", "seed=1"]
 SHARED += ["guidance.observation_noise=0.7", "guidance.batch_size=7", "guidance.learning_rate=0.1"]
 OWN = {

@@ -46,3 +46,9 @@ def test_the_normalizer_merges_batches_and_moves_only_when_told():
     assert np.allclose(normalizer(rows).std(dim=0, correction=0), [1, 0], atol=1e-4)
     assert normalizer(torch.tensor([1e6, 5.1])).tolist() == pytest.approx([10, 1], abs=1e-3)
     assert bits(normalizer) == before
+
+
+def test_the_normalizer_clips_in_standard_deviations():
+    normalizer = Normalizer(Flat(np.full(1, -np.inf), np.full(1, np.inf), np.float32), True, 0.1, 2)
+    normalizer.update(torch.tensor([[2.0], [8.0]]))
+    assert normalizer(torch.tensor([[-9.0], [8.0], [99.0]])).flatten().tolist() == [-2, 1, 2]

@@ -1,4 +1,6 @@
 # @package _global_
-# One episode leaves most of 105 features unexplored, and a bounded network strays least there.
+# One episode leaves most states unseen. The clip makes a stumble look like the nearest seen state.
 policy:
-  activation: tanh
+  activation: silu
+  std_floor: 0.03
+  observation_clip: 2.0
