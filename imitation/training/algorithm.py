@@ -25,8 +25,9 @@ from imitation.errors import ImitationError, one_line
 from imitation.nets import Discriminator, MlpDiscriminator, MlpPolicy, Policy
 from imitation.protocols import AgentUpdater, Context, RewardContext, RewardUpdater
 from imitation.training.evaluation import Actor, Player
+from imitation.training.memory import refuse_beyond_memory
 from imitation.training.meters import Averages, Stopwatch
-from imitation.training.needs import refuse_beyond_memory, refuse_unmet
+from imitation.training.needs import refuse_unmet
 
 
 class NestedAlgorithm(Stateful):

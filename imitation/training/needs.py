@@ -1,9 +1,5 @@
 """Refuses, before training, an updater whose needs the run does not meet."""
 
-import os
-from collections.abc import Mapping
-
-from imitation.data.spaces import Spaces
 from imitation.errors import ImitationError
 from imitation.protocols import AgentUpdater, Context, Need, Updater
 
@@ -44,18 +40,3 @@ def refuse_unmet(group: str, updater: Updater, agent: AgentUpdater, context: Con
         met, shortfall = shortfalls[need]
         if not met:
             raise ImitationError(f"{group}={updater.name} needs {shortfall}. Use {override}.")
-
-
-def refuse_beyond_memory(buffer_sizes: Mapping[str, int], spaces: Spaces) -> None:
-    """Memory is taken as the buffer fills, so a run would otherwise be killed hours in."""
-    if not hasattr(os, "sysconf"):  # Windows refuses the allocation itself.
-        return
-    memory, codec = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), spaces.observations
-    observation_bytes = codec.size // codec.frames if codec.frames else 2 * 4 * codec.size
-    row_bytes = observation_bytes + 4 * spaces.actions.size + 7  # A reward and three flags.
-    for key, rows in buffer_sizes.items():
-        if rows * row_bytes > memory:
-            raise ImitationError(
-                f"{key}={rows} needs {rows * row_bytes / 1e9:,.0f} GB, and this machine has "
-                f"{memory / 1e9:,.0f}. Lower it to well below {memory // row_bytes:.1e}."
-            )
