@@ -113,9 +113,7 @@ def _refuse_changes(run: Run) -> None:
         raise ImitationError(
             f"{run.folder.path} holds a run with {key}={saved.get(key)}, not {new.get(key)}. {fix}"
         )
-    summary = run.folder.read_summary()
-    original = summary["demos_digest"], summary["demos_checksum"]
-    if digest_and_checksum(build_demos(run.config)) != original:
+    if not run.folder.began_with_demos(*digest_and_checksum(build_demos(run.config))):
         raise ImitationError(f"{run.folder.path} holds a run on other demonstrations. {fix}")
 
 

@@ -54,6 +54,10 @@ class RunFolder:
     def kept_demos(self) -> Path | None:
         return next((path for path in self.demos.glob("*") if path.suffix != ".partial"), None)
 
+    def began_with_demos(self, digest: str | None, checksum: int | None) -> bool:
+        summary = self.read_summary()
+        return (digest, checksum) == (summary["demos_digest"], summary["demos_checksum"])
+
     def remove_unfinished_files(self) -> None:
         """What a killed process was writing. The second kind is safetensors' own."""
         for pattern in (".*.partial", ".tmp??????"):

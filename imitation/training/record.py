@@ -71,8 +71,7 @@ class RunRecord:
         self.summary.pop("error", None)
         if (demos := self.algorithm.demonstrations) is None:
             return
-        original = self.summary["demos_digest"], self.summary["demos_checksum"]
-        if (demos.digest, demos.checksum) != original:
+        if not self.folder.began_with_demos(demos.digest, demos.checksum):
             raise ImitationError(
                 f"The demonstrations in {demos.path} are not those that the run began with. "
                 f"Give the original with demos.path={self.folder.kept_demos() or 'FILE'}, "
