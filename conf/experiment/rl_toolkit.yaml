@@ -29,6 +29,7 @@ policy:
   hidden_sizes: [64, 64]
   activation: tanh
   normalize_observations: true
+  observation_clip: 10.0
 reward_model:
   reward_type: airl
   logit_clip: 50.0  # It has no clip, and no logit gets this far.

@@ -38,6 +38,7 @@ policy:
   activation: relu
   normalize_observations: true
   std_floor: 0.05
+  observation_clip: 10.0
 guidance:
   warm_start_updates: 2000
   cloning_weight: 300

@@ -38,6 +38,7 @@ policy:
   activation: relu
   normalize_observations: true
   std_floor: 0.1
+  observation_clip: 10.0
 reward_model:
   weight: 1
   env_weight: 1.0
