@@ -1,5 +1,5 @@
 # @package _global_
-steps: 80000
+steps: 250000
 agent:
   gamma: 0.99
   critic_hidden_sizes: [256, 256]
