@@ -14,6 +14,8 @@ from imitation.errors import NonFiniteError
 from imitation.nets.normalizer import Normalizer
 
 M = TypeVar("M", bound=nn.Module)
+NEGLIGIBLE = 1e-32  # As a moment, far too small to move a weight.
+FLUSH_EVERY = 100  # Steps. In that many, a moment above NEGLIGIBLE cannot decay to a subnormal.
 
 
 class Adam(Stateful):
@@ -63,7 +65,14 @@ class Adam(Stateful):
                 eps=1e-8,
                 maximize=False,
             )
+        if self.steps[0].item() % FLUSH_EVERY == 0:
+            self._flush()
         return value
+
+    def _flush(self) -> None:
+        """A dead unit's moments decay to subnormal numbers, which slow the kernel down tenfold."""
+        for moment in (*self.means, *self.squares):
+            moment.masked_fill_(moment.abs() < NEGLIGIBLE, 0)
 
     def _clipped(self, gradients: list[Tensor]) -> list[Tensor]:
         if self.max_grad_norm is None:

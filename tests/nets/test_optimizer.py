@@ -43,3 +43,14 @@ def test_a_moving_average_follows_at_its_rate():
     source.weight0.data += 4
     average.update()
     assert average.network(ones).item() == pytest.approx(before + 1)
+
+
+def test_a_dead_unit_s_moments_never_become_subnormal():
+    weights = torch.ones(2, requires_grad=True)
+    optimizer = Adam("test", [weights], 0.01)
+    optimizer.minimize(weights.sum())
+    for _ in range(1000):
+        optimizer.minimize(weights[0])
+        dead = optimizer.means[0][1].item()
+        assert dead == 0 or dead >= torch.finfo(torch.float32).tiny
+    assert optimizer.means[0].tolist() == pytest.approx([1, 0])

@@ -57,7 +57,7 @@ def throughput(plan: Plan) -> Iterator[Setting]:
     yield _peer_gail(plan, "PPO-GAIL", [steps, steps, 1], 2)
     yield plan.train("PPO-GAIL", "ours", [*task, *PEERS_PPO_GAIL, f"steps={steps}"], 2)
     peer = Peer("sb3", plan.out / "peers" / "sb3")
-    for width, batch, steps in ((128, 128, 4096), (256, 256, 1536)):
+    for width, batch, steps in ((128, 128, 12288), (256, 256, 6144)):
         row, sizes = f"SAC 2x{width}, batch {batch}", f"[{width},{width}]"
         command = [*peer.command, DRIVERS / "sb3_sac.py", "{seed}", steps, width, batch, 16]
         yield plan.setting(row, "Stable-Baselines3", command, 2, peer.install)
