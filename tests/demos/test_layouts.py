@@ -211,6 +211,13 @@ def test_what_does_not_fit_is_explained(change, keys, message):
         read(tree | {key: function(tree[key]) for key, function in change.items()}, **keys)
 
 
+@pytest.mark.parametrize("rows", [19, 23])
+def test_episodes_with_too_few_or_many_observations_are_not_taken_for_steps(rows):
+    episode = {"obs": np.ones((rows, 3)), "actions": np.ones((20, 2)), "rewards": np.ones(20)}
+    with pytest.raises(ImitationError, match=f"item 0, obs has {rows} rows, for 20 steps"):
+        read([episode] * 3)
+
+
 @pytest.mark.parametrize("env", ["hopper", "cartpole", "pendulum", "halfcheetah"])
 def test_expert_episodes_that_start_alike_are_told_from_time(env):
     episodes = load_demos(BUNDLED / f"{env}.npz")[:4]

@@ -36,7 +36,9 @@ def leading_axes(fields: Fields) -> int:
     by_actions = _shared(actions.shape, shape if may_be_scalar else shape[:-1])
     # A vector of actions may happen to be as long as an axis of the observation.
     by_actions -= "rewards" in fields and by_actions == len(actions.shape)
-    return max([0, by_actions, *by_scalars])
+    # Actions and rewards that agree show time even if the observations have rows missing or spare.
+    agree = "rewards" in fields and fields["rewards"].shape[:1] == actions.shape[:1] > (1,)
+    return max([int(agree and len(shape) > 1), by_actions, *by_scalars])
 
 
 def _shared(shape: tuple[int, ...], observed: tuple[int, ...]) -> int:
