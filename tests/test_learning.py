@@ -16,6 +16,12 @@ from tests.support import COMMAND, imitate, scripted_episodes, summary_of
 
 slow = pytest.mark.slow
 DEVICE = f"device={os.environ.get('TEST_DEVICE', 'cpu')}"
+# A process inherits its parent's peak, so a small one stands between pytest and the command.
+PRINT_PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.check_call(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def run(*overrides, folder="run"):
@@ -26,10 +32,9 @@ def run(*overrides, folder="run"):
 
 @slow
 def test_the_main_job_teaches_hopper_from_one_demonstration():
-    with subprocess.Popen([*COMMAND, "train", "hydra.run.dir=run"]) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    assert usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) < 700e6
+    command = [sys.executable, "-c", PRINT_PEAK_MEMORY, *COMMAND, "train", "hydra.run.dir=run"]
+    peak = int(subprocess.check_output(command).splitlines()[-1])
+    assert peak * (1 if sys.platform == "darwin" else 1024) < 700e6
     summary = summary_of("run")
     assert summary["demos_episodes"] == 1 and summary["env_steps"] <= 40_000
     assert summary["score"] >= 0.9
