@@ -1,6 +1,6 @@
 _target_: imitation.rewards.PDEIL
 alpha: 0.5                # The expert's weight in the mixture of densities.
-ridge: 0.01               # Added to each covariance of standardised features.
+ridge: 0.1                # Added to each covariance of standardised features.
 train_every: 256          # Env steps between fits of the agent's density.
 window: 10000             # Fit it to the newest N env steps.
 frozen: false             # Never train.

@@ -106,7 +106,7 @@ class PDEIL(JointRewardModel):
     schedule = "both"
 
     alpha: Annotated[float, Field(gt=0, lt=1)] = 0.5
-    ridge: Positive = 0.01
+    ridge: Positive = 0.1
     train_every: Size | None = 256
     window: Size | None = 10_000
 
