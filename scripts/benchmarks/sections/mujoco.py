@@ -10,6 +10,7 @@ from imitation.demos.selection import BUNDLED
 
 CROSSING_EPISODES = 5  # Of the evaluations that time a score of 0.9, ours and the peer's.
 PEER_ROUND = 4096
+FALLING = ("hopper", "walker2d")  # A fall ends the episode, so one seed of these says little.
 ABLATIONS = {
     "no warm start": ["guidance.warm_start_updates=0"],
     "no cloning term": ["guidance.cloning_weight=0"],
@@ -34,7 +35,7 @@ def main(plan: Plan) -> Iterator[Setting]:
         yield _guided(plan, env)
     for env in plan.episodes:
         task, budget = _task(plan, env), compose_config([f"env={env}"])["steps"]
-        controls = FEW if env in ("hopper", "walker2d") else 1
+        controls = FEW if env in FALLING else 1
         yield plan.train(env, "constant+bc", [*task, "reward_model=constant"], controls)
         yield plan.train(env, "bc", [*task, "agent=bc"], FEW)
         unguided = [*task, "guidance=none", f"steps={budget}"]
@@ -91,7 +92,8 @@ def data(plan: Plan) -> Iterator[Setting]:
             f"{env}, {label}, stride 20": [*task, "demos.stride=20"],
         }
     for name, task in tasks.items():
-        yield plan.train(name, GUIDED, [*task, *FINAL_EVALUATION], 1)
+        seeds = FEW if name.startswith(FALLING) else 1
+        yield plan.train(name, GUIDED, [*task, *FINAL_EVALUATION], seeds)
         yield plan.train(name, "bc", [*task, "agent=bc"], 1)
 
 
