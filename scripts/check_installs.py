@@ -89,7 +89,7 @@ def check(case: str, work: Path) -> None:
 
 
 def main(python: str = sys.executable, *cases: str) -> int:
-    failures = 0
+    failures, python = 0, os.path.abspath(shutil.which(python) or python)
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         run("git", "clone", ROOT, "source", cwd=work)
