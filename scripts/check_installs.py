@@ -30,7 +30,10 @@ CASES = {
         f"python -c \"import pyarrow.parquet as p, pyarrow; p.write_table(pyarrow.table({TABLE}), 'demos')\"",  # noqa: E501
         CHECK,
     ],
-    "minari": ["imitate check env=pendulum minari=a/b-v0", "imitate check demos.path=a/b-v0"],
+    "minari": [
+        "imitate check env=pendulum minari=mine/pendulum-v0",
+        "imitate check demos.path=mine/pendulum-v0",
+    ],
     "box2d": [f"{RL} env=lunarlander"],
     "atari": [f"{RL} env=pong +env.kwargs.max_episode_steps=200"],
     "minigrid": [f"{RL} env=minigrid"],
