@@ -92,7 +92,7 @@ def check(case: str, work: Path) -> None:
 
 
 def main(python: str = sys.executable, *cases: str) -> int:
-    failures, python = 0, os.path.abspath(shutil.which(python) or python)
+    failures, python = 0, str(Path(shutil.which(python) or python).absolute())
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         run("git", "clone", ROOT, "source", cwd=work)

@@ -5,6 +5,7 @@ import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 
 import hydra
 from hydra.errors import HydraException
@@ -17,9 +18,13 @@ from imitation.cli.resume import resume
 from imitation.cli.sweeps import summarizing
 from imitation.errors import ImitationError, suggestion
 
+SWITCHES = (
+    *("--help", "--hydra-help", "--version", "--resolve", "--run", "--multirun"),
+    *("--shell-completion", "-h", "-m", "-sc"),
+)
 HYDRA_FLAGS = (
-    *("--help", "--hydra-help", "--version", "--cfg", "--resolve", "--package", "--info"),
-    *("--run", "--multirun", "--shell-completion", "--experimental-rerun"),
+    *SWITCHES,
+    *("--cfg", "--package", "--info", "--experimental-rerun"),
     *("--config-path", "--config-name", "--config-dir"),
 )
 
@@ -44,7 +49,7 @@ def main(arguments: list[str]) -> None:
             return None
 
     try:
-        with _command_line(quoted), summarizing(launch):
+        with _command_line(_overrides_first(quoted)), summarizing(launch):
             hydra.main(str(CONF_DIR), "config", VERSION_BASE)(job)()
         for failure in failures:
             raise failure
@@ -57,6 +62,17 @@ def _refuse_unknown_flags(arguments: list[str]) -> None:
     for flag in (argument.partition("=")[0] for argument in arguments):
         if flag.startswith("--") and not any(known.startswith(flag) for known in HYDRA_FLAGS):
             raise ImitationError(f"There is no flag {flag}. {suggestion(flag, HYDRA_FLAGS)}")
+
+
+def _overrides_first(arguments: list[str]) -> list[str]:
+    """Hydra's parser refuses a flag that stands between two overrides."""
+    overrides: list[str] = []
+    flags: list[str] = []
+    for previous, argument in pairwise(["", *arguments]):
+        after_switch = any(switch.startswith(previous) for switch in SWITCHES)
+        is_value = previous.startswith("-") and "=" not in previous and not after_switch
+        (flags if argument.startswith("-") or is_value else overrides).append(argument)
+    return overrides + flags
 
 
 @contextmanager

@@ -173,6 +173,23 @@ def test_a_slip_is_named(pendulum_run, capsys, arguments, message):
     assert message in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    "flags", ["-c job", "--cfg=job", "--cfg job --resolve", "-c job --resol", "-cd a=b -c job"]
+)
+def test_flags_may_stand_between_overrides(capsys, flags):
+    Path("a=b").mkdir()
+    assert imitate("train", "seed=7", *flags.split(), "env=pendulum") == 0
+    config = capsys.readouterr().out
+    assert "seed: 7" in config
+    assert "Pendulum-v1" in config
+
+
+def test_a_sweep_may_be_asked_for_between_overrides():
+    after = [*TINY["bc"], "hydra.sweep.dir=sweep"]
+    assert imitate("train", "env=pendulum", "seed=0,1", "-m", *after) == 0
+    assert len(list(Path("sweep").rglob("summary.json"))) == 2
+
+
 def test_a_method_without_a_name_takes_its_class_s():
     class Sharper(GAIL):
         pass
