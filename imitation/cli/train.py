@@ -19,9 +19,10 @@ from imitation.cli.sweeps import summarizing
 from imitation.errors import ImitationError, suggestion
 
 SWITCHES = (
-    *("--help", "--hydra-help", "--version", "--resolve", "--run", "--multirun"),
-    *("--shell-completion", "-h", "-m", "-sc"),
+    *("--help", "--hydra-help", "--version", "--resolve"),
+    *("--run", "--multirun", "--shell-completion"),
 )
+SHORT_SWITCHES = ("-h", "-m", "-sc")
 HYDRA_FLAGS = (
     *SWITCHES,
     *("--cfg", "--package", "--info", "--experimental-rerun"),
@@ -69,7 +70,7 @@ def _overrides_first(arguments: list[str]) -> list[str]:
     overrides: list[str] = []
     flags: list[str] = []
     for previous, argument in pairwise(["", *arguments]):
-        after_switch = any(switch.startswith(previous) for switch in SWITCHES)
+        after_switch = any(switch.startswith(previous) for switch in SWITCHES + SHORT_SWITCHES)
         is_value = previous.startswith("-") and "=" not in previous and not after_switch
         (flags if argument.startswith("-") or is_value else overrides).append(argument)
     return overrides + flags
