@@ -24,7 +24,7 @@ def test_the_wheel_built_from_the_sdist_trains_outside_the_checkout(tmp_path, mo
     assert {name.split("/")[0].split("-")[0] for name in names} == {"imitation", "imitation_hydra"}
 
     # It borrows this environment's dependencies, but not its link to the checkout.
-    venv.create("clean")
+    venv.create("clean", symlinks=True)  # A copy of conda's Python loses its libraries.
     (packages,) = Path("clean").glob("lib/*/site-packages")
     install = ["install", "-q", "--no-index", "--no-deps", "--disable-pip-version-check", wheel]
     subprocess.run([sys.executable, "-m", "pip", "--python", "clean", *install], check=True)
