@@ -34,6 +34,7 @@ repeats: 1     # Train this many seeds in one job, from `seed` on. A sweeper see
 steps: 100000  # Env steps, over all envs.
 device: cpu    # cpu, cuda, cuda:1 or auto.
 threads: 1     # Of torch. Networks this small gain nothing from more.
+compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
 
 demos:
   path: null                 # A file, folder, pattern or Minari id. null: the bundled ones.

@@ -16,7 +16,8 @@ from imitation.nets.stored import _KINDS
 from tests.public_surface import public_surface
 from tests.support import build, imitate, rows_of, summary_of, tiny
 
-RELEASES = sorted(path for path in (Path(__file__).parent / "stored").iterdir() if path.is_dir())
+STORED = Path(__file__).parent / "stored"
+RELEASES = sorted(path.parent for path in STORED.glob("*/expected.json"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
@@ -41,13 +42,16 @@ def answers(path):
     return model(states, values(spaces.actions), states[::-1].copy()).tolist()
 
 
-@each_release
-def test_no_released_name_has_gone(release):
-    assert set(read(release, "public")) - set(public_surface()) == set()
+def promised():
+    return {name for path in STORED.glob("*/public.json") for name in read(path.parent, "public")}
+
+
+def test_no_released_name_has_gone():
+    assert promised() - set(public_surface()) == set()
 
 
 def test_a_new_name_is_added_on_purpose():
-    assert set(public_surface()) - set(read(RELEASES[-1], "public")) == set()
+    assert set(public_surface()) - promised() == set()
 
 
 @each_release
@@ -57,7 +61,7 @@ def test_stored_policies_and_rewards_answer_as_they_did(release):
 
 
 def test_every_kind_of_network_has_a_sample():
-    stored = b"".join(path.read_bytes() for path in RELEASES[-1].rglob("*.safetensors"))
+    stored = b"".join(path.read_bytes() for path in STORED.rglob("*.safetensors"))
     ours = [kind for kind, cls in _KINDS.items() if cls.__module__.startswith("imitation.")]
     assert [kind for kind in ours if kind.islower() and f'"{kind}\\"'.encode() not in stored] == []
 

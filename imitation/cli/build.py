@@ -21,8 +21,9 @@ from imitation.training.repeatability import repeatable
 
 
 def build_algorithm(config: Config) -> NestedAlgorithm:
+    plain = {key: config[key] for key in ("steps", "seed", "device", "compile")}
     return NestedAlgorithm(
-        **checked("", NestedAlgorithm, {key: config[key] for key in ("steps", "seed", "device")}),
+        **checked("", NestedAlgorithm, plain),
         env=build_environment(config),
         demos=build_demos(config),
         **{group: factory(group, config) for group in FACTORY_GROUPS},

@@ -12,7 +12,10 @@ from imitation.envs import Environment
 from imitation.errors import ImitationError, suggestion
 
 Config = dict[str, Any]
-KEYS = ("name", "seed", "steps", "device", "threads", "demos", "schedule", "env", "logger")
+KEYS = (
+    *("name", "seed", "steps", "device", "threads", "compile"),
+    *("demos", "schedule", "env", "logger"),
+)
 FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")
 
 

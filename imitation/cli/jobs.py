@@ -5,7 +5,7 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -90,6 +90,7 @@ def _complete(run: Run, quiet: bool = False) -> tuple[Row, str]:
     """Skip the run if it has finished, resume it if it has begun, and else start it."""
     if begun := run.folder.holds_a_run():
         _refuse_changes(run)
+        run = replace(run, config=run.folder.read_config())
         if (summary := run.folder.read_summary())["status"] == "finished":
             return summary, "skipped"
     return run.train(resume=begun, quiet=quiet), "finished"
@@ -109,7 +110,10 @@ def _in_sweep(run: Run, outcomes: Outcomes, quiet: bool) -> Row | None:
 def _refuse_changes(run: Run) -> None:
     saved, new = flattened(run.folder.read_config()), flattened(run.config)
     fix = "Choose another hydra.sweep.dir (hydra.run.dir without -m), or remove that folder."
-    for key in differing_keys(saved, new):
+    # A key that is newer than the run keeps its old behaviour there, whatever its default is.
+    added = saved.keys() - flattened(run.folder.read_config_as_written()).keys()
+    added -= by_key(run.overrides).keys()
+    for key in (key for key in differing_keys(saved, new) if key not in added):
         raise ImitationError(
             f"{run.folder.path} holds a run with {key}={saved.get(key)}, not {new.get(key)}. {fix}"
         )

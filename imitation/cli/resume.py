@@ -15,7 +15,7 @@ from imitation.cli.saved import saved_config
 from imitation.errors import ImitationError
 from imitation.runs.folder import RunFolder
 
-CHANGEABLE = ("steps", "device", "threads", "demos.path")
+CHANGEABLE = ("steps", "device", "threads", "compile", "demos.path")
 
 
 def resume(arguments: list[str]) -> None:
@@ -23,7 +23,8 @@ def resume(arguments: list[str]) -> None:
     run = Path(split_options([a for a in arguments if a.startswith("resume=")])["resume"])
     config, summary = saved_config(run), RunFolder(run).read_summary()
     # Repeating the original command line, with resume= added, undoes no later budget or path.
-    repeated = [a for a in summary["overrides"] if not a.startswith(("device=", "threads="))]
+    machine = ("device=", "threads=", "compile=")
+    repeated = [a for a in summary["overrides"] if not a.startswith(machine)]
     options = split_options([a for a in arguments if a not in repeated])
     del options["resume"]
     budget = config["steps"]

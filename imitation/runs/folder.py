@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from imitation.data.files import replacing, write_text, writing
 from imitation.errors import ImitationError
+from imitation.runs.upgrade import upgraded
 
 VERSION = 1
 LARGEST_KEPT_DEMOS = 20e6  # Bytes. A sweep keeps a copy a run.
@@ -134,6 +135,10 @@ class RunFolder:
         write_text(self.config, _as_yaml(config))
 
     def read_config(self) -> Row:
+        """With the keys that were added since it was written."""
+        return upgraded(self.read_config_as_written())
+
+    def read_config_as_written(self) -> Row:
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # The first is ten times faster.
         try:
             config = yaml.load(self.config.read_text(encoding="utf-8"), loader)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 LONGEST_FOLDER = 120
-INCIDENTAL = ("seed", "name", "logger", "schedule", "device", "threads")
+INCIDENTAL = ("seed", "name", "logger", "schedule", "device", "threads", "compile")
 """Keys in which the runs of one setting may differ."""
 
 

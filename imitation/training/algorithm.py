@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -48,6 +48,7 @@ class NestedAlgorithm(Stateful):
         discriminator: Callable[..., Discriminator] = MlpDiscriminator,
         seed: Count = 0,
         device: str = "cpu",
+        compile: bool | Literal["auto"] = "auto",
     ) -> None:
         self.stopwatch, self.averages = Stopwatch(), Averages()
         self.environment, self.seed = env, seed

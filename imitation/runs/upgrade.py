@@ -1,0 +1,30 @@
+"""Brings the config of an earlier release's run up to date."""
+
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+
+class Added(NamedTuple):
+    """A key or a whole group, and the value under which a run behaves as it did without it."""
+
+    key: str
+    old_behaviour: Any
+    target: str | None = None
+    """The `_target_` of its group, if only one option has the key."""
+
+
+ADDED = [
+    Added("compile", False),
+]
+
+
+def upgraded(config: dict[str, Any]) -> dict[str, Any]:
+    config = deepcopy(config)
+    for key, value, target in ADDED:
+        *parents, name = key.split(".")
+        section: Any = config
+        for parent in parents:
+            section = section.get(parent) if isinstance(section, dict) else None
+        if section and isinstance(section, dict) and target in (None, section.get("_target_")):
+            section.setdefault(name, deepcopy(value))
+    return config
