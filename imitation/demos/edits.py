@@ -4,32 +4,34 @@ from dataclasses import replace
 
 import numpy as np
 
-from imitation.demos.episodes import Episode
+from imitation.demos.episodes import Episode, Recording
 from imitation.demos.keys import Demos
 from imitation.errors import ImitationError
 
 EDITS = ("drop_episodes", "skip_steps", "shift_actions", "terminated", "rescale_actions")
 
 
-def edited(episodes: list[Episode], keys: Demos) -> list[Episode]:
-    dropped = set(np.atleast_1d(keys.drop_episodes).tolist())
+def edited(recording: Recording, keys: Demos) -> Recording:
+    episodes, dropped = recording.episodes, set(np.atleast_1d(keys.drop_episodes).tolist())
     if max(dropped, default=0) >= len(episodes):
         raise ImitationError(
             f"demos.drop_episodes names {max(dropped)}, but the episodes are 0 to "
             f"{len(episodes) - 1}. Choose among those."
         )
-    episodes = [episode for index, episode in enumerate(episodes) if index not in dropped]
     if keys.skip_steps:
         episodes = [episode.part(keys.skip_steps, len(episode)) for episode in episodes]
     if keys.shift_actions:
         episodes = [_shifted(episode, keys.shift_actions) for episode in episodes]
     if keys.terminated is not None:
         episodes = [replace(episode, terminated=keys.terminated) for episode in episodes]
-    if not (episodes := [episode for episode in episodes if len(episode)]):
+    if not (kept := [n for n, episode in enumerate(episodes) if len(episode) and n not in dropped]):
         raise ImitationError(
             "No step is left of the demonstrations. Lower demos.skip_steps or demos.drop_episodes."
         )
-    return episodes
+    unfinished = sorted(set(recording.unfinished).intersection(kept))
+    return replace(
+        recording, episodes=[episodes[n] for n in kept], numbers=kept, unfinished=unfinished
+    )
 
 
 def describe_edits(keys: Demos) -> list[str]:

@@ -53,8 +53,11 @@ class Recording:
     has_boundaries: bool = True
     has_endings: bool = False
     """Whether the file says which episodes the env ended."""
-    unfinished: bool = False
-    """Whether flags end every episode but the last."""
+    unfinished: list[int] = field(default_factory=list)
+    """The episodes that no flag ends, though flags end the others."""
+    numbers: Sequence[int] = ()
+    """Each episode's place in the file, which differs once some are left out."""
+    flags_key: str = "KEY"
     last_row: tuple[Any, Any, bool] | None = None
     """Of the latest table: its episode id and step number, and whether it held other ids."""
 

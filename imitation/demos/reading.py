@@ -30,7 +30,7 @@ def load_demos(path: str | Path, **keys: Any) -> list[Episode]:
     for key in keys.keys() & set(ONLY_FOR_TRAINING):
         raise ImitationError(f"load_demos does not take {key}, which applies to training. Omit it.")
     demos = construct("demos", partial(Demos, **keys))
-    return edited(read_recording(locate(Path(path)), demos).episodes, demos)[: demos.episodes]
+    return edited(read_recording(locate(Path(path)), demos), demos).episodes[: demos.episodes]
 
 
 def read_recording(path: Path, keys: Demos) -> Recording:
@@ -45,7 +45,10 @@ def read_recording(path: Path, keys: Demos) -> Recording:
         recording.episodes = [_without(columns, episode) for episode in recording.episodes]
         recording.note(f"columns {columns} dropped")
     if keys.split_at_jumps:
-        recording.episodes = _split_at_jumps(recording.episodes)
+        pieces = _split_at_jumps(recording.episodes)
+        lasts = np.cumsum([*map(len, pieces)]) - 1
+        recording.episodes = [piece for each in pieces for piece in each]
+        recording.unfinished = lasts[recording.unfinished].tolist()
         recording.has_boundaries = True
         recording.note("split at jumps")
     return recording
@@ -66,8 +69,8 @@ def _without(columns: list[int], episode: Episode) -> Episode:
     )
 
 
-def _split_at_jumps(episodes: list[Episode]) -> list[Episode]:
-    breaks, pieces = find_breaks(episodes), []
+def _split_at_jumps(episodes: list[Episode]) -> list[list[Episode]]:
+    breaks, pieces = find_breaks(episodes), [list[Episode]() for _ in episodes]
     steps = breaks.steps
     for index, episode in enumerate(episodes):
         start, jumps = 0, set(breaks.jumps.get(index, []))
@@ -75,5 +78,5 @@ def _split_at_jumps(episodes: list[Episode]) -> list[Episode]:
             piece = episode.part(start, start := step + 1)
             if step in jumps:  # What follows is a reset, and not where the step led.
                 piece = replace(piece, next_observations=piece.next_observations[: len(piece) - 1])
-            pieces.append(piece)
+            pieces[index].append(piece)
     return pieces

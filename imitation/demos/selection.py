@@ -1,7 +1,9 @@
 """Reads, audits and repairs demonstrations, and chooses those that a run uses."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from imitation.data.nested import as_rows
 from imitation.demos.audit.audit import Audit, audit
@@ -46,6 +48,20 @@ class Demonstrations:
     def repairs(self) -> list[str]:
         return [*describe_edits(self.keys), *self.audit.repairs]
 
+    def refuse_other_reading(self, summary: Mapping[str, Any]) -> None:
+        """A run goes on only with the steps that it began with, as its summary describes them."""
+        began = [summary[f"demos_{fact}"] for fact in ("digest", "checksum", "repairs")]
+        if began[:2] != [self.digest, self.checksum]:
+            cause = "Either the file has changed, or the release that began the run misread it"
+        elif began[2] != self.repairs:
+            cause = f"It had the repairs {began[2]}, and this release makes {self.repairs}"
+        else:
+            return
+        raise ImitationError(
+            f"The demonstrations in {self.path} are not those that the run began with. {cause}. "
+            "Start a new run, or resume with the original file (demos.path=FILE) and release."
+        )
+
     def refuse_errors(self) -> None:
         for error in self.audit.errors:
             raise ImitationError(f"{self.path.name}: {error.code}: {error.message}")
@@ -61,13 +77,9 @@ def open_demos(keys: Demos, target: Target | None = None) -> Demonstrations | No
     if (path := _path_of(keys)) is None:
         return None
     recording = read_recording(path, keys)
-    episodes = edited(recording.episodes, keys)
+    current = edited(recording, keys)
     if keys.rescale_actions:
-        episodes = _rescaled(episodes, target)
-    lost_the_last = len(episodes) < len(recording.episodes)
-    current = replace(
-        recording, episodes=episodes, unfinished=recording.unfinished and not lost_the_last
-    )
+        current.episodes = _rescaled(current.episodes, target)
     result = audit(current, target, keys)
     return Demonstrations(keys, path, recording, digest(recording.episodes), result)
 

@@ -40,7 +40,7 @@ def audit(recording: Recording, target: Target | None, keys: Demos) -> Audit:
                 result.repairs.append(finding.code)
 
     if target is not None:
-        report(*misfits(result.episodes, target))
+        report(*misfits(result.episodes, target, keys))
         if result.errors or (result.findings and not keys.repair):
             target = None
     for role in ROLES:
@@ -50,13 +50,13 @@ def audit(recording: Recording, target: Target | None, keys: Demos) -> Audit:
     broken = [role for role, ranges in result.ranges.items() if not ranges.finite]
     if "observations" in broken and "next_observations" in broken:
         broken.remove("next_observations")
-    report(*(non_finite(result.episodes, role) for role in broken))
+    report(*(non_finite(result.episodes, recording.numbers, role, keys) for role in broken))
     if keys.terminated is None and recording.has_boundaries:
         limit = target.time_limit if target else None
-        report(*endings(recording, limit, keys.skip_steps + abs(keys.shift_actions)))
+        report(*endings(recording, limit, keys))
     if not broken:
         if target is not None and "actions" in result.ranges:
             report(*out_of_bounds(result.episodes, result.ranges["actions"], target))
         report(*out_of_range(result.episodes, result.ranges["observations"], target))
-        report(*continuity(replace(recording, episodes=result.episodes), target))
+        report(*continuity(replace(recording, episodes=result.episodes), target, keys))
     return result

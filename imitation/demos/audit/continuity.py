@@ -12,10 +12,11 @@ from imitation.demos.audit.findings import Finding, Target, counted, first_place
 from imitation.demos.audit.jumps import Breaks, find_breaks
 from imitation.demos.audit.rows import block_size, blocks
 from imitation.demos.episodes import Episode, Recording
+from imitation.demos.keys import Demos
 from imitation.demos.layouts.axes import CORNER, time_runs_down
 
 
-def continuity(recording: Recording, target: Target | None) -> Iterator[Finding]:
+def continuity(recording: Recording, target: Target | None, keys: Demos) -> Iterator[Finding]:
     episodes = recording.episodes
     if _next_is_a_copy(episodes):
         yield Finding(
@@ -48,18 +49,20 @@ def continuity(recording: Recording, target: Target | None) -> Iterator[Finding]
             "envs the second. Use demos.layout=parallel.",
         )
     elif not recording.has_boundaries:
-        yield _no_boundaries(episodes, breaks, target)
+        yield _no_boundaries(episodes, breaks, target, keys)
     elif breaks.steps:
-        yield _discontinuity(episodes, breaks)
+        yield _discontinuity(episodes, breaks, recording.flags_key, keys)
     if 2 * sum(map(len, breaks.steps.values())) < sum(map(len, episodes)):
         codec = target.spaces.actions if target else None
         if shift := find_shift(episodes, (codec.low, codec.high) if codec else None):
             change, row = ("previous", "after") if shift > 0 else ("following", "a step before")
+            total = keys.shift_actions + shift
+            fix = f"Use demos.shift_actions={total}" if abs(total) < 2 else "Mend the file"
             yield Finding(
                 "actions_shifted",
                 "warning",
                 f"The actions explain the {change} change of state better than their own. Each "
-                f"row probably holds the state {row} its action. Use demos.shift_actions={shift}.",
+                f"row probably holds the state {row} its action. {fix}.",
             )
 
 
@@ -103,9 +106,13 @@ def _without_last_observations(episodes: list[Episode]) -> list[Episode]:
     return [replace(e, next_observations=e.next_observations[: len(e) - 1]) for e in episodes]
 
 
-def _no_boundaries(episodes: Sequence[Episode], breaks: Breaks, target: Target | None) -> Finding:
-    steps, stops = max(map(len, episodes)), [s + 1 for each in breaks.steps.values() for s in each]
-    stops = [stop for stop in stops if stop < steps]
+def _no_boundaries(
+    episodes: Sequence[Episode], breaks: Breaks, target: Target | None, keys: Demos
+) -> Finding:
+    # demos.episode_length counts the file's steps, of which the keys may have left some out.
+    skipped, steps = keys.skip_steps + (keys.shift_actions < 0), max(map(len, episodes))
+    stops = [skipped + s + 1 for each in breaks.steps.values() for s in each if s + 1 < steps]
+    steps += keys.skip_steps + abs(keys.shift_actions)
     opening = "Nothing marks where episodes end"
     if not stops and (target is None or steps <= target.time_limit):
         message = f"{opening}, so the {counted(steps, 'step')} count as one. If there are more,"
@@ -115,19 +122,22 @@ def _no_boundaries(episodes: Sequence[Episode], breaks: Breaks, target: Target |
         length = target.time_limit
     regular = length >= 10 and 2 * (len(stops) + 1) * length >= steps * bool(stops)
     fix = f"demos.episode_length={length}" if regular else "demos.split_at_jumps=true"
+    if not stops and steps % length:  # Some episodes ended early, and nothing shows where.
+        fix = "demos.episode_length=[STEPS,STEPS,...], which lists their lengths"
     seen = f"the state jumps {counted(len(stops), 'time')}" if stops else "they pass the time limit"
     message = f"{opening}, but {seen}. Several were probably joined. Split them with {fix}."
     return Finding("no_boundaries", "warning", message)
 
 
-def _discontinuity(episodes: Sequence[Episode], breaks: Breaks) -> Finding:
+def _discontinuity(episodes: Sequence[Episode], breaks: Breaks, flags: str, keys: Demos) -> Finding:
     steps, count = breaks.steps, sum(map(len, breaks.steps.values()))
     seen = "A next observation is not the following row" if breaks.mismatches else "The state jumps"
     cause = "A reset is probably unmarked, or steps are missing. Use demos.split_at_jumps=true."
     if all(each == [0] for each in steps.values()):
-        cause = "The first observation after a reset is probably stale. Use demos.skip_steps=1."
+        cause = "The first observation after a reset is probably stale. Use "
+        cause += f"demos.skip_steps={keys.skip_steps + 1}."
     elif all(each == [len(episodes[index]) - 2] for index, each in steps.items()):
-        cause = "The flags probably mark first rows. Name them with demos.fields.starts=KEY."
+        cause = f"The flags probably mark first rows. Name them with demos.fields.starts={flags}."
     elif 2 * count > sum(map(len, episodes)):
         cause = "The rows were probably shuffled or thinned. Each is used as a step of its own."
     where = f"at {counted(count, 'step')} within episodes, first in {first_place(steps)}"

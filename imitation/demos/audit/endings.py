@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from imitation.demos.audit.findings import Finding, counted
+from imitation.demos.audit.findings import Finding, counted, dropping_episodes
 from imitation.demos.episodes import Episode, Recording
+from imitation.demos.keys import Demos
 
 ROUND = 50  # Time limits are multiples of this, and few falls come at one.
 
 
-def endings(recording: Recording, time_limit: int | None, removed: int) -> Iterator[Finding]:
-    """`removed` is how many steps of each episode the user's keys have taken away."""
-    episodes = recording.episodes
+def endings(recording: Recording, time_limit: int | None, keys: Demos) -> Iterator[Finding]:
+    episodes, removed = recording.episodes, keys.skip_steps + abs(keys.shift_actions)
     lengths = np.array([len(episode) + removed for episode in episodes])
     terminated = np.array([episode.terminated for episode in episodes])
     limit = _apparent_limit(lengths, time_limit)
@@ -40,13 +40,16 @@ def endings(recording: Recording, time_limit: int | None, removed: int) -> Itera
             "the time limit count as terminated, unless demos.terminated=false.",
             partial(_marked, early, True),
         )
-    if recording.unfinished:
+    if recording.numbers[-1] in (unfinished := recording.unfinished):
+        which = f"the last episode, of {counted(lengths[-1], 'step')}"
+        which = which if len(unfinished) == 1 else counted(len(unfinished), "episode")
+        override = dropping_episodes(unfinished, keys)
         yield Finding(
             "unfinished_episode",
             "info",
-            f"No flag ends the last episode, of {counted(lengths[-1], 'step')}. The recording "
-            "was probably stopped. It counts as a time-out, and its return lowers the score's "
-            f"reference, unless demos.drop_episodes=[{len(episodes) - 1}].",
+            f"No flag ends {which}. The recording was probably stopped. Such an episode counts as "
+            "a time-out, and its return lowers the score's reference"
+            + (f", unless {override}." if override else "."),
         )
 
 

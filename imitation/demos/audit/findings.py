@@ -1,6 +1,6 @@
 """What an audit reports, and the env that it compares with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -8,7 +8,9 @@ import numpy as np
 
 from imitation.data.spaces import Spaces
 from imitation.demos.episodes import Episode
+from imitation.demos.keys import Demos
 
+MOST_LISTED = 100
 Severity = Literal["error", "warning", "info"]
 Repair = Callable[[list[Episode]], list[Episode]]
 
@@ -48,6 +50,20 @@ def first_place(steps: dict[int, list[int]]) -> str:
     return f"episode {episode}, step {steps[episode][0]}"
 
 
-def as_list(numbers: list[int] | np.ndarray, most: int = 12) -> str:
-    """As an override takes it."""
-    return f"[{','.join([*map(str, numbers[:most]), *['...'] * (len(numbers) > most)])}]"
+def dropping_episodes(numbers: Iterable[int], keys: Demos) -> str | None:
+    """An override replaces the key's value, so it must name those already dropped as well."""
+    return _listing("drop_episodes", {*numbers, *np.atleast_1d(keys.drop_episodes).tolist()})
+
+
+def dropping_columns(columns: Iterable[int], width: int, keys: Demos) -> str | None:
+    """`columns` and `width` count what is left, and the override counts the file's columns."""
+    dropped = np.unique(np.array(keys.drop_columns, int))
+    in_file = np.arange(width + len(dropped))
+    dropped = dropped % len(in_file)
+    return _listing("drop_columns", {*dropped, *np.delete(in_file, dropped)[list(columns)]})
+
+
+def _listing(key: str, numbers: set[int]) -> str | None:
+    """None if it would be too long to print. A part of it would only mislead."""
+    listed = ",".join(map(str, sorted(numbers)))
+    return f"demos.{key}=[{listed}]" if len(numbers) <= MOST_LISTED else None

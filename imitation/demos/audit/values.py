@@ -7,28 +7,46 @@ import numpy as np
 
 from imitation.data.codecs import Codec, OneHot
 from imitation.data.nested import as_rows, width
-from imitation.demos.audit.findings import Finding, Target, as_list, counted
+from imitation.demos.audit.findings import (
+    Finding,
+    Target,
+    counted,
+    dropping_columns,
+    dropping_episodes,
+)
 from imitation.demos.audit.ranges import Ranges
 from imitation.demos.audit.rows import MOST_WIDTH, block_size, blocks, sample
 from imitation.demos.episodes import Episode
+from imitation.demos.keys import Demos
 
 SLACK = 1e-4  # Of a bound, for rounding.
 SAMPLE = 20_000
 
 
-def non_finite(episodes: Sequence[Episode], role: str) -> Finding:
-    rows = (as_rows(getattr(episode, role)) for episode in episodes)
-    found = {i: np.argwhere(bad)[0] for i, r in enumerate(rows) if (bad := ~np.isfinite(r)).any()}
-    episode, (step, column) = next(iter(found.items()))
-    fix = f"Leave them out with demos.drop_episodes={as_list(list(found))}"
-    if len(found) == len(episodes):
-        starts = role in ("actions", "rewards") and not any(place[0] for place in found.values())
-        fix = {
-            "observations": f"Drop the column with demos.drop_columns=[{column}]",
-            "actions": "Mend the file",
-        }.get(role, f"Ignore them with demos.fields.{role}=[]")
-        if starts:
-            fix = "If each row holds the action that led to it, use demos.shift_actions=1"
+def non_finite(
+    episodes: Sequence[Episode], numbers: Sequence[int], role: str, keys: Demos
+) -> Finding:
+    rows = (~np.isfinite(as_rows(getattr(episode, role))) for episode in episodes)
+    found = {number: bad for number, bad in zip(numbers, rows, strict=True) if bad.any()}
+    episode, first = next(iter(found.items()))
+    step, column = np.argwhere(first)[0]
+    columns = np.flatnonzero(np.any([bad.any(axis=0) for bad in found.values()], axis=0))
+    at_the_start = not any(bad[1:].any() for bad in found.values())
+    # One hole in a file's only episode says nothing against its column.
+    useless = len(columns) < first.shape[1] and (len(found) > 1 or first[:, columns].mean() > 0.5)
+    fix = "Mend the file"
+    if len(found) < len(episodes):
+        if override := dropping_episodes(found, keys):
+            fix = f"Leave them out with {override}"
+    elif at_the_start and role in ("actions", "rewards") and not keys.shift_actions:
+        fix = "If each row holds the action that led to it, use demos.shift_actions=1"
+    elif at_the_start:
+        fix = f"Leave that step out with demos.skip_steps={keys.skip_steps + 1}"
+    elif role in ("rewards", "next_observations"):
+        fix = f"Ignore them with demos.fields.{role}=[]"
+    elif role == "observations" and useless:
+        override = dropping_columns(columns, first.shape[1], keys)
+        fix = fix if override is None else f"Drop {counted(len(columns), 'column')} with {override}"
     return Finding(
         "non_finite",
         "error",
@@ -38,7 +56,7 @@ def non_finite(episodes: Sequence[Episode], role: str) -> Finding:
     )
 
 
-def misfits(episodes: Sequence[Episode], target: Target) -> Iterator[Finding]:
+def misfits(episodes: Sequence[Episode], target: Target, keys: Demos) -> Iterator[Finding]:
     for role in ("observations", "actions"):
         values, codec = getattr(episodes[0], role), getattr(target.spaces, role)
         if values is None or codec.accepts(values):
@@ -54,14 +72,13 @@ def misfits(episodes: Sequence[Episode], target: Target) -> Iterator[Finding]:
             )
             continue
         fix = "Choose the env that they were recorded in."
-        if role == "observations" and len(codec.shape) == 1 and width(values) > codec.size:
-            extra = as_list(list(range(codec.size, width(values))))
-            fix = (
-                f"If the last columns were added, such as a clock, use demos.drop_columns={extra}."
-            )
-            fix += " Else choose another env."
-        elif codec.shape and values.shape[2:] == codec.shape:
+        extra = range(codec.size, width(values) if len(codec.shape) == 1 else 0)
+        override = dropping_columns(extra, width(values), keys) if extra else None
+        if codec.shape and values.shape[2:] == codec.shape and keys.layout != "episodes":
             fix = "If the first two axes are episode and time, use demos.layout=episodes."
+        elif role == "observations" and override:
+            fix = f"If the last columns were added, such as a clock, use {override}."
+            fix += " Else choose another env."
         shape = f"parts {values.dtype.names}" if values.dtype.names else f"shape {values.shape[1:]}"
         message = f"The {role} have {shape}, but the env's have {codec}. {fix}"
         yield Finding("shape_mismatch", "error", message)

@@ -8,7 +8,7 @@ from imitation.demos.episodes import Recording
 from imitation.demos.keys import Demos, Role
 from imitation.demos.layouts.fields import Fields
 from imitation.demos.layouts.padding import count_padding, without_leading_padding, without_padding
-from imitation.demos.layouts.rings import Ring
+from imitation.demos.layouts.replay import Ring, filled_rows
 from imitation.demos.layouts.stretch import FLAGS, Columns
 from imitation.demos.readers.source import Unreadable
 
@@ -32,6 +32,8 @@ def leading_axes(fields: Fields) -> int:
     if (actions := fields.get("actions")) is None:
         own_axes = 3 if dtype == np.uint8 and len(shape) > 2 else 1  # An image, or a vector.
         return max(by_scalars, default=min(2, max(0, len(shape) - own_axes)))
+    if "rewards" in fields and "next_observations" in fields:  # A step may hold the next n rewards.
+        by_scalars[0] = min(by_scalars[0], _shared(fields["rewards"].shape, actions.shape))
     may_be_scalar = dtype.kind in "iu" and dtype != np.uint8
     by_actions = _shared(actions.shape, shape if may_be_scalar else shape[:-1])
     # A vector of actions may happen to be as long as an axis of the observation.
@@ -53,18 +55,15 @@ def _shared(shape: tuple[int, ...], observed: tuple[int, ...]) -> int:
     return count
 
 
-def stretches(
-    fields: Fields, keys: Demos, rings: list[Ring] | None, recording: Recording
-) -> Stretches:
+def stretches(fields: Fields, keys: Demos, rings: list[Ring], recording: Recording) -> Stretches:
     shape = fields["observations"].shape
-    if rings is None or not shape or fields["observations"].is_ragged:
+    if not rings or not shape or fields["observations"].is_ragged:
         yield from _by_layout(fields, keys.layout, recording)
         return
     recording.note("a replay buffer's filled rows")
     layout = keys.layout or ("parallel" if leading_axes(fields) == 2 else "steps")
-    stored = {role: v for role, v in fields.items() if v.shape[:1] == shape[:1] and not v.is_ragged}
-    for rows in (ring.rows(shape[0]) for ring in rings):
-        yield from _by_layout({role: v[rows] for role, v in stored.items()}, layout, recording)
+    for filled in filled_rows(fields, rings):
+        yield from _by_layout(filled, layout, recording)
 
 
 def _by_layout(fields: Fields, layout: str | None, recording: Recording) -> Stretches:

@@ -24,13 +24,19 @@ def cut(stretch: Stretch, is_episode: bool, keys: Demos, recording: Recording) -
     episodes = list(_episodes(stretch, stops, terminated))
     if _continues(stretch, recording):
         episodes[0] = _joined(recording.episodes.pop(), episodes[0])
+        recording.unfinished = [n for n in recording.unfinished if n < len(recording.episodes)]
     recording.episodes += episodes
 
     recording.has_boundaries &= bool(marked or is_episode or keys.episode_length)
     recording.has_endings |= terminated is not None
-    last_flag = max((marked[role][-1] for role in FLAGS if role in marked), default=stretch.steps)
+    flags = [role for role in FLAGS if role in marked]
     could_flag = "truncations" in stretch.columns or "dones" in stretch.columns or len(marked) == 1
-    recording.unfinished = bool(last_flag < stretch.steps and could_flag and not is_episode)
+    if flags and could_flag and not is_episode:
+        first = len(recording.episodes) - len(stops)
+        unflagged = stops > max(marked[role][-1] for role in flags)
+        recording.unfinished += (first + np.flatnonzero(unflagged)).tolist()
+    if flags:
+        recording.flags_key = stretch.labels[flags[0]]
     for role in (*VECTORS, "rewards", *FLAGS, *marked):
         if role in stretch.columns or role in marked:
             recording.note(f"{role}: {stretch.labels[role]}")

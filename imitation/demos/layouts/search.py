@@ -10,17 +10,20 @@ from imitation.data.nested import natural_order
 from imitation.demos.episodes import Recording
 from imitation.demos.keys import Demos
 from imitation.demos.layouts.axes import stretches
+from imitation.demos.layouts.collectors import untangled
 from imitation.demos.layouts.cutting import cut
 from imitation.demos.layouts.fields import Chosen, choose_keys, listed, read_fields
 from imitation.demos.layouts.lists import by_place, has_structure, holds_steps, is_tuple, transposed
 from imitation.demos.layouts.names import match_roles
 from imitation.demos.layouts.places import guess_places
-from imitation.demos.layouts.rings import Ring, filled_rows
+from imitation.demos.layouts.replay import in_env_units, rings_of
 from imitation.demos.layouts.stretch import VECTORS, Stretch, row_type
 from imitation.demos.layouts.values import as_mapping, innermost, is_list, numbers
-from imitation.demos.readers.source import Node, Unreadable, check_depth, shown
+from imitation.demos.native import is_native
+from imitation.demos.readers.source import Folder, Node, Unreadable, check_depth, shown
 
 MOST_COLUMNS = 10_000
+POSITION = re.compile(r"-?\d+|(-?\d+)?:(-?\d+)?")
 
 
 def find_episodes(tree: Node, keys: Demos) -> Recording:
@@ -59,13 +62,15 @@ class _Search:
             self._array(node, depth, is_member)
 
     def _mapping(self, node: Mapping[str, Node], depth: int, is_member: bool) -> None:
-        rings = filled_rows(node)
-        inner = as_mapping(node["_meta"]) if rings is not None and "_meta" in node else None
+        holder = node if rings_of(node) else None
+        inner = as_mapping(node["_meta"]) if holder and "_meta" in node else None
         node = inner or node
         if groups := _numbered_groups(node):
             self._members(groups, depth)
+        elif _numbers_name_columns_within(node, self.keys):
+            self._members(node, depth, is_member)
         elif (chosen := choose_keys(node, self.keys)) and not _names_episodes(node, chosen):
-            self._take(node, chosen, is_member, rings)
+            self._take(node, chosen, is_member, holder)
         else:
             self._members(node, depth, is_member)
             serial = all(map(_is_serial, node)) or len(node) == 1  # Then the fault lies within.
@@ -109,7 +114,8 @@ class _Search:
                 last = array.shape[-1] - 1
                 self.complaint = (
                     f"it holds numbers of shape {array.shape}, with no names. Name the columns, "
-                    f"from 0, as in demos.fields.observations=0:{last} demos.fields.actions={last}."
+                    "from 0. If the last is the action and all others are observations, use "
+                    f"demos.fields.observations=0:{last} demos.fields.actions={last}."
                 )
 
     def _take(
@@ -117,7 +123,7 @@ class _Search:
         node: Mapping[str, Node],
         chosen: Chosen,
         is_member: bool,
-        rings: list[Ring] | None = None,
+        buffer: Mapping[str, Node] | None = None,
     ) -> None:
         fields = read_fields(node, chosen, self.keys)
         if "observations" not in fields:
@@ -127,13 +133,34 @@ class _Search:
             if unused := {key: None for key in node if key not in used}:
                 self.recording.note(f"no actions among {listed(unused)}")
         labels = {role: values.name for role, values in fields.items()}
+        labels.setdefault("episode_ids", "from the next observations")
+        rings = rings_of(buffer) if buffer else []
+        if buffer and not self.keys.rescale_actions and (unscaled := in_env_units(buffer, fields)):
+            self.recording.note("actions scaled from [-1, 1] to the buffer's action space")
+            fields = unscaled
         for columns, is_episode in stretches(fields, self.keys, rings, self.recording):
+            if not (buffer or is_episode or is_native(node)):
+                columns = untangled(columns, "collect_iter" in node, self.recording.note)
             stretch = Stretch(columns, labels, self.recording.note)
             cut(stretch, is_episode or is_member, self.keys, self.recording)
 
 
 def _is_serial(name: str) -> bool:
     return any(map(str.isdigit, name))
+
+
+def _numbers_name_columns_within(node: Mapping[str, Node], keys: Demos) -> bool:
+    """Whether `0:4` means columns of each entry, as of each file in a folder, and not entries."""
+    items = [*map(str, np.ravel(keys.fields.get("observations") or 0))]
+    if keys.fields.get("observations") in (None, []) or not all(map(POSITION.fullmatch, items)):
+        return False
+    if isinstance(node, Folder):
+        return set(node) != {str(each) for each in keys.fields.values() if each is not None}
+    if len(items) == 1 and ":" not in items[0]:
+        return False
+    some = [numbers(node[key]) for key in dict.fromkeys([*node][:2] + [*node][-1:])]
+    shapes = {each.shape[1:] for each in some if isinstance(each, np.ndarray) and each.ndim}
+    return len(shapes) <= 1 and shapes.isdisjoint({(), (1,)})
 
 
 def _names_episodes(node: Mapping[str, Node], chosen: Chosen) -> bool:

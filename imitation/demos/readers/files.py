@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from imitation.demos.readers import arrays, arrow, hdf5, pickles, text, torch_files
 from imitation.demos.readers.listing import is_data, tree_of
-from imitation.demos.readers.source import Node, Source, Unreadable, blaming, check_depth
+from imitation.demos.readers.source import Lazy, Node, Source, Unreadable, blaming, check_depth
 
 HEAD = 2**16
 HELD_IN_MEMORY = 2**24  # Smaller files are closed at once: a folder may have thousands.
@@ -106,4 +106,5 @@ def _read_zip(archive: zipfile.ZipFile, where: str, source: Source, depth: int) 
         return arrays.read_array(archive.open(name), archive.getinfo(name).file_size, source)
 
     members = [name for name in names if npz or is_data(PurePosixPath(name))]
-    return tree_of(where, {PurePosixPath(name): partial(read_member, name) for name in members})
+    tree = tree_of(where, {PurePosixPath(name): partial(read_member, name) for name in members})
+    return Lazy(where, tree.readers) if npz else tree  # An npz keeps its arrays in order.

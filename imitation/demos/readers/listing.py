@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import PurePath
 
-from imitation.demos.readers.source import Lazy, Node
+from imitation.demos.readers.source import Folder, Lazy, Node
 
 NOT_DATA = {
     *(".md", ".rst", ".html", ".pdf", ".log", ".yaml", ".yml", ".toml", ".py", ".ipynb", ".sh"),
@@ -33,7 +33,7 @@ def tree_of(where: str, files: Mapping[PurePath, Callable[[], Node]]) -> Lazy:
             entries[_stem(path) if stems[_stem(path)] == 1 else path.name] = read
     for name, members in folders.items():
         entries[name] = partial(tree_of, f"{where}/{name}", members)
-    return Lazy(where, entries)
+    return Folder(where, entries)
 
 
 def _stem(path: PurePath) -> str:

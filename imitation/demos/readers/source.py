@@ -51,6 +51,10 @@ class Lazy(Mapping[str, Node]):
         return len(self.readers)
 
 
+class Folder(Lazy):
+    """Its entries are files, which have names but no order."""
+
+
 class Source(ExitStack):
     """One reading of a path: its open files, and how much they may still unpack to."""
 
