@@ -86,10 +86,10 @@ hydra:
     name: train
     chdir: false
   run:
-    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${folder_name:${name},${hydra.runtime.choices.env}}
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${imitation.folder_name:${name},${hydra.runtime.choices.env}}
   sweep:
-    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${folder_name:null,sweep}
-    subdir: ${job_folder:}
+    dir: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S}-${imitation.folder_name:null,sweep}
+    subdir: ${imitation.job_folder:}
   callbacks:
     sweep:
       _target_: imitation.cli.sweeps.SweepStart

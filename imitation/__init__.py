@@ -8,6 +8,7 @@ from imitation_hydra import clash
 
 if TYPE_CHECKING:
     from imitation.agents import Agent
+    from imitation.api import train
     from imitation.data.buffer import Buffer
     from imitation.data.experience import Batch, Experience
     from imitation.data.spaces import Spaces
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from imitation.demos.episodes import Episode
     from imitation.demos.reading import load_demos
     from imitation.errors import ImitationError
-    from imitation.loading import LoadedReward, load_policy, load_reward
+    from imitation.loading import LoadedReward, Run, load_policy, load_reward, load_run
     from imitation.nets import Discriminator, MlpPolicy, Policy
     from imitation.protocols import Need
     from imitation.rewards import RewardFunction, RewardModel
@@ -40,12 +41,15 @@ __all__ = [
     "Policy",
     "RewardFunction",
     "RewardModel",
+    "Run",
     "Spaces",
     "Stream",
     "Transitions",
     "load_demos",
     "load_policy",
     "load_reward",
+    "load_run",
+    "train",
 ]
 
 # Imported on first use, so that the command line answers without torch.
@@ -63,12 +67,15 @@ _HOMES = {
     "Policy": "nets",
     "RewardFunction": "rewards",
     "RewardModel": "rewards",
+    "Run": "loading",
     "Spaces": "data.spaces",
     "Stream": "data.streams",
     "Transitions": "data.transitions",
     "load_demos": "demos.reading",
     "load_policy": "loading",
     "load_reward": "loading",
+    "load_run": "loading",
+    "train": "api",
 }
 
 

@@ -14,6 +14,10 @@ class MissingDemosError(ImitationError):
     """The command line adds how to make some."""
 
 
+class NoRewardError(ImitationError):
+    """The run learned none."""
+
+
 class DamagedFileError(ImitationError):
     """A stored file does not hold what was written."""
 

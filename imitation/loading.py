@@ -1,6 +1,8 @@
 """Opens what a run saved. No code runs from the files."""
 
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +11,47 @@ import torch
 
 from imitation.data.storage import POLICY
 from imitation.data.transitions import Transitions
-from imitation.errors import ImitationError
+from imitation.errors import ImitationError, NoRewardError
 from imitation.nets.policies import Policy
 from imitation.nets.stored import unpack
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.saved import read_reward
+from imitation.runs.folder import Row, RunFolder
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run's folder, finished or not. Each member is read when it is asked for."""
+
+    path: Path
+
+    @property
+    def summary(self) -> Row:
+        """What summary.json holds: the status, the score and what was run."""
+        return RunFolder(self.path).read_summary()
+
+    @property
+    def metrics(self) -> list[Row]:
+        """The rows of metrics.jsonl, in order."""
+        return RunFolder(self.path).read_metrics()
+
+    @cached_property
+    def policy(self) -> Policy:
+        return load_policy(self.path)
+
+    @cached_property
+    def reward(self) -> "LoadedReward | None":
+        """None if the run learned none."""
+        with suppress(NoRewardError):
+            return load_reward(self.path) if RunFolder(self.path).reward.exists() else None
+        return None
+
+
+def load_run(path: str | Path) -> Run:
+    """The run in a folder that `imitation.train` or `imitate train` wrote."""
+    folder = RunFolder(path)
+    folder.read_summary()  # Refuses any other folder.
+    return Run(folder.path.absolute())
 
 
 def load_policy(run: str | Path) -> Policy:

@@ -8,8 +8,8 @@ from contextlib import closing
 from pathlib import Path
 
 from imitation import Episode, load_policy
-from imitation.cli.composition import compose_config
-from imitation.cli.inputs import build_environment
+from imitation.config.composition import compose_config
+from imitation.config.inputs import build_environment
 from imitation.demos.episodes import mean_return
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED

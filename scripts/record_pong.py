@@ -16,8 +16,8 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from imitation.cli.composition import compose_config
-from imitation.cli.inputs import build_environment
+from imitation.config.composition import compose_config
+from imitation.config.inputs import build_environment
 from imitation.demos.episodes import mean_return
 from imitation.demos.native import save_demos
 from imitation.training.evaluation import Player

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from imitation.cli.composition import CONF_DIR, group_options
+from imitation.config.composition import CONF_DIR, group_options
 
 PAGE = Path(__file__).parents[1] / "docs" / "keys.md"
 GROUPS = ("agent", "guidance", "policy", "reward_model", "discriminator", "logger")

@@ -11,7 +11,7 @@ from write_keys import GROUPS, keys_in
 
 import imitation
 from imitation.cli import COMMANDS
-from imitation.cli.composition import CONF_DIR, group_options
+from imitation.config.composition import CONF_DIR, group_options
 
 
 def parameters(function):
@@ -62,6 +62,7 @@ MEMBERS = {
     "Policy": "act act_on_batch distribution make_encoder",
     "RewardFunction": "__init__ forward",
     "RewardModel": "setup fit learn annotate observe schedule state demos needs context",
+    "Run": "path summary metrics policy reward",
     "Stream": "normal uniform integers",
     "Transitions": "observations actions next_observations env_rewards terminated truncated "
     "is_demo notes ended",

@@ -12,12 +12,12 @@ import torch
 
 from imitation import load_policy, load_reward
 from imitation.cli import main
-from imitation.cli.build import build_algorithm
-from imitation.cli.composition import compose_config
+from imitation.config.composition import compose_config
 from imitation.data.buffer import Buffer
 from imitation.data.storage import CHECKPOINT
 from imitation.data.transitions import Transitions
 from imitation.demos.episodes import Episode
+from imitation.jobs.build import build_algorithm
 
 ROOT = Path(__file__).parents[1]
 SUITE = ROOT.parent / "shared" / "demos" / "suite"

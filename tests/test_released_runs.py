@@ -9,7 +9,7 @@ import pytest
 import yaml
 from pytest import approx
 
-from imitation.cli.composition import compose_config
+from imitation.config.composition import compose_config
 from imitation.data.storage import CHECKPOINT
 from imitation.report.grouping import find_groups
 from imitation.report.runs import read_runs

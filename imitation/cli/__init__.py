@@ -1,4 +1,4 @@
-"""The `imitate` command: one module a subcommand. Only this package imports Hydra."""
+"""The `imitate` command: one module a subcommand."""
 
 import signal
 import sys
@@ -6,6 +6,7 @@ from importlib import import_module
 
 from imitation import __version__
 from imitation.errors import ImitationError, suggestion
+from imitation.runs.settings import overruled
 
 COMMANDS = {
     "train": "Train a policy. -m sweeps, and resume=RUN continues a run.",
@@ -43,6 +44,8 @@ def main(arguments: list[str] | None = None) -> int:
         elif command == "--version":
             print(__version__)
         elif command in COMMANDS:
+            if command in ("train", "check"):
+                _warn_of_repeats(rest)
             import_module(f"imitation.cli.{command}").main(rest)
         else:
             raise ImitationError(f"There is no command {command}. {suggestion(command, COMMANDS)}")
@@ -58,3 +61,10 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt as interrupt:
         return 128 + int(getattr(interrupt, "signal_number", signal.SIGINT))
     return 0
+
+
+def _warn_of_repeats(overrides: list[str]) -> None:
+    """Scripts rely on Hydra's rule that the last override wins, so these are not refused."""
+    if pairs := overruled(overrides):
+        ignored = "; ".join(f"{last} replaces {first}" for first, last in pairs)
+        print(f"warning: A key is given twice: {ignored}.", file=sys.stderr)

@@ -9,9 +9,10 @@ from typing import Any, Literal
 from hydra.errors import HydraException
 from omegaconf.errors import OmegaConfBaseException
 
-from imitation.cli.composition import as_text, compose_config, explain
-from imitation.cli.inputs import build_demos, build_environment
 from imitation.cli.options import split_options
+from imitation.config.composition import as_text, compose_config
+from imitation.config.inputs import build_demos, build_environment
+from imitation.config.mistakes import explain
 from imitation.data.arguments import construct
 from imitation.data.files import refuse_existing
 from imitation.demos.audit.findings import counted

@@ -6,8 +6,8 @@ from importlib import import_module
 from typing import Literal, get_args, get_origin
 
 from imitation.cli import COMMANDS
-from imitation.cli.composition import group_options, known_keys
 from imitation.cli.options import call_with_options
+from imitation.config.composition import group_options, known_keys
 
 SCRIPTS = {
     "bash": "complete -o nospace -o default -C 'imitate completion' imitate",

@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from imitation.cli.filming import clip_path, film
 from imitation.cli.options import call_with_options
-from imitation.cli.saved import saved_config
+from imitation.config.saved import saved_config
 from imitation.data.arguments import Count, Size
 from imitation.data.files import refuse_existing
+from imitation.jobs.filming import clip_path, film
 from imitation.runs.folder import RunFolder
 
 
@@ -44,7 +44,7 @@ def evaluate(
     config, summary = saved_config(run), RunFolder(run).read_summary()
     out = clip_path(video) if isinstance(video, Path) else None
     out = refuse_existing("video", out, overwrite) if out else RunFolder(run).path / "video"
-    from imitation.cli.inputs import build_environment
+    from imitation.config.inputs import build_environment
     from imitation.loading import load_policy
     from imitation.training import evaluation
     from imitation.training.console import describe_result

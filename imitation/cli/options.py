@@ -6,6 +6,7 @@ from functools import partial
 
 from imitation.data.arguments import construct
 from imitation.errors import ImitationError, suggestion
+from imitation.runs.settings import refuse_repeats, values_by_key
 
 
 def call_with_options(command: Callable[..., None], arguments: list[str]) -> None:
@@ -24,15 +25,5 @@ def call_with_options(command: Callable[..., None], arguments: list[str]) -> Non
 
 
 def split_options(arguments: list[str]) -> dict[str, str]:
-    options = {}
-    for argument in arguments:
-        key, equals, value = argument.partition("=")
-        if not equals:
-            raise ImitationError(f"Cannot read the argument {argument}. Write it as key=value.")
-        options[key] = unquoted(value)
-    return options
-
-
-def unquoted(value: str) -> str:
-    quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
-    return value[1:-1] if quoted else value
+    refuse_repeats(arguments)
+    return values_by_key(arguments)

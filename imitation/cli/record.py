@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from imitation.cli.options import call_with_options
-from imitation.cli.saved import saved_config
+from imitation.config.saved import saved_config
 from imitation.data.arguments import Count, Share, Size
 from imitation.data.files import refuse_existing
 from imitation.errors import ImitationError
@@ -46,7 +46,7 @@ def record(
     """
     out, folder = refuse_existing("out", out, overwrite), RunFolder(run)
     config, saved = saved_config(run), folder.snapshot_steps()
-    from imitation.cli.inputs import build_environment
+    from imitation.config.inputs import build_environment
     from imitation.data.streams import Stream
     from imitation.demos.episodes import Episode, mean_return
     from imitation.demos.native import save_demos

@@ -1,75 +1,54 @@
 """How a sweep ends: a table of its jobs, a search's best trial, and the exit code."""
 
-import json
 import shlex
-import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
-from omegaconf import DictConfig
+from omegaconf import DictConfig, read_write
 
-from imitation.cli.composition import task_overrides
-from imitation.data.files import write_text
-from imitation.data.nested import natural_order
+from imitation.cli.launches import Launch
+from imitation.config.composition import quoted, task_overrides
 from imitation.errors import ImitationError, one_line
-from imitation.runs.folder import Row, RunFolder
-from imitation.runs.settings import by_key, command_line, fingerprint
-
-ABOUT_THE_JOB = ("repeats", "search")
-"""Keys that are no part of any one run."""
+from imitation.jobs.job import ABOUT_THE_LAUNCH
+from imitation.report.tables import Table
+from imitation.runs.folder import Row
+from imitation.runs.settings import by_key, command_line
 
 
 class SweepStart(Callback):
-    """Only a callback tells the launching process where Hydra puts a sweep."""
+    """Only a callback tells the launching process where Hydra puts a sweep, or a run."""
 
+    launch_id: ClassVar[str] = ""
     latest: ClassVar[list[DictConfig]] = []
+    made_the_folder: ClassVar[bool] = False
+
+    def on_run_start(self, config: DictConfig, **kwargs: Any) -> None:
+        with suppress(Exception):  # Hydra is about to meet the same error, and reports it.
+            SweepStart.made_the_folder = not Path(str(config.hydra.run.dir)).exists()
 
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
-        with suppress(OSError):  # A search opens its database there. Hydra reports the error.
-            Path(config.hydra.sweep.dir).mkdir(parents=True, exist_ok=True)
         self.latest[:] = [config]
-
-
-@dataclass(frozen=True)
-class Outcomes:
-    """What became of each job of one launch. Files are all that every launcher's jobs share."""
-
-    sweep: Path
-    launch: str
-
-    @property
-    def folder(self) -> Path:
-        return self.sweep / f".launch-{self.launch}"
-
-    def note(
-        self, run: RunFolder, overrides: list[str], status: str, summary: Row | None = None
-    ) -> None:
-        facts = {key: (summary or {}).get(key) for key in ("score", "return_mean", "error")}
-        with suppress(OSError, ImitationError):
-            self.folder.mkdir(exist_ok=True)
-            text = json.dumps(facts | {"overrides": overrides, "status": status})
-            write_text(self.folder / f"{fingerprint(str(run.path))}.json", text)
-
-    def collect(self) -> list[Row]:
-        rows = [json.loads(path.read_bytes()) for path in self.folder.glob("*.json")]
-        shutil.rmtree(self.folder, ignore_errors=True)
-        return sorted(rows, key=lambda row: natural_order(" ".join(row["overrides"])))
+        # Each job is composed anew, perhaps by a worker with another working directory.
+        with read_write(config.hydra.overrides):
+            config.hydra.overrides.hydra.append(f"hydra.sweep.dir={quoted(_folder().absolute())}")
+        with suppress(OSError):  # A search opens its database there. Hydra reports the error.
+            _launch().folder.mkdir(parents=True)
 
 
 @contextmanager
-def summarizing(launch: str) -> Iterator[None]:
+def summarizing(launch_id: str) -> Iterator[None]:
     SweepStart.latest.clear()
+    SweepStart.launch_id = launch_id
     try:
         yield
     except (Exception, KeyboardInterrupt) as error:
-        if not _print_table(launch):
+        if not _print_table():
             raise
         if isinstance(error, KeyboardInterrupt):
             print(_how_to_go_on())
@@ -77,8 +56,13 @@ def summarizing(launch: str) -> Iterator[None]:
         raise ImitationError(
             f"The sweep stopped ({type(error).__name__}: {one_line(error, 200)}). {_how_to_go_on()}"
         ) from error
-    if not (rows := _print_table(launch)):
+    if not SweepStart.latest:
         return
+    if not (rows := _print_table()):
+        raise ImitationError(
+            f"No job of the sweep reported to {_folder()}. "
+            "Check that every worker can write there, under the same absolute path."
+        )
     _print_best_trial()
     print(f"For tables and figures: {shlex.join(['imitate', 'report', f'runs={_folder()}'])}")
     if failed := sum(row["status"] not in ("finished", "skipped") for row in rows):
@@ -86,7 +70,11 @@ def summarizing(launch: str) -> Iterator[None]:
 
 
 def _folder() -> Path:
-    return Path(SweepStart.latest[0].hydra.sweep.dir)
+    return Path(str(SweepStart.latest[0].hydra.sweep.dir))
+
+
+def _launch() -> Launch:
+    return Launch(_folder(), SweepStart.launch_id)
 
 
 def _how_to_go_on() -> str:
@@ -96,15 +84,13 @@ def _how_to_go_on() -> str:
     return text
 
 
-def _print_table(launch: str) -> list[Row]:
-    if not SweepStart.latest or not (rows := Outcomes(_folder(), launch).collect()):
+def _print_table() -> list[Row]:
+    if not SweepStart.latest or not (rows := _launch().collect()):
         return []
     shared = set.intersection(*(set(row["overrides"]) for row in rows)) if len(rows) > 1 else set()
     labels = [one_line(" ".join(o for o in row["overrides"] if o not in shared)) for row in rows]
-    width = min(70, max(map(len, labels)))
-    print(f"\n{'status':<10}  {'job':<{width}}  result")
-    for row, label in zip(rows, labels, strict=True):
-        print(f"{row['status']:<10}  {label:<{width}}  {_result(row)}".rstrip())
+    lines = [(row["status"], label, _result(row)) for row, label in zip(rows, labels, strict=True)]
+    print(f"\n{Table(['status', 'job', 'result'], lines).text()}")
     counts = Counter(row["status"] for row in rows)
     print(", ".join(f"{count} {status}" for status, count in sorted(counts.items())))
     return rows
@@ -127,7 +113,7 @@ def _print_best_trial() -> None:
     best, given = yaml.safe_load(path.read_text(encoding="utf-8")), task_overrides(hydra)
     parsed = zip(given, OverridesParser.create().parse_overrides(given), strict=True)
     fixed = by_key(text for text, override in parsed if not override.is_sweep_override())
-    overrides = [text for key, text in fixed.items() if key not in ABOUT_THE_JOB]
+    overrides = [text for key, text in fixed.items() if key not in ABOUT_THE_LAUNCH]
     overrides += [f"{key}={value}" for key, value in best["best_params"].items()]
     print(f"The best trial reached {best['best_value']:.3g}. Judge it on other seeds:")
     print(f"  {command_line(overrides)}")

@@ -5,29 +5,29 @@ import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from pathlib import Path
 
 import hydra
-from hydra.errors import HydraException
+from hydra._internal.utils import get_args_parser
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from imitation.cli.composition import CONF_DIR, VERSION_BASE, as_text, explain, with_preset
 from imitation.cli.jobs import perform
-from imitation.cli.resume import resume
 from imitation.cli.sweeps import summarizing
+from imitation.config.composition import (
+    CONF_DIR,
+    VERSION_BASE,
+    as_text,
+    register_resolvers,
+    with_preset,
+)
+from imitation.config.mistakes import explaining
 from imitation.errors import ImitationError, suggestion
+from imitation.jobs.resume import resume
 
-SWITCHES = (
-    *("--help", "--hydra-help", "--version", "--resolve"),
-    *("--run", "--multirun", "--shell-completion"),
-)
-SHORT_SWITCHES = ("-h", "-m", "-sc")
-HYDRA_FLAGS = (
-    *SWITCHES,
-    *("--cfg", "--package", "--info", "--experimental-rerun"),
-    *("--config-path", "--config-name", "--config-dir"),
-)
+register_resolvers("")  # For users' configs that name them so. The command owns its process.
 
 
 def main(arguments: list[str]) -> None:
@@ -36,44 +36,36 @@ def main(arguments: list[str]) -> None:
     if any(argument.startswith("resume=") for argument in arguments):
         resume(arguments)
         return
-    _refuse_unknown_flags(arguments)
     sweeping, launch = "-m" in arguments or "--multirun" in arguments, uuid.uuid4().hex
     quoted = [each for argument in arguments for each in with_preset(as_text(argument, sweeping))]
 
+    directory = Path.cwd()
     failures: list[Exception] = []
 
     def job(config: DictConfig) -> float | None:
         try:
-            return perform(config, launch)
-        except (ImitationError, OmegaConfBaseException) as error:  # Only outside a sweep.
+            return perform(config, launch, directory)
+        except (ImitationError, OmegaConfBaseException) as error:
+            if HydraConfig.get().mode == RunMode.MULTIRUN:  # Only so does it reach the launcher.
+                raise
             failures.append(error)  # Raised through Hydra, it would get a second heading.
             return None
 
-    try:
+    with explaining(arguments):
         with _command_line(_overrides_first(quoted)), summarizing(launch):
             hydra.main(str(CONF_DIR), "config", VERSION_BASE)(job)()
         for failure in failures:
             raise failure
-    except (HydraException, OmegaConfBaseException) as error:
-        raise explain(error, arguments) from error
-
-
-def _refuse_unknown_flags(arguments: list[str]) -> None:
-    """Hydra would answer with its whole usage. It takes any unique start of a flag."""
-    for flag in (argument.partition("=")[0] for argument in arguments):
-        if flag.startswith("--") and not any(known.startswith(flag) for known in HYDRA_FLAGS):
-            raise ImitationError(f"There is no flag {flag}. {suggestion(flag, HYDRA_FLAGS)}")
 
 
 def _overrides_first(arguments: list[str]) -> list[str]:
-    """Hydra's parser refuses a flag that stands between two overrides."""
-    overrides: list[str] = []
-    flags: list[str] = []
-    for previous, argument in pairwise(["", *arguments]):
-        after_switch = any(switch.startswith(previous) for switch in SWITCHES + SHORT_SWITCHES)
-        is_value = previous.startswith("-") and "=" not in previous and not after_switch
-        (flags if argument.startswith("-") or is_value else overrides).append(argument)
-    return overrides + flags
+    """Hydra would answer an unknown flag, or one between two overrides, with its whole usage."""
+    parser = get_args_parser()
+    known, unknown = parser.parse_known_intermixed_args(arguments)
+    for flag in (each.partition("=")[0] for each in unknown):
+        flags = [name for name in parser._option_string_actions if name.startswith("--")]
+        raise ImitationError(f"There is no flag {flag}. {suggestion(flag, flags)}")
+    return known.overrides + [each for each in arguments if each not in known.overrides]
 
 
 @contextmanager

@@ -1,11 +1,14 @@
 """Atomic writing: a reader sees the old file or the new one, never half of one."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from imitation.errors import ImitationError
+
+UNFINISHED = ".imitation-unfinished"
 
 
 @contextmanager
@@ -21,10 +24,15 @@ def writing(path: Path) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path, keep_as: Path | None = None) -> Iterator[Path]:
-    """Yields a temporary path, which takes the place of `path` once it is written."""
-    temporary = path.with_name(f".{path.name}.partial")
+    """Yields a temporary path, which takes the place of `path` once it is written.
+
+    It lies in a folder of its own, which also catches the temporary files of whatever writes it.
+    """
+    workshop = path.with_name(f".{path.name}{UNFINISHED}")
+    temporary = workshop / "file"
     try:
         with writing(path):
+            workshop.mkdir(exist_ok=True)
             yield temporary
             with temporary.open("rb+") as file:
                 os.fsync(file.fileno())
@@ -32,8 +40,13 @@ def replacing(path: Path, keep_as: Path | None = None) -> Iterator[Path]:
                 path.replace(keep_as)
             temporary.replace(path)
     finally:
-        with suppress(OSError):
-            temporary.unlink()
+        shutil.rmtree(workshop, ignore_errors=True)
+
+
+def remove_unfinished(folder: Path) -> None:
+    """What a killed process was writing there."""
+    for workshop in folder.glob(f".*{UNFINISHED}"):
+        shutil.rmtree(workshop, ignore_errors=True)
 
 
 def write_text(path: Path, text: str) -> None:

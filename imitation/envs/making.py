@@ -16,6 +16,7 @@ import numpy as np
 
 from imitation.data.arguments import Count, Size, Width
 from imitation.data.spaces import Spaces
+from imitation.envs.functions import EnvFunction, function_of, make_with
 from imitation.envs.guard import Guard
 from imitation.envs.wrappers import Env
 from imitation.errors import ImitationError
@@ -53,12 +54,17 @@ class Environment:
     training_wrappers: Sequence[Callable[[Env], Env]] = ()
     """Around the others, and never in an evaluation. They must keep the spaces."""
     processes: Count = 0
+    function: EnvFunction | None = None
+    """Makes the env in gymnasium's place. `id` is then only its name."""
 
     def make(self) -> Env:
         _look_in_working_directory(self.id)
         with _explained(self.id):
             _log_mujoco_warnings(self.id)
-            env = gym.make(self.id, **{"disable_env_checker": True, **self.kwargs})
+            if function := self.function or function_of(self.id):
+                env = make_with(function, **self.kwargs)
+            else:
+                env = gym.make(self.id, **{"disable_env_checker": True, **self.kwargs})
             for wrapper in self.wrappers:
                 env = wrapper(env)
         for layer in _wrappers_of(env):
@@ -85,7 +91,17 @@ class Environment:
     @cached_property
     def _interface(self) -> tuple[Spaces, int]:
         with closing(self.make()) as env:
+            if self.function:
+                self._refuse_to_share(env)
             return Spaces(env.observation_space, env.action_space), time_limit(env) or 0
+
+    def _refuse_to_share(self, env: Env) -> None:
+        with closing(self.make()) as other:
+            if other.unwrapped is env.unwrapped:
+                raise ImitationError(
+                    f"{self.id} returns the same env each time, and a run steps several at once. "
+                    "Make a new one inside the function."
+                )
 
     def draw_starts(self) -> np.ndarray:
         with closing(self.make()) as env:
@@ -120,6 +136,8 @@ class Environment:
 def _explained(env_id: str) -> Iterator[None]:
     try:
         yield
+    except ImitationError:
+        raise
     except Exception as error:  # A constructor may refuse its arguments in any way.
         cause: BaseException | None = error
         while cause is not None and getattr(cause, "name", None) not in EXTRAS:

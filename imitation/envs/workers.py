@@ -14,6 +14,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Any
 
+import cloudpickle
+
 from imitation.envs.groups import Group
 from imitation.envs.making import Environment
 from imitation.errors import ImitationError
@@ -30,7 +32,7 @@ class Worker:
 
     def __init__(self, environment: Environment, seeds: Sequence[int]) -> None:
         try:
-            task = pickle.dumps((environment, seeds))
+            task = cloudpickle.dumps((environment, seeds))  # It also takes a notebook's functions.
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             raise ImitationError(
                 f"The env cannot be sent to another process ({error}). Use env.processes=0."

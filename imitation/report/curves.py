@@ -7,18 +7,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from imitation.report.grouping import Group, grouped
-from imitation.report.runs import Run
+from imitation.report.grouping import Seeds, grouped
+from imitation.report.runs import FoundRun
 from imitation.report.statistics import interquartile_mean, stratified_iqm
 from imitation.report.style import COLORS, PAGE_WIDTH, add_legend, wrapped
 
 AXES = {"env_steps": "Env steps", "wall_seconds": "Seconds"}
 MOST_LINES, MOST_PANELS, MOST_POINTS, RESAMPLES = 6, 12, 60, 500
-Panels = dict[tuple[str, ...], dict[str, Group]]
+Panels = dict[tuple[str, ...], dict[str, Seeds]]
 """By task and by what the panel's settings share: each line's group, by its label."""
 
 
-def arrange(groups: Sequence[Group]) -> Panels:
+def arrange(groups: Sequence[Seeds]) -> Panels:
     """One panel a task. Many settings are spread over more, or else only the best are drawn."""
     groups = [group for group in groups if any(run.evaluations for run in group.runs)]
     tasks = len({group.task for group in groups})
@@ -37,7 +37,7 @@ def arrange(groups: Sequence[Group]) -> Panels:
     return _panels([group for group in groups if group.label in best], 0)
 
 
-def _panels(groups: Sequence[Group], shared: int) -> Panels:
+def _panels(groups: Sequence[Seeds], shared: int) -> Panels:
     panels = grouped(groups, lambda group: (group.task, *group.setting[:shared]))
     return {
         title: {" ".join(group.setting[shared:]) or "otherwise default": group for group in own}
@@ -75,12 +75,12 @@ def draw_curves(panels: Panels, axis: str) -> Figure:
     return figure
 
 
-def _points(run: Run, axis: str, metric: str) -> np.ndarray:
+def _points(run: FoundRun, axis: str, metric: str) -> np.ndarray:
     rows = [row for row in run.evaluations if row.get(f"eval/{metric}") is not None]
     return np.array([(row[axis], row[f"eval/{metric}"]) for row in rows], float).reshape(-1, 2).T
 
 
-def _draw(axes: Axes, group: Group, axis: str, color: str) -> None:
+def _draw(axes: Axes, group: Seeds, axis: str, color: str) -> None:
     for run in group.runs:
         if not run.finished:
             axes.plot(*_points(run, axis, group.metric), ":", color=color, linewidth=0.8)

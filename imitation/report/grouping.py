@@ -9,10 +9,9 @@ import numpy as np
 
 from imitation.data.nested import natural_order
 from imitation.errors import one_line
-from imitation.report.runs import Run
-from imitation.runs.settings import command_line, differing_keys, is_incidental
+from imitation.report.runs import FoundRun
+from imitation.runs.settings import TASK_KEYS, command_line, differing_keys, is_incidental
 
-TASK_KEYS = ("env.id", "env.kwargs", "env.wrappers")
 IN_THE_METHOD = ("reward_model", "guidance", "agent", "env")
 MOST_EXTRA_KEYS = 3
 
@@ -23,12 +22,12 @@ Setting = tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class Seeds:
     """The seeds of one setting on one task."""
 
     task: str
     setting: Setting
-    runs: list[Run]
+    runs: list[FoundRun]
     metric: str
     """`score`, or `return_mean` where a run of the task has no score."""
     edited_keys: Sequence[str] = ()
@@ -39,7 +38,7 @@ class Group:
         return " ".join(self.setting)
 
     @property
-    def finished(self) -> list[Run]:
+    def finished(self) -> list[FoundRun]:
         """One run a seed: the same seed twice is the same sample twice."""
         return list({run.summary["seed"]: run for run in self.runs if run.finished}.values())
 
@@ -61,7 +60,7 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     return dict(groups)
 
 
-def find_groups(runs: Sequence[Run]) -> list[Group]:
+def find_groups(runs: Sequence[FoundRun]) -> list[Seeds]:
     runs = [run for run in runs if run.began]
     tasks = _tasks(runs)
     label = _labeller(runs, tasks)
@@ -76,32 +75,32 @@ def find_groups(runs: Sequence[Run]) -> list[Group]:
             keys = differing_keys(*(_essence(each[0]) for each in alike))
             for extra, each in zip(_distinctions(alike, keys), alike, strict=True):
                 metric = "score" if scored else "return_mean"
-                groups.append(Group(task, (*setting, *extra), each, metric, keys))
+                groups.append(Seeds(task, (*setting, *extra), each, metric, keys))
     return sorted(groups, key=lambda group: (natural_order(group.task), natural_order(group.label)))
 
 
-def _distinctions(alike: list[list[Run]], keys: list[str]) -> list[Setting]:
+def _distinctions(alike: list[list[FoundRun]], keys: list[str]) -> list[Setting]:
     extras = [tuple(f"{k}={one_line(runs[0].config.get(k), 40)}" for k in keys) for runs in alike]
     if len(keys) <= MOST_EXTRA_KEYS and len(set(extras)) == len(extras):
         return extras
     return [(f"(config {number})",) for number in range(1, len(alike) + 1)]
 
 
-def _has_anchors(run: Run) -> bool:
+def _has_anchors(run: FoundRun) -> bool:
     low, high = run.summary["random_return"], run.summary["reference_return"]
     return low is not None and high is not None and high > low
 
 
-def _essence(run: Run) -> dict[str, object]:
+def _essence(run: FoundRun) -> dict[str, object]:
     return {key: value for key, value in run.config.items() if not is_incidental(key)}
 
 
-def _identity(run: Run) -> tuple[str, ...]:
+def _identity(run: FoundRun) -> tuple[str, ...]:
     return tuple(run.summary[key] for key in ("name", "method", "agent"))
 
 
-def _tasks(runs: Sequence[Run]) -> dict[str, list[Run]]:
-    tasks: dict[str, list[Run]] = {}
+def _tasks(runs: Sequence[FoundRun]) -> dict[str, list[FoundRun]]:
+    tasks: dict[str, list[FoundRun]] = {}
     for env, own in grouped(runs, lambda run: run.summary["env"]).items():
         configs = [{k: v for k, v in run.config.items() if k.startswith(TASK_KEYS)} for run in own]
         keys = differing_keys(*configs)
@@ -115,7 +114,9 @@ def _tasks(runs: Sequence[Run]) -> dict[str, list[Run]]:
     return tasks
 
 
-def _labeller(runs: Sequence[Run], tasks: dict[str, list[Run]]) -> Callable[[Run], Setting]:
+def _labeller(
+    runs: Sequence[FoundRun], tasks: dict[str, list[FoundRun]]
+) -> Callable[[FoundRun], Setting]:
     """Only what varies within a task sets settings apart: each task has its own demos.path."""
     varied = {
         key: None
@@ -126,7 +127,7 @@ def _labeller(runs: Sequence[Run], tasks: dict[str, list[Run]]) -> Callable[[Run
     endings = [key.rpartition(".")[2] for key in varied]
     agents_vary = len({run.summary["agent"] for run in runs if run.summary["agent"] != "bc"}) > 1
 
-    def label(run: Run) -> Setting:
+    def label(run: FoundRun) -> Setting:
         name, method, agent = _identity(run)
         parts = [method, *[f"({agent})"] * (agents_vary and agent != method)]
         if name != f"{method}-{agent}-{run.summary['env']}":

@@ -42,6 +42,11 @@ def page(title: str, sections: Sequence[tuple[str, Sequence[str]]]) -> str:
     )
 
 
+def is_ours(content: bytes) -> bool:
+    """By a rule of the style that the pages of every release have."""
+    return b".number { text-align: right; font-variant-numeric: tabular-nums;" in content
+
+
 def paragraph(text: str, kind: str = "") -> str:
     return f'<p class="{kind}">{html.escape(one_line(text, 2000))}</p>'
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from imitation.errors import one_line
-from imitation.report.grouping import Group, grouped
-from imitation.report.runs import Run
+from imitation.report.grouping import Seeds, grouped
+from imitation.report.runs import FoundRun
 from imitation.report.tables import Table
 from imitation.runs.settings import differing_keys, is_incidental
 
@@ -13,7 +13,7 @@ ENOUGH_SEEDS = 3
 MOST_NAMED = 5
 
 
-def find_warnings(runs: Sequence[Run], groups: Sequence[Group]) -> Iterator[str]:
+def find_warnings(runs: Sequence[FoundRun], groups: Sequence[Seeds]) -> Iterator[str]:
     if left := Counter(_status(run) for run in runs if not run.finished):
         counts = " and ".join(f"{count} {status}" for status, count in left.items())
         yield f"Of {len(runs)} runs, {counts} are in no score. The scores may be biased by that."
@@ -29,7 +29,7 @@ def find_warnings(runs: Sequence[Run], groups: Sequence[Group]) -> Iterator[str]
     yield from _across_tasks([g for g in groups if g.metric == "score" and g.finished])
 
 
-def _across_tasks(groups: Sequence[Group]) -> Iterator[str]:
+def _across_tasks(groups: Sequence[Seeds]) -> Iterator[str]:
     tasks, settings = {group.task for group in groups}, grouped(groups, lambda group: group.label)
     if partial := [own[0] for own in settings.values() if len(own) < len(tasks)]:
         yield f"Not finished on every task, and so in no comparison: {_named(partial)}."
@@ -45,7 +45,7 @@ def _across_tasks(groups: Sequence[Group]) -> Iterator[str]:
         yield f"A pooled setting differs among its tasks in {', '.join(sorted(keys))}."
 
 
-def _within_task(task: str, groups: Sequence[Group]) -> Iterator[str]:
+def _within_task(task: str, groups: Sequence[Seeds]) -> Iterator[str]:
     runs = [run for group in groups for run in group.runs]
     shown = {
         (run.summary["demos_digest"], run.summary["demos_episodes"], run.config.get("demos.stride"))
@@ -63,7 +63,7 @@ def _within_task(task: str, groups: Sequence[Group]) -> Iterator[str]:
         yield f"{task} has no score, so it shows returns and is left out across tasks."
 
 
-def left_out(runs: Sequence[Run]) -> Table:
+def left_out(runs: Sequence[FoundRun]) -> Table:
     rows = [
         [
             run.place,
@@ -74,10 +74,10 @@ def left_out(runs: Sequence[Run]) -> Table:
         for run in runs
         if not run.finished
     ]
-    return Table(["Run", "Status", "Env steps", "Error"], rows)
+    return Table(["FoundRun", "Status", "Env steps", "Error"], rows)
 
 
-def diagnoses(groups: Sequence[Group]) -> Table:
+def diagnoses(groups: Sequence[Seeds]) -> Table:
     rows = []
     for group in groups:
         found = [(run, each) for run in group.finished for each in run.summary.get("diagnosis", ())]
@@ -87,11 +87,11 @@ def diagnoses(groups: Sequence[Group]) -> Table:
     return Table(["Task", "Setting", "Seeds", "Diagnosis, of the first"], rows)
 
 
-def _status(run: Run) -> str:
+def _status(run: FoundRun) -> str:
     # A process that is killed cannot say so.
     return "running or killed" if run.summary["status"] == "running" else str(run.summary["status"])
 
 
-def _named(groups: Sequence[Group]) -> str:
+def _named(groups: Sequence[Seeds]) -> str:
     names = [f"{group.label} on {group.task}" for group in groups[:MOST_NAMED]]
     return "; ".join(names + [f"{len(groups) - MOST_NAMED} more"] * (len(groups) > MOST_NAMED))

@@ -14,7 +14,7 @@ NEEDED = {"status", "overrides", "score", "return_mean", "env_steps"}
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class FoundRun:
     place: str
     """Its folder, from the one that was searched."""
     summary: Row
@@ -32,7 +32,7 @@ class Run:
         return self.summary["status"] == "finished" and self.summary["return_mean"] is not None
 
 
-def read_runs(root: Path) -> list[Run]:
+def read_runs(root: Path) -> list[FoundRun]:
     if not (runs := [_read(path, root) for path in _folders(root)]):
         raise ImitationError(
             f"There are no runs under {root}. Give the folder that `imitate train -m` printed."
@@ -52,14 +52,16 @@ def _folders(root: Path) -> Iterator[Path]:
         seen.add(real)
 
 
-def _read(path: Path, root: Path) -> Run:
+def _read(path: Path, root: Path) -> FoundRun:
     folder, place = RunFolder(path), path.relative_to(root).as_posix()
     try:
         summary = folder.read_summary()
         if not summary.keys() >= NEEDED:
             raise ImitationError("Its summary.json is not a run's.")
         config = flattened(folder.read_config()) if folder.config.exists() else {}
+        if Path(str(config.get("demos.path"))).name == folder.demos_from_memory.name:
+            config["demos.path"] = f"arrays {summary['demos_digest'][:8]}"  # Each run has a copy.
         evaluations = folder.read_metrics(having='"eval/return_mean"')
     except (ImitationError, OSError, ValueError, AttributeError) as error:
-        return Run(place, {"status": "unreadable", "error": str(error)}, {}, {}, [])
-    return Run(place, summary, config, by_key(summary["overrides"]), evaluations)
+        return FoundRun(place, {"status": "unreadable", "error": str(error)}, {}, {}, [])
+    return FoundRun(place, summary, config, by_key(summary["overrides"]), evaluations)

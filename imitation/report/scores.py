@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from imitation.report.grouping import Group, grouped
+from imitation.report.grouping import Seeds, grouped
 from imitation.report.statistics import (
     interquartile_mean,
     probability_of_improvement,
@@ -19,7 +19,7 @@ Scores = dict[str, list[np.ndarray]]
 """For each setting, its seeds' scores on each task."""
 
 
-def across_tasks(groups: Sequence[Group]) -> Scores:
+def across_tasks(groups: Sequence[Seeds]) -> Scores:
     """The settings that have finished on every task with a score, best first."""
     scored = [group for group in groups if group.metric == "score" and group.finished]
     count = len({group.task for group in scored})
@@ -31,7 +31,7 @@ def across_tasks(groups: Sequence[Group]) -> Scores:
     return dict(sorted(scores.items(), key=lambda item: -interquartile_mean(np.hstack(item[1]))))
 
 
-def score_table(groups: Sequence[Group], scores: Scores) -> Table:
+def score_table(groups: Sequence[Seeds], scores: Scores) -> Table:
     rows = []
     for group in groups:
         results, metric = group.results, group.metric.removesuffix("_mean")

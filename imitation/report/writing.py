@@ -14,7 +14,7 @@ from imitation.errors import ImitationError
 from imitation.report import page, remarks
 from imitation.report.comparisons import draw_improvement, draw_profiles, draw_scores
 from imitation.report.curves import arrange, draw_curves
-from imitation.report.grouping import Group, find_groups
+from imitation.report.grouping import Seeds, find_groups
 from imitation.report.runs import read_runs
 from imitation.report.scores import Scores, across_tasks, improvement_table, score_table
 from imitation.report.style import COLORS, STYLE
@@ -22,6 +22,7 @@ from imitation.report.tables import Table
 
 MOST_COMPARED, MOST_PRINTED = 24, 40
 FIGURES = ("curves_steps", "curves_seconds", "scores", "profiles", "improvement")
+TABLES = ("scores", "improvement")
 
 
 def write_report(root: Path, out: Path) -> str:
@@ -29,14 +30,7 @@ def write_report(root: Path, out: Path) -> str:
     runs = read_runs(root)
     groups = find_groups(runs)
     scores = across_tasks(groups)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        for name in FIGURES:  # An earlier report may have had one that this one has not.
-            for suffix in ("pdf", "png"):
-                (out / f"{name}.{suffix}").unlink(missing_ok=True)
-    except OSError as error:
-        raise ImitationError(f"Cannot write in {out}: {error.strerror}. Give out=DIR.") from error
-
+    _clear(out)
     cautions = list(remarks.find_warnings(runs, groups))
     table, left_out, diagnoses = (
         score_table(groups, scores),
@@ -63,6 +57,26 @@ def write_report(root: Path, out: Path) -> str:
     return "\n\n".join([*printed, "\n".join(notes)])
 
 
+def _clear(out: Path) -> None:
+    """An earlier report may have had a file that this one has not. Its page marks it as ours."""
+    index = out / "index.html"
+    names = [f"{name}.{suffix}" for name in FIGURES for suffix in ("pdf", "png")]
+    names += [f"{name}.{suffix}" for name in TABLES for suffix in ("csv", "md", "tex")]
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        found = [path for name in (index.name, *names) if (path := out / name).exists()]
+        if found and not (index.exists() and page.is_ours(index.read_bytes())):
+            raise ImitationError(
+                f"A report in {out} would replace {found[0].name}, which no report wrote. "
+                "Give another out=DIR."
+            )
+        write_text(index, page.page("This report is not finished", []))
+        for name in names:
+            (out / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise ImitationError(f"Cannot write in {out}: {error.strerror}. Give out=DIR.") from error
+
+
 SCORES = (
     "Of each run's final policy. IQM is the interquartile mean, with its 95% stratified bootstrap "
     "interval, which is too narrow with under about ten runs. Over all tasks, the mean and the "
@@ -74,7 +88,7 @@ CURVES = (
 )
 
 
-def _curves(groups: Sequence[Group], out: Path) -> list[str]:
+def _curves(groups: Sequence[Seeds], out: Path) -> list[str]:
     if not (panels := arrange(groups)):
         return []
     drawn = len({group.label for lines in panels.values() for group in lines.values()})
@@ -86,7 +100,7 @@ def _curves(groups: Sequence[Group], out: Path) -> list[str]:
     ]
 
 
-def _comparisons(groups: Sequence[Group], scores: Scores, out: Path) -> list[str]:
+def _comparisons(groups: Sequence[Seeds], scores: Scores, out: Path) -> list[str]:
     best = dict(islice(scores.items(), MOST_COMPARED))
     improvement = _table(pairs := improvement_table(best), out, "improvement")
     if not best:

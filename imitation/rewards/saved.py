@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from imitation.data.storage import REWARD
-from imitation.errors import ImitationError
+from imitation.errors import ImitationError, NoRewardError
 from imitation.nets.stored import import_kinds, unpack
 from imitation.rewards.base import RewardModel
 from imitation.rewards.function import RewardFunction
@@ -16,7 +16,7 @@ def read_reward(run: str | Path) -> RewardFunction:
     function = unpack(content)
     assert isinstance(function, RewardFunction)
     if reason := function.why_not_loadable if content.get("used", True) else "only cloned":
-        raise ImitationError(
+        raise NoRewardError(
             f"{run} {reason} and learned none. "
             "Choose a run that learns a reward, such as one of reward_model=gail."
         )

@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 from filelock import FileLock, Timeout
 
-from imitation.data.files import replacing, write_text, writing
+from imitation.data.files import remove_unfinished, replacing, write_text, writing
 from imitation.errors import ImitationError
 from imitation.runs.upgrade import upgraded
 
@@ -36,34 +36,38 @@ class RunFolder:
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.previous_checkpoint = self.path / "previous_checkpoint.safetensors"
         self.demos = self.path / "demos"
+        self.demos_from_memory = self.demos / "from_memory.npz"
 
     def snapshot(self, env_steps: int) -> Path:
         """The policy as it was at a checkpoint."""
         return self.snapshots / f"{env_steps}.safetensors"
 
     def snapshot_steps(self) -> list[int]:
-        return sorted(int(path.stem) for path in self.snapshots.glob("[0-9]*.safetensors"))
+        names = (path.stem for path in self.snapshots.glob("*.safetensors"))
+        return sorted(int(name) for name in names if name.isdecimal())
 
     def keep_demos(self, path: Path) -> None:
         """A copy of a small file, so that the run resumes wherever it is taken."""
-        if path.is_file() and path.stat().st_size <= LARGEST_KEPT_DEMOS:
+        copy = self.demos / path.name
+        if path.is_file() and path.stat().st_size <= LARGEST_KEPT_DEMOS and not copy.exists():
             with writing(self.demos):
                 self.demos.mkdir(exist_ok=True)
-            with replacing(self.demos / path.name) as temporary:
+            with replacing(copy) as temporary:
                 shutil.copyfile(path, temporary)
 
     def kept_demos(self) -> Path | None:
-        return next((path for path in self.demos.glob("*") if path.suffix != ".partial"), None)
+        """By its name if possible, since the folder may also hold files of the user's."""
+        name = Path(self.read_summary().get("demos_path") or "").name
+        files = [p for p in self.demos.glob("*") if p.is_file() and p.suffix != ".partial"]
+        return min(files, key=lambda path: (path.name != name, path), default=None)
 
     def began_with_demos(self, digest: str | None, checksum: int | None) -> bool:
         summary = self.read_summary()
         return (digest, checksum) == (summary["demos_digest"], summary["demos_checksum"])
 
     def remove_unfinished_files(self) -> None:
-        """What a killed process was writing. The second kind is safetensors' own."""
-        for pattern in (".*.partial", ".tmp??????"):
-            for path in [*self.path.glob(pattern), *self.snapshots.glob(pattern)]:
-                path.unlink()
+        for folder in (self.path, self.snapshots, self.demos, self.videos):
+            remove_unfinished(folder)
 
     def holds_a_run(self) -> bool:
         """A job that was refused leaves a summary with no `id`, and nothing worth keeping."""
@@ -77,7 +81,9 @@ class RunFolder:
             return []
         # A run that was killed as it began leaves these, and writing them again loses nothing.
         harmless = {self.config: _as_yaml(config or {}).encode()}
-        written = (self.config, self.metrics, self.summary, self.curve, self.reward)
+        written = [self.config, self.metrics, self.summary, self.curve, self.previous_checkpoint]
+        written += (self.reward, self.path / "unshaped_reward.safetensors")
+        written += map(self.snapshot, self.snapshot_steps())
         return [p for p in written if p.is_file() and p.read_bytes() != harmless.get(p, b"")]
 
     def refuse_if_used(self, config: Row | None) -> None:

@@ -3,17 +3,50 @@
 import hashlib
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+
+from imitation.errors import ImitationError
 
 LONGEST_FOLDER = 120
 INCIDENTAL = ("seed", "name", "logger", "schedule", "device", "threads", "compile")
 """Keys in which the runs of one setting may differ."""
+TASK_KEYS = ("env.id", "env.kwargs", "env.wrappers")
+"""Those that say which env it is."""
 
 
 def by_key(overrides: Iterable[str]) -> dict[str, str]:
     """The last override of each key, whole."""
     return {override.lstrip("+~").partition("=")[0]: override for override in overrides}
+
+
+def values_by_key(arguments: Iterable[str]) -> dict[str, str]:
+    """The last value of each key=value, without its quotes."""
+    values = {}
+    for argument in arguments:
+        key, equals, value = argument.partition("=")
+        if not equals:
+            raise ImitationError(f"Cannot read the argument {argument}. Write it as key=value.")
+        quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
+        values[key] = value[1:-1] if quoted else value
+    return values
+
+
+def overruled(arguments: Sequence[str]) -> list[tuple[str, str]]:
+    """Each argument whose key a later one gives another value, with the last such one."""
+    last = by_key(arguments)
+    pairs = [(each, last[key]) for each in arguments for key in by_key([each]) if "=" in each]
+    return [(a, b) for a, b in pairs if a.partition("=")[2] != b.partition("=")[2]]
+
+
+def refuse_repeats(arguments: Sequence[str]) -> None:
+    for first, last in overruled(arguments):
+        raise ImitationError(f"{first} and {last} set the same key. Give it once.")
+
+
+def task_of(config: Mapping[str, Any]) -> dict[str, Any]:
+    flat = flattened(config).items()
+    return {key: value for key, value in flat if key.startswith(TASK_KEYS) and value != []}
 
 
 def is_incidental(key: str) -> bool:

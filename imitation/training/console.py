@@ -1,13 +1,15 @@
-"""What a run prints: a progress bar on a terminal, plain lines elsewhere, and its log file."""
+"""What a run prints: its progress, and its log file."""
 
 import logging
 import os
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
+from rich import get_console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from imitation.data.files import writing
@@ -15,11 +17,12 @@ from imitation.runs.folder import Row
 
 log = logging.getLogger(__name__)
 PLAIN_ONLY = {"plain_only": True}
+REFRESH = 0.25  # Seconds between two pictures of the bar.
 
 
 class _Printer(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        if not (sys.stdout.isatty() and hasattr(record, "plain_only")):
+        if not (hasattr(record, "plain_only") and (sys.stdout.isatty() or _in_notebook())):
             try:
                 print(record.getMessage(), flush=True)  # The bar redirects this to above itself.
             except OSError:  # The reader has gone, or its disk is full. The run has its log.
@@ -69,48 +72,77 @@ def describe_result(result: Row) -> str:
 
 
 class ProgressReport:
+    """A bar on a terminal or in a notebook, and a line at each evaluation elsewhere."""
+
     def __init__(
         self, method: str, env_steps: int, steps: int, seconds: float, quiet: bool
     ) -> None:
         self.level = logging.DEBUG if quiet else logging.INFO
-        self.method, self.steps, self.first = method, steps, (env_steps, seconds)
+        self.method, self.steps, self.seconds = method, steps, seconds
         self.latest = ""
         self.bar = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(bar_width=20),
             TextColumn("{task.fields[status]}", markup=False),
-            disable=quiet or not sys.stdout.isatty(),
-            refresh_per_second=4,
+            disable=quiet or not sys.stdout.isatty() or _in_notebook(),
+            refresh_per_second=1 / REFRESH,
+            get_time=lambda: self.seconds,
         )
-        self.task = self.bar.add_task(method, total=max(steps, 1), status="starting")
+        self.task = self.bar.add_task(
+            method, total=max(steps, 1), completed=env_steps, status="starting"
+        )
+        self.cell = _NotebookOutput(self.bar) if _in_notebook() and not quiet else None
 
     def __enter__(self) -> "ProgressReport":
         self.bar.start()
         return self
 
     def __exit__(self, *exception: object) -> None:
+        if self.cell:
+            self.cell.refresh(force=True)
         if not self.bar.disable:  # A disabled bar prints an empty line when it stops.
             self.bar.stop()
 
     def advance(self, env_steps: int, seconds: float) -> None:
-        if not self.bar.disable:
-            status = f"{self._pace(env_steps, seconds)}  {self.latest}"
-            self.bar.update(self.task, completed=env_steps, status=status)
+        self.seconds = seconds
+        self.bar.update(self.task, completed=env_steps)
+        if self.cell or not self.bar.disable:
+            self.bar.update(self.task, status=f"{self._pace()}  {self.latest}")
+        if self.cell:
+            self.cell.refresh()
 
     def evaluated(self, env_steps: int, seconds: float, result: Row) -> None:
         name = "return_mean" if result["score"] is None else "score"
         self.latest = f"{name.removesuffix('_mean')} {result[name]:.2f}"
         self.advance(env_steps, seconds)
-        pace = self._pace(env_steps, seconds)
-        log.log(
-            self.level, "%s  %s  %s", self.method, pace, describe_result(result), extra=PLAIN_ONLY
-        )
+        line = f"{self.method}  {self._pace()}  {describe_result(result)}"
+        log.log(self.level, "%s", line, extra=PLAIN_ONLY)
 
-    def _pace(self, env_steps: int, seconds: float) -> str:
-        text = f"{env_steps:,}/{self.steps:,} steps"
-        if env_steps == self.first[0]:
-            self.first = (env_steps, seconds)  # Pretraining says nothing of the speed.
+    def _pace(self) -> str:
+        (task,) = self.bar.tasks
+        text = f"{task.completed:,.0f}/{self.steps:,} steps"
+        if task.speed is None or task.time_remaining is None:
             return text
-        speed = (env_steps - self.first[0]) / (seconds - self.first[1])
-        left = timedelta(seconds=round(max(0, self.steps - env_steps) / speed))
-        return f"{text}  {speed:,.0f}/s  {left} left"
+        return f"{text}  {task.speed:,.0f}/s  {timedelta(seconds=task.time_remaining)} left"
+
+
+class _NotebookOutput:
+    """Shows a bar in a cell. rich's own way needs ipywidgets, and is not saved with it."""
+
+    def __init__(self, bar: Progress) -> None:
+        from IPython.display import display
+
+        self.bar, self.shown = bar, time.monotonic()
+        self.handle = display(self._picture(), raw=True, display_id=True)
+
+    def refresh(self, force: bool = False) -> None:
+        if force or time.monotonic() > self.shown + REFRESH:
+            self.handle.update(self._picture(), raw=True)
+            self.shown = time.monotonic()
+
+    def _picture(self) -> dict[str, str]:
+        return self.bar.make_tasks_table(self.bar.tasks)._repr_mimebundle_((), ())
+
+
+def _in_notebook() -> bool:
+    return get_console().is_jupyter

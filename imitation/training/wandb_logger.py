@@ -71,7 +71,7 @@ class WandbLogger(Logger):
                 dir=self._folder.path,
                 config=flattened(config) | {"method": summary["method"], "setting": setting},
                 allow_val_change=True,  # A resumed run may have more steps.
-                reinit="finish_previous",
+                reinit="create_new",  # A caller's own run goes on.
                 settings=wandb.Settings(silent=True, console="off", **patience),
             )
             self._run.define_metric("env_steps")

@@ -7,8 +7,8 @@ import gymnasium as gym
 import numpy as np
 
 from imitation import Episode, load_policy
-from imitation.cli.composition import compose_config
-from imitation.cli.inputs import build_environment
+from imitation.config.composition import compose_config
+from imitation.config.inputs import build_environment
 from imitation.training.evaluation import Player
 
 EXPERTS = Path(__file__).parents[1] / "experts"

@@ -7,7 +7,7 @@ import pytest
 from hydra.utils import get_class
 
 from imitation import ImitationError
-from imitation.cli.composition import compose_config, group_options
+from imitation.config.composition import compose_config, group_options
 from imitation.data.arguments import checked
 from imitation.demos.keys import Demos
 from imitation.training import Schedule

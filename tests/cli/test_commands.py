@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import imitation
-from imitation.cli.composition import compose_config
+from imitation.config.composition import compose_config
 from imitation.rewards import GAIL
 from imitation.runs.folder import RunFolder
 from tests.support import (

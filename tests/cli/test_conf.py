@@ -8,8 +8,8 @@ import pytest
 import yaml
 from hydra.utils import get_class, instantiate
 
-from imitation.cli.composition import CONF_DIR, compose_config
-from imitation.cli.inputs import build_environment
+from imitation.config.composition import CONF_DIR, compose_config
+from imitation.config.inputs import build_environment
 from imitation.data.arguments import checked
 from imitation.demos.keys import Demos
 from imitation.demos.native import save_demos

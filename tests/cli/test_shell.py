@@ -7,10 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from hydra._internal.utils import get_args_parser
 
 from imitation.cli import COMMANDS
-from imitation.cli.train import HYDRA_FLAGS
 from tests.support import imitate
 
 SCRIPTS = Path(sys.executable).parent
@@ -39,11 +37,6 @@ def test_help_fits_a_screen_and_needs_no_torch(command):
 def test_asking_for_help_does_not_resume():
     result = without_torch("train", "resume=nowhere", "--help")
     assert result.returncode == 0 and result.stdout.startswith("usage: imitate train")
-
-
-def test_the_known_flags_are_hydras():
-    flags = {flag for action in get_args_parser()._actions for flag in action.option_strings}
-    assert {flag for flag in flags if flag.startswith("--")} == set(HYDRA_FLAGS)
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ import yaml
 from hydra import compose, initialize_config_dir
 
 from imitation import load_demos
-from imitation.cli.composition import CONF_DIR, VERSION_BASE, with_preset
+from imitation.config.composition import CONF_DIR, VERSION_BASE, with_preset
 from imitation.data.storage import CHECKPOINT
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from imitation import load_demos
-from imitation.cli.composition import compose_config
-from imitation.cli.inputs import build_environment
+from imitation.config.composition import compose_config
+from imitation.config.inputs import build_environment
 
 STEPS = 10_000
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from benchmarks.peers import Peer
 from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, GUIDED, PEER, UNGUIDED, Plan, Setting
-from imitation.cli.composition import compose_config
+from imitation.config.composition import compose_config
 from imitation.demos.selection import BUNDLED
 
 CROSSING_EPISODES = 5  # Of the evaluations that time a score of 0.9, ours and the peer's.

@@ -9,6 +9,7 @@ from hydra.utils import instantiate
 from imitation.data.arguments import construct
 from imitation.demos.keys import Demos
 from imitation.envs import Environment
+from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, suggestion
 
 Config = dict[str, Any]
@@ -25,8 +26,9 @@ def refuse_unknown_keys(config: Config) -> None:
         raise ImitationError(f"There is no key {key}. {suggestion(key, KEYS)}")
 
 
-def build_environment(config: Config) -> Environment:
-    return construct("env", factory("env", config))
+def build_environment(config: Config, function: EnvFunction | None = None) -> Environment:
+    runtime = {} if function is None else {"function": function}
+    return construct("env", factory("env", config), **runtime)
 
 
 def build_demos(config: Config) -> Demos:

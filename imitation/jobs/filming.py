@@ -53,8 +53,8 @@ def film(run: Path, out: Path, seed: int | None = None) -> Path:
 def _film_here(run: Path, out: Path, seed: int | None) -> None:
     import gymnasium as gym
 
-    from imitation.cli.inputs import build_environment
-    from imitation.cli.saved import saved_config
+    from imitation.config.inputs import build_environment
+    from imitation.config.saved import saved_config
     from imitation.video import write_clip
 
     config = saved_config(run)

@@ -4,8 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from imitation.cli.filming import film
-from imitation.cli.inputs import (
+from imitation.config.inputs import (
     FACTORY_GROUPS,
     Config,
     build_demos,
@@ -14,17 +13,20 @@ from imitation.cli.inputs import (
     section,
 )
 from imitation.data.arguments import checked, construct
+from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, MissingDemosError
+from imitation.jobs.dynamics import other_dynamics
+from imitation.jobs.filming import film
 from imitation.runs.settings import by_key, command_line
 from imitation.training import NestedAlgorithm, Schedule, train
 from imitation.training.repeatability import repeatable
 
 
-def build_algorithm(config: Config) -> NestedAlgorithm:
+def build_algorithm(config: Config, make_env: EnvFunction | None = None) -> NestedAlgorithm:
     plain = {key: config[key] for key in ("steps", "seed", "device", "compile")}
     return NestedAlgorithm(
         **checked("", NestedAlgorithm, plain),
-        env=build_environment(config),
+        env=build_environment(config, make_env),
         demos=build_demos(config),
         **{group: factory(group, config) for group in FACTORY_GROUPS},
     )
@@ -37,6 +39,7 @@ def run_job(
     started: float,
     resume: bool = False,
     quiet: bool = False,
+    make_env: EnvFunction | None = None,
 ) -> dict[str, Any]:
     name = None if config["name"] is None else str(config["name"])
     settings = checked("", train, {"threads": config["threads"], "name": name})
@@ -46,12 +49,14 @@ def run_job(
     logger = construct("logger", factory("logger", config))
     try:
         with repeatable(settings["threads"]):  # Spectral norm already sums as it is built.
-            algorithm = build_algorithm(config)
+            algorithm = build_algorithm(config, make_env)
     except MissingDemosError as error:
         env = [each for key, each in by_key(overrides).items() if key.partition(".")[0] == "env"]
         expert = command_line([*env, "reward_model=env", "hydra.run.dir=outputs/expert"])
         record = "imitate record run=outputs/expert out=demos.npz"
         raise ImitationError(f"{error} To make some: `{expert}`, then `{record}`.") from error
+    if (shown := algorithm.demonstrations) and (finding := other_dynamics(config, shown.digest)):
+        shown.audit.findings.append(finding)
     return train(
         algorithm,
         folder,

@@ -1,19 +1,28 @@
-"""Where the configs are, and what Hydra's complaints about a command line mean."""
+"""Where the configs are, and how overrides are composed with them."""
 
 import os
 import re
 import secrets
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import yaml
 from hydra import compose, initialize_config_dir
-from hydra.errors import MissingConfigException, OverrideParseException
+from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.singleton import Singleton
+from hydra.core.utils import JobRuntime
+from hydra.errors import HydraException
+from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import MissingMandatoryValue
+from omegaconf.errors import OmegaConfBaseException
 
-from imitation.errors import ImitationError, suggestion
+from imitation.errors import ImitationError
 from imitation.runs.settings import flattened, job_folder
 
 _PACKAGE = Path(__file__).parents[1]
@@ -53,9 +62,14 @@ def _workers(threads: int) -> int:
     return max(1, cores // threads) if isinstance(threads, int) and threads > 0 else 1
 
 
-OmegaConf.register_new_resolver("folder_name", _folder_name, use_cache=True, replace=True)
-OmegaConf.register_new_resolver("job_folder", _job_folder, replace=True)
-OmegaConf.register_new_resolver("workers", _workers, replace=True)
+def register_resolvers(prefix: str) -> None:
+    register = partial(OmegaConf.register_new_resolver, replace=True)
+    register(f"{prefix}folder_name", _folder_name, use_cache=True)
+    register(f"{prefix}job_folder", _job_folder)
+    register(f"{prefix}workers", _workers)
+
+
+register_resolvers("imitation.")  # Resolvers are process-wide, and a caller has its own.
 
 
 def task_overrides(hydra: Any) -> list[str]:
@@ -69,12 +83,68 @@ def resolved(config: DictConfig) -> dict[str, Any]:
     return dict(container)
 
 
+@contextmanager
+def _own_hydra() -> Iterator[None]:
+    """Hydra keeps its state in singletons, which the caller's own Hydra app may be using."""
+    singletons, store = Singleton._instances, ConfigStore.instance()
+    kinds = (GlobalHydra, HydraConfig, JobRuntime, VersionBase)
+    theirs: dict[type, Singleton] = {
+        kind: singletons.pop(kind) for kind in kinds if kind in singletons
+    }
+    # A schema that the caller stored as "config" or "agent/sac" would be merged into ours.
+    schemas = {
+        name: store.repo.pop(name) for name in ("config.yaml", *_groups()) if name in store.repo
+    }
+    try:
+        initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE)
+        yield
+    finally:
+        for kind in kinds:
+            singletons.pop(kind, None)
+        singletons.update(theirs)
+        store.repo.update(schemas)
+
+
+def _groups() -> list[str]:
+    return sorted(path.name for path in CONF_DIR.iterdir() if path.name != "hydra")
+
+
+def compose_job(overrides: list[str]) -> tuple[dict[str, Any], Path]:
+    """The config and the folder that `imitate train` would give a job with these overrides."""
+    with _own_hydra():
+        config = compose("config", overrides, return_hydra_config=True)
+        HydraConfig.instance().set_config(config)
+        folder = Path(str(config.hydra.run.dir))
+        return resolved(
+            OmegaConf.masked_copy(config, [str(k) for k in config if k != "hydra"])
+        ), folder
+
+
 def compose_config(overrides: list[str]) -> dict[str, Any]:
-    """The config of a run that `imitate train` would make of these overrides."""
-    with initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE):
-        config = resolved(compose("config", overrides))
-    del config["repeats"]
+    """The config of one run of such a job."""
+    config, _ = compose_job(overrides)
+    config.pop("repeats", None)
     return config
+
+
+def parsed(key: str, text: str) -> object:
+    try:
+        return OmegaConf.from_dotlist([f"value={text}"])["value"]
+    except (yaml.YAMLError, OmegaConfBaseException):
+        raise ImitationError(
+            f"Cannot read the value of {key}={text}. Check its brackets and quotes."
+        ) from None
+
+
+def holds_value(config: dict[str, Any], overrides: list[str], key: str, text: str) -> bool:
+    """Whether key=text changes nothing in a run that has this config and these overrides."""
+    with suppress(HydraException, OmegaConfBaseException):
+        held = OmegaConf.select(OmegaConf.create(config), key, default=NotImplemented)
+        # The second is for groups, as when the default option is named.
+        return held == parsed(key, text) or (
+            compose_config([*overrides, f"{key}={text}"]) == compose_config(overrides)
+        )
+    return False
 
 
 def as_text(argument: str, sweeping: bool = False) -> str:
@@ -84,8 +154,12 @@ def as_text(argument: str, sweeping: bool = False) -> str:
     meant = (len(value) > 1 and value[0] in "'\"") or "${" in value or (sweeping and "," in value)
     if key not in TEXT_KEYS or plain or meant:
         return argument
-    escaped = re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + ("\\'" if m[2] else ""), value)
-    return f"{key}='{escaped}'"
+    return f"{key}={quoted(value)}"
+
+
+def quoted(value: object) -> str:
+    escaped = re.sub(r"(\\*)('|$)", lambda m: m[1] * 2 + ("\\'" if m[2] else ""), str(value))
+    return f"'{escaped}'"
 
 
 def with_preset(argument: str) -> list[str]:
@@ -96,42 +170,11 @@ def with_preset(argument: str) -> list[str]:
     return [f"{group}_preset={option}", argument] if has_preset else [argument]
 
 
-def explain(error: Exception, arguments: list[str], own_keys: Iterable[str] = ()) -> ImitationError:
-    message = str(error)
-    if isinstance(error, MissingConfigException) and error.missing_cfg_file in EXTRAS:
-        return ImitationError(
-            f"{error.missing_cfg_file} is not installed. Install it with: "
-            f"pip install 'imitation-hydra[{EXTRAS[error.missing_cfg_file]}]'"
-        )
-    if isinstance(error, MissingConfigException) and error.options:
-        group, _, option = str(error.missing_cfg_file).rpartition("/")
-        return ImitationError(
-            f"{group} has no option {option}. {suggestion(option, error.options)}"
-        )
-    if isinstance(error, OverrideParseException):
-        return ImitationError(
-            f"Cannot read the argument {error.override}. Write it as key=value, "
-            "and quote a value with special characters: \"key='a value'\"."
-        )
-    if match := re.match(r"Could not override '([^']+)'", message):
-        key = match[1]
-        if key.startswith("guidance.") and key in known_keys(["guidance=bc"]):
-            return ImitationError(f"{key} does nothing without guidance. Add guidance=bc.")
-        if key.startswith("env.kwargs."):
-            return ImitationError(f"{key} is a new key. Write it with a plus: +{key}=VALUE.")
-        return ImitationError(
-            f"There is no key {key} here. {_suggest_key(key, [*known_keys(arguments), *own_keys])}"
-        )
-    if isinstance(error, MissingMandatoryValue):
-        return ImitationError(f"{error.full_key} has no value. Give {error.full_key}=VALUE.")
-    return ImitationError(" ".join(message.split("\n\n")[0].split()))
-
-
 def group_options() -> dict[str, list[str]]:
     """Of the groups that a user chooses from."""
     found = {
-        group.name: sorted(path.stem for path in group.glob("*.yaml"))
-        for group in sorted(CONF_DIR.iterdir())
+        group: sorted(path.stem for path in (CONF_DIR / group).glob("*.yaml"))
+        for group in _groups()
     }
     found["hydra/launcher"], found["hydra/sweeper"] = ["basic"], ["basic"]
     for plugin in EXTRAS:
@@ -147,13 +190,7 @@ def known_keys(arguments: list[str]) -> list[str]:
         group, _, option = argument.partition(",")[0].partition("=")
         if option in groups.get(group, ()) and group not in ("search", *PLUGIN_GROUPS):
             chosen.append(f"{group}={option}")
-    with initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE):
+    with _own_hydra():
         config: Any = OmegaConf.to_container(compose("config", chosen))
     keys = [key for key in flattened(config) if not key.endswith("_target_")]
     return [*keys, *groups, "resume", "hydra.run.dir", "hydra.sweep.dir"]
-
-
-def _suggest_key(misspelt: str, keys: list[str]) -> str:
-    """From the misspelt key's group, if that exists."""
-    group = misspelt.partition(".")[0]
-    return suggestion(misspelt, [key for key in keys if key.startswith(f"{group}.")] or keys)

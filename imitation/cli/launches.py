@@ -1,0 +1,46 @@
+"""What a sweep's launcher and its jobs tell each other. Files are all that they always share."""
+
+import json
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from imitation.data.files import write_text
+from imitation.data.nested import natural_order
+from imitation.errors import ImitationError
+from imitation.runs.folder import Row, RunFolder
+from imitation.runs.settings import fingerprint
+
+
+@dataclass(frozen=True)
+class Launch:
+    """One command's share of a sweep, whose folder may see several."""
+
+    sweep: Path
+    id: str
+
+    @property
+    def folder(self) -> Path:
+        return self.sweep / f".launch-{self.id}"
+
+    def refuse_if_out_of_reach(self) -> None:
+        """Slurm's jobs may start after their launcher has gone, and its folder with it."""
+        if not any(path.exists() for path in (self.folder, self.sweep / ".submitit")):
+            raise ImitationError(
+                f"A worker's {self.sweep} is not the launcher's. "
+                "Put hydra.sweep.dir on a file system that all nodes share."
+            )
+
+    def note(
+        self, run: RunFolder, overrides: list[str], status: str, summary: Row | None = None
+    ) -> None:
+        facts = {key: (summary or {}).get(key) for key in ("score", "return_mean", "error")}
+        with suppress(OSError, ImitationError):
+            text = json.dumps(facts | {"overrides": overrides, "status": status})
+            write_text(self.folder / f"{fingerprint(str(run.path))}.json", text)
+
+    def collect(self) -> list[Row]:
+        rows = [json.loads(path.read_bytes()) for path in self.folder.glob("*.json")]
+        shutil.rmtree(self.folder, ignore_errors=True)
+        return sorted(rows, key=lambda row: natural_order(" ".join(row["overrides"])))

@@ -1,0 +1,78 @@
+"""A run that is to be trained."""
+
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from imitation.config.inputs import Config, build_demos, refuse_unknown_keys
+from imitation.data.arguments import Count, Size, checked
+from imitation.demos.selection import digest_and_checksum
+from imitation.envs.functions import EnvFunction
+from imitation.errors import ImitationError
+from imitation.runs.folder import Row, RunFolder
+from imitation.runs.settings import by_key, differing_keys, flattened
+
+ABOUT_THE_LAUNCH = ("repeats", "search")
+"""Keys that are no part of any one run."""
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: RunFolder
+    config: Config
+    overrides: list[str]
+    make_env: EnvFunction | None = None
+
+    def train(self, resume: bool = False, quiet: bool = False) -> Row:
+        started = time.perf_counter()
+        from imitation.jobs.build import run_job  # Only now, since it imports torch.
+
+        return run_job(
+            self.config, self.folder.path, self.overrides, started, resume, quiet, self.make_env
+        )
+
+    def complete(self, quiet: bool = False) -> tuple[Row, str]:
+        """Skip the run if it has finished, resume it if it has begun, and else start it."""
+        if not self.folder.holds_a_run():
+            return self.train(quiet=quiet), "finished"
+        _refuse_changes(self)
+        if (summary := self.folder.read_summary())["status"] == "finished":
+            return summary, "skipped"
+        saved = replace(self, config=self.folder.read_config())
+        return saved.train(resume=True, quiet=quiet), "finished"
+
+
+def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
+    """One, or with `repeats` one for each seed."""
+
+    def seeds(seed: Count, repeats: Size) -> range:
+        return range(seed, seed + repeats)
+
+    repeats = config.pop("repeats", 1)
+    refuse_unknown_keys(config)
+    chosen = seeds(**checked("", seeds, {"seed": config["seed"], "repeats": repeats}))
+    overrides = [each for key, each in by_key(overrides).items() if key not in ABOUT_THE_LAUNCH]
+    if len(chosen) == 1:
+        return [Job(RunFolder(folder), config, overrides)]
+    return [
+        Job(
+            RunFolder(folder / f"seed={seed}"),
+            config | {"seed": seed},
+            list(by_key([*overrides, f"seed={seed}"]).values()),
+        )
+        for seed in chosen
+    ]
+
+
+def _refuse_changes(job: Job) -> None:
+    saved, new = flattened(job.folder.read_config()), flattened(job.config)
+    fix = "Choose another hydra.sweep.dir (hydra.run.dir without -m), or remove that folder."
+    # A key that is newer than the run keeps its old behaviour there, whatever its default is.
+    added = saved.keys() - flattened(job.folder.read_config_as_written()).keys()
+    added -= by_key(job.overrides).keys()
+    for key in (key for key in differing_keys(saved, new) if key not in added):
+        raise ImitationError(
+            f"{job.folder.path} holds a run with {key}={saved.get(key)}, not {new.get(key)}. {fix}"
+        )
+    if not job.folder.began_with_demos(*digest_and_checksum(build_demos(job.config))):
+        raise ImitationError(f"{job.folder.path} holds a run on other demonstrations. {fix}")
