@@ -100,7 +100,8 @@ hydra:
 
       groups:
         env            hopper walker2d halfcheetah ant humanoid cartpole pendulum acrobot mountaincar
-                       lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid gym
+                       lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid
+                       metaworld fetch pusht gym
         agent          sac ppo td3 ddpg dqn bc
         reward_model   gail airl gcl red pwil pdeil sqil trex drex rnd icm ngu saved env constant
         guidance       bc none

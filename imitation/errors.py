@@ -1,5 +1,6 @@
 """Errors that the user can fix. The commands print them without a traceback."""
 
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib import import_module
@@ -58,3 +59,10 @@ def one_line(text: object, most: int = 400) -> str:
     words = " ".join(str(text)[: 4 * most].split())
     safe = "".join(c if c.isprintable() else repr(c)[1:-1] for c in words)
     return safe if len(safe) <= most else f"{safe[: most - 3]}..."
+
+
+def described(error: BaseException) -> str:
+    """An error in a user's own code, with the line that raised it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f", at {frames[-1].filename}:{frames[-1].lineno}" if frames else ""
+    return f"{type(error).__name__}{place}: {one_line(error, 200)}"

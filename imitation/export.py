@@ -1,5 +1,7 @@
-"""A policy as a torch.export program, which needs only torch."""
+"""A policy as an ONNX file, or as a torch.export program. Neither needs this package."""
 
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,20 +10,38 @@ import torch
 from gymnasium.spaces import Dict, Space, Tuple
 from torch import Tensor, nn
 
-from imitation.data.codecs import Codec, Image, Nested, OneHot, Scaled
+from imitation.data.codecs import Codec, Nested
 from imitation.data.files import replacing
+from imitation.errors import import_extra
 from imitation.nets.policies import Policy
 
 
 def export_policy(policy: Policy, out: Path) -> None:
-    example, shapes = _example(policy.spaces.observation_space)
-    program = torch.export.export(Actor(policy), (example,), dynamic_shapes=(shapes,))
-    with replacing(out) as temporary, temporary.open("wb") as file:
-        torch.export.save(program, file)
+    """As ONNX if `out` ends in .onnx."""
+    space = policy.spaces.observation_space
+    example, shapes = _example(space)
+    program = torch.export.export(ExportedPolicy(policy), (example,), dynamic_shapes=(shapes,))
+    with replacing(out) as temporary:
+        if out.suffix.lower() == ".onnx":
+            _save_onnx(program, [*_input_names(space, "observations")], temporary)
+            return
+        with temporary.open("wb") as file:
+            torch.export.save(program, file)
 
 
-class Actor(nn.Module):
-    """`Policy.act_on_batch`, with the codecs' numpy said again in torch so that it is traced."""
+def _save_onnx(program: torch.export.ExportedProgram, inputs: list[str], path: Path) -> None:
+    import_extra("onnxscript", "onnx", "An .onnx file")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)  # Of torch's use of itself.
+        converted = torch.onnx.export(
+            program, input_names=inputs, output_names=["actions"], dynamo=True, verbose=False
+        )
+    assert converted is not None
+    path.write_bytes(converted.model_proto.SerializeToString())
+
+
+class ExportedPolicy(nn.Module):
+    """`Policy.act_on_batch` on tensors, so that it can be traced."""
 
     def __init__(self, policy: Policy) -> None:
         super().__init__()
@@ -29,37 +49,29 @@ class Actor(nn.Module):
 
     def forward(self, observations: Any) -> Tensor:
         spaces = self.policy.spaces
-        parts = _encoded(spaces.observations, observations)
-        images_first = sorted(parts, key=lambda part: not part[0].images)
-        rows = torch.cat([values for _, values in images_first], dim=1)
-        return _decoded(spaces.actions, self.policy.distribution(rows).mode())
+        parts = [c.arranged(v, torch) for c, v in _leaves(spaces.observations, observations)]
+        # ONNX cannot view bytes as floats, so pixels become floats before the parts are joined.
+        pixels = [part.float() / 255 for part in parts if part.dtype == torch.uint8]
+        rows = torch.cat(pixels + [part for part in parts if part.dtype != torch.uint8], dim=1)
+        return spaces.actions.decode(self.policy.distribution(rows).mode(), torch)
 
 
-def _encoded(codec: Codec, values: Any) -> list[tuple[Codec, Tensor]]:
-    if isinstance(codec, Nested):
-        pairs = values.items() if isinstance(values, dict) else enumerate(values)
-        named = {str(name): part for name, part in pairs}
-        return [each for name, part in codec.parts.items() for each in _encoded(part, named[name])]
-    if isinstance(codec, Image):
-        values = (values.movedim(-1, -3) if codec.channels_last else values).float() / 255
-    elif isinstance(codec, OneHot):
-        numbers = values.reshape(-1, len(codec.choices))
-        values = numbers[:, torch.tensor(codec.groups)] == torch.tensor(codec.values)
-    return [(codec, values.reshape(-1, codec.size).float())]
+def _leaves(codec: Codec, values: Any) -> Iterator[tuple[Codec, Tensor]]:
+    if not isinstance(codec, Nested):
+        yield codec, values
+        return
+    pairs = values.items() if isinstance(values, dict) else enumerate(values)
+    named = {str(name): part for name, part in pairs}
+    for name, part in codec.parts.items():
+        yield from _leaves(part, named[name])
 
 
-def _decoded(codec: Codec, rows: Tensor) -> Tensor:
-    low, high = torch.tensor(codec.low), torch.tensor(codec.high)
-    if isinstance(codec, OneHot):
-        groups = rows.split(list(codec.choices), dim=1)
-        actions = low + torch.stack([group.argmax(dim=1) for group in groups], dim=1)
-    elif isinstance(codec, Scaled):
-        actions = torch.tensor(codec.middle) + torch.tensor(codec.radius) * rows
-    else:
-        actions = rows.double()
-    actions = actions.clamp(low, high).reshape(-1, *codec.shape)
-    dtype = torch.from_numpy(np.zeros(0, codec.dtype)).dtype
-    return (actions if dtype.is_floating_point else actions.round()).to(dtype)
+def _input_names(space: Space[Any], name: str) -> Iterator[str]:
+    if not isinstance(space, Dict | Tuple):
+        yield name
+        return
+    for key, part in space.items() if isinstance(space, Dict) else enumerate(space):
+        yield from _input_names(part, f"{name}.{key}")
 
 
 def _example(space: Space[Any]) -> tuple[Any, Any]:

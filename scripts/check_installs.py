@@ -38,6 +38,20 @@ CASES = {
     "atari": [f"{RL} env=pong +env.kwargs.max_episode_steps=200"],
     "minigrid": [f"{RL} env=minigrid"],
     "video": [CARTPOLE, "imitate evaluate run=run video=clip.mp4"],
+    "onnx": [CARTPOLE, "imitate export run=run out=policy.onnx"],
+    "robots": [
+        "pip check",
+        *(
+            command
+            for env in ("metaworld", "fetch")
+            for command in (
+                f"imitate record env={env} expert=scripted episodes=3 out={env}.npz",
+                f"imitate train env={env} agent=bc demos.path={env}.npz",
+            )
+        ),
+        f"{RL} env=pusht",
+        HOPPER,
+    ],
     "joblib": [f"{SWEEP} hydra/launcher=joblib"],
     "submitit": [f"{SWEEP} hydra/launcher=submitit_local"],
     "ray": [
@@ -80,7 +94,10 @@ def check(case: str, work: Path) -> None:
     """`base` holds the dependencies alone. It is put aside, since an environment cannot move."""
     environment, home = work / "environment", work / case
     shutil.rmtree(environment, ignore_errors=True)
-    shutil.copytree(work / "base", environment, symlinks=True, copy_function=os.link)
+    if case == "robots":  # Its MuJoCo does not install cleanly over the one in `base`.
+        run(work / "base" / "bin" / "python", "-m", "venv", environment, cwd=work)
+    else:
+        shutil.copytree(work / "base", environment, symlinks=True, copy_function=os.link)
     (wheel,), (sdist,) = work.glob("dist/*.whl"), work.glob("dist/*.tar.gz")
     ways = {"wheel": wheel, "sdist": sdist, "git": f"git+{ROOT.as_uri()}"}
     install(environment, ways.get(case, f"{wheel}[{case}]"))

@@ -1,7 +1,8 @@
 # @package _global_
 env:
   _target_: imitation.envs.Environment
-  id: ???                    # A gymnasium id, or module:Name-v0.
+  id: ???                    # A gymnasium id, module:Name-v0 or module:function.
+  task: null                 # Which task of a suite, for env=metaworld and env=fetch.
   num_envs: 8                # Envs that collect together.
   processes: 0               # Subprocesses that share the envs. 0: they step in this process.
   training_time_limit: null  # Time out training episodes after this many steps, to practise the start.

@@ -11,10 +11,10 @@ from imitation.runs.settings import overruled
 COMMANDS = {
     "train": "Train a policy. -m sweeps, and resume=RUN continues a run.",
     "evaluate": "Score a saved policy.",
-    "record": "Record demonstrations from a saved policy.",
+    "record": "Record demonstrations from a run, a function, a zip or a script.",
     "check": "Say how demonstrations were read, and what is wrong with them.",
     "report": "Make tables and figures of a sweep.",
-    "export": "Write a saved policy as a file that needs only torch.",
+    "export": "Write a saved policy as an ONNX file or a torch program.",
     "dashboard": "Publish a wandb dashboard.",
     "completion": "Set up Tab completion for bash or zsh.",
 }

@@ -68,7 +68,8 @@ def _keys(command: str, arguments: list[str]) -> dict[str, list[str]]:
     for name, parameter in inspect.signature(function).parameters.items():
         if name == "overrides":
             overrides = _keys("train", arguments).items()
-            keys |= {k: options for k, options in overrides if k.split(".")[0] in ("demos", "env")}
+            groups = ("demos", "env") if command == "check" else ("env",)
+            keys |= {k: options for k, options in overrides if k.split(".")[0] in groups}
         elif isinstance(parameter.default, bool):
             keys[name] = ["true", "false"]
         else:

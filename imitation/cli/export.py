@@ -11,19 +11,25 @@ def main(arguments: list[str]) -> None:
 
 
 def export(run: Path, out: Path, overwrite: bool = False, module: str | None = None) -> None:
-    """usage: imitate export run=RUN out=FILE.pt2 [overwrite=true] [module=NAME]
+    """usage: imitate export run=RUN out=FILE.onnx|FILE.pt2 [overwrite=true] [module=NAME]
 
-    Writes a run's policy, with its normaliser, as a program that needs only torch. It takes a
-    batch of the env's observations, and gives the deterministic actions that the env takes:
+    Writes a run's policy, with its normaliser, as a file that does not need this package. It takes
+    a batch of the env's observations, and gives the deterministic actions that the env takes.
+
+    An .onnx file needs the extra `onnx` to write, and any ONNX runtime to use:
+
+      session = onnxruntime.InferenceSession("policy.onnx")
+      action = session.run(["actions"], {"observations": observation[None]})[0][0]
+
+    Any other name gives a torch program, which only the same version of torch is sure to open:
 
       act = torch.export.load("policy.pt2").module()
       action = act(torch.as_tensor(observation)[None])[0].numpy()
 
-    torch promises only that the same version of it opens the file. For a network of your own,
-    module= names the Python module that defines it.
+    For a network of your own, module= names the Python module that defines it.
 
     example:
-      imitate export run=RUN out=policy.pt2
+      imitate export run=RUN out=policy.onnx
     """
     out = refuse_existing("out", out, overwrite)
     from imitation.export import export_policy

@@ -9,19 +9,31 @@ from imitation.errors import ImitationError, suggestion
 from imitation.runs.settings import refuse_repeats, values_by_key
 
 
-def call_with_options(command: Callable[..., None], arguments: list[str]) -> None:
-    """The function's parameters are the keys, and its docstring is the help."""
+def call_with_options(
+    command: Callable[..., None], arguments: list[str], overriding: tuple[str, ...] = ()
+) -> None:
+    """The function's parameters are the keys, and its docstring is the help.
+
+    Arguments about the groups or keys in `overriding` are for Hydra, and come as `overrides`.
+    """
     if "-h" in arguments or "--help" in arguments:
         print(inspect.getdoc(command))
         return
-    parameters, options = inspect.signature(command).parameters, split_options(arguments)
+    refuse_repeats(arguments)
+    starts = tuple(f"{name}{mark}" for name in overriding for mark in "=.")
+    overrides = [each for each in arguments if each.lstrip("+~").startswith(starts)]
+    options = values_by_key(each for each in arguments if each not in overrides)
+    parameters = dict(inspect.signature(command).parameters)
+    runtime = {"overrides": overrides} if parameters.pop("overrides", None) else {}
     for key in options.keys() - parameters.keys():
-        raise ImitationError(f"There is no key {key}. {suggestion(key, parameters)}")
+        raise ImitationError(
+            f"There is no key {key}. {suggestion(key, [*parameters, *overriding])}"
+        )
     for key, parameter in parameters.items():
         if parameter.default is parameter.empty and key not in options:
             usage = (inspect.getdoc(command) or "").splitlines()[0]
             raise ImitationError(f"{key}= is missing. {usage}")
-    construct("", partial(command, **options))
+    construct("", partial(command, **options), **runtime)
 
 
 def split_options(arguments: list[str]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """imitate record"""
 
+import inspect
 from contextlib import closing
 from itertools import product
 from pathlib import Path
@@ -8,66 +9,107 @@ from typing import Annotated
 from pydantic import BeforeValidator
 
 from imitation.cli.options import call_with_options
+from imitation.config.composition import compose_config
+from imitation.config.inputs import build_environment
+from imitation.config.mistakes import explaining
 from imitation.config.saved import saved_config
 from imitation.data.arguments import Count, Share, Size
 from imitation.data.files import refuse_existing
+from imitation.envs import Environment
 from imitation.errors import ImitationError
 from imitation.runs.folder import RunFolder
+from imitation.runs.settings import by_key
 
 COMMA_SEPARATED = BeforeValidator(lambda text: text.strip("[]").split(","))
 
 
 def main(arguments: list[str]) -> None:
-    call_with_options(record, arguments)
+    call_with_options(record, arguments, overriding=("env", "experiment", "hydra.searchpath"))
 
 
 def record(
-    run: Path,
+    overrides: list[str],
     out: Path,
+    expert: str | None = None,
+    run: Path | None = None,
     episodes: Size = 10,
     seed: Count = 0,
     at: Annotated[tuple[Count, ...], COMMA_SEPARATED] = (),
     noise: Annotated[tuple[Share, ...], COMMA_SEPARATED] = (0.0,),
+    vecnormalize: str | None = None,
     overwrite: bool = False,
 ) -> None:
-    """usage: imitate record run=RUN out=FILE [episodes=10] [seed=0] [at=STEPS,...] [noise=P,...]
+    """usage: imitate record env=NAME expert=EXPERT out=FILE [episodes=10] [seed=0]
+           imitate record run=RUN out=FILE [at=STEPS,...] [noise=P,...]
 
-    Records a run's policy, acting deterministically, as an .npz that demos.path reads.
+    Records an expert, acting deterministically, as an .npz that demos.path reads. The env is
+    chosen as for `imitate train`. EXPERT is one of these:
 
-      at         Use the policy of the checkpoints nearest to these env steps, not the final one.
-      noise      The probability that an action is replaced by a uniformly random one.
-      overwrite  true replaces an existing file.
+      RUN           A run's folder, the same as run=RUN. Without env=, it plays in its own env.
+      module:name   A Python function from one observation to one action.
+      FILE.zip      A Stable-Baselines3 model with an MLP policy. No code runs from the file.
+      scripted      The controller that comes with env=metaworld or env=fetch.
+
+    other keys:
+      at            Use a run's policy at the checkpoints nearest to these env steps.
+      noise         The probability that an action is replaced by a uniformly random one.
+      vecnormalize  A zip's VecNormalize file, or none. By default it is looked for beside the zip.
+      overwrite     true replaces an existing file.
 
     Each combination of `at` and `noise` gives `episodes` episodes, in the order given.
 
     examples:
-      imitate record run=RUN out=expert.npz episodes=5
+      imitate record env=metaworld env.task=push-v3 expert=scripted out=push.npz
+      imitate record env=hopper expert=sac_hopper.zip out=expert.npz episodes=5
       imitate record run=RUN out=ranked.npz at=2000,4000,8000 episodes=3
     """
-    out, folder = refuse_existing("out", out, overwrite), RunFolder(run)
-    config, saved = saved_config(run), folder.snapshot_steps()
-    from imitation.config.inputs import build_environment
+    out = refuse_existing("out", out, overwrite)
+    if (expert is None) == (run is None):
+        usage = (inspect.getdoc(record) or "").splitlines()[0]
+        raise ImitationError(f"Give one of expert= and run=. {usage}")
+    if run is not None or (expert != "scripted" and Path(str(expert)).expanduser().is_dir()):
+        run = RunFolder(run or str(expert)).path.absolute()
+    environment = _environment(overrides, run)
     from imitation.data.streams import Stream
     from imitation.demos.episodes import Episode, mean_return
     from imitation.demos.native import save_demos
-    from imitation.loading import load_policy
+    from imitation.experts import open_expert
+    from imitation.experts.recording import noisy
     from imitation.training.evaluation import Player
 
-    if at and not saved:
-        raise ImitationError(f"{run} has no snapshots of its policy. Leave out at=.")
-    nearest = [min(saved, key=lambda steps: abs(steps - wanted)) for wanted in at]
-    sources = {f"step {steps:,}": folder.snapshot(steps) for steps in nearest} or {"final": run}
-
+    sources = _snapshots(run, at) or ({"final policy": run} if run else {str(expert): expert})
     recorded: list[Episode] = []
     stream = Stream(seed, "noise")
-    with closing(Player(build_environment(config), seed, purpose="recording")) as player:
+    with closing(Player(environment, seed, purpose="recording")) as player:
         for (name, source), probability in product(sources.items(), noise):
-            policy = load_policy(source)
-            if probability and not policy.spaces.bounded:
-                raise ImitationError("Random actions need finite bounds. Leave out noise=.")
-            actor = policy.noisy(probability, stream)
+            actor = open_expert(str(source), environment, vecnormalize)
+            if hasattr(actor, "statistics_file"):
+                name += f" with {actor.statistics_file or 'no VecNormalize statistics'}"
+            actor = noisy(actor, environment.spaces, probability, stream)
             group = list(player.play(actor, episodes, skip=len(recorded)))
-            print(f"{name} policy, noise {probability:g}: mean return {mean_return(group):,.1f}")
+            print(f"{name}, noise {probability:g}: mean return {mean_return(group):,.1f}")
             recorded += group
     save_demos(out, recorded)
     print(f"{out}: {len(recorded)} episodes, {sum(map(len, recorded)):,} steps")
+
+
+def _environment(overrides: list[str], run: Path | None) -> Environment:
+    config, keys = None if run is None else saved_config(run), by_key(overrides).keys()
+    if keys & {"env", "experiment", "env.id"}:
+        overrides = ["env=gym"] * keys.isdisjoint({"env", "experiment"}) + overrides
+        with explaining(overrides):
+            config = compose_config(overrides)
+    elif overrides or config is None:
+        raise ImitationError("env= is missing. Give a preset, or env.id= with a gymnasium id.")
+    return build_environment(config)
+
+
+def _snapshots(run: Path | None, at: tuple[int, ...]) -> dict[str, object]:
+    if not at:
+        return {}
+    if run is None or not (saved := RunFolder(run).snapshot_steps()):
+        raise ImitationError(
+            f"{run or 'The expert'} has no snapshots of its policy. Leave out at=."
+        )
+    nearest = [min(saved, key=lambda steps: abs(steps - wanted)) for wanted in at]
+    return {f"step {steps:,} policy": RunFolder(run).snapshot(steps) for steps in nearest}

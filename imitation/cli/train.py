@@ -24,6 +24,7 @@ from imitation.config.composition import (
     with_preset,
 )
 from imitation.config.mistakes import explaining
+from imitation.config.precedence import theirs_first
 from imitation.errors import ImitationError, suggestion
 from imitation.jobs.resume import resume
 
@@ -52,7 +53,7 @@ def main(arguments: list[str]) -> None:
             return None
 
     with explaining(arguments):
-        with _command_line(_overrides_first(quoted)), summarizing(launch):
+        with _command_line(_overrides_first(quoted)), summarizing(launch), theirs_first():
             hydra.main(str(CONF_DIR), "config", VERSION_BASE)(job)()
         for failure in failures:
             raise failure

@@ -22,11 +22,11 @@ from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from imitation.config.precedence import CONF_DIR as CONF_DIR
+from imitation.config.precedence import theirs_first
 from imitation.errors import ImitationError
 from imitation.runs.settings import flattened, job_folder
 
-_PACKAGE = Path(__file__).parents[1]
-CONF_DIR = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 VERSION_BASE = "1.3"
 TEXT_KEYS = (
     "demos.path",
@@ -96,7 +96,8 @@ def _own_hydra() -> Iterator[None]:
         name: store.repo.pop(name) for name in ("config.yaml", *_groups()) if name in store.repo
     }
     try:
-        initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE)
+        with theirs_first():
+            initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE)
         yield
     finally:
         for kind in kinds:

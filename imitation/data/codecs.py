@@ -1,7 +1,6 @@
 """From an env's values to the rows that buffers hold, and back. One codec a kind of space."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -14,10 +13,11 @@ ImageShape = tuple[int, int, int]
 """Channels, height and width."""
 
 
-class Codec(ABC):
+class Codec:
     """Maps a batch of a space's values to rows, which stand for `size` numbers each.
 
     Rows are float32. With images they are bytes: the pixels, then the other numbers' float32.
+    `arranged` and `decode` compute with `xp`, which is numpy, or torch for an exported policy.
     """
 
     images: Sequence[ImageShape] = ()
@@ -32,12 +32,19 @@ class Codec(ABC):
         # Half the range of each encoded number. It may be infinite.
         self.radius = np.where(self.high > self.low, self.high / 2 - self.low / 2, 1.0)
 
-    @abstractmethod
     def encode(self, values: Any) -> np.ndarray:
         """From a list of the env's values, or from an array with one a row."""
+        return np.ascontiguousarray(self.arranged(_plain(values)))
 
-    def decode(self, rows: np.ndarray) -> np.ndarray:
+    def arranged(self, batch: Any, xp: Any = np) -> Any:
+        """A copy of a plain array of values, as rows."""
+        raise NotImplementedError("A nested value is arranged part by part.")
+
+    def decode(self, rows: Any, xp: Any = np) -> Any:
         raise NotImplementedError("Only actions are decoded.")
+
+    def _as_values(self, numbers: Any, xp: Any) -> Any:
+        return xp.asarray(numbers, dtype=getattr(xp, self.dtype.name)).reshape(-1, *self.shape)
 
     @property
     def pixels(self) -> int:
@@ -84,13 +91,12 @@ def _plain(values: Any) -> np.ndarray:
 class Flat(Codec):
     """Numbers as they are. Decoding clips to whatever bounds are finite."""
 
-    def encode(self, values: Any) -> np.ndarray:
-        return _plain(values).astype(np.float32).reshape(-1, self.size)
+    def arranged(self, batch: Any, xp: Any = np) -> Any:
+        return xp.asarray(batch, dtype=xp.float32, copy=True).reshape(-1, self.size)
 
-    def decode(self, rows: np.ndarray) -> np.ndarray:
-        clipped = np.minimum(np.maximum(rows, self.low), self.high)
-        rounded = clipped if self.dtype.kind == "f" else clipped.round()
-        return rounded.astype(self.dtype).reshape(len(rows), *self.shape)
+    def decode(self, rows: Any, xp: Any = np) -> Any:
+        clipped = xp.minimum(xp.maximum(rows, xp.asarray(self.low)), xp.asarray(self.high))
+        return self._as_values(clipped if self.dtype.kind == "f" else clipped.round(), xp)
 
 
 class Clipped(Flat):
@@ -111,8 +117,8 @@ class Scaled(Flat):
         scaled = (super().encode(values) - self.middle) / self.radius
         return scaled.clip(-1, 1).astype(np.float32)
 
-    def decode(self, rows: np.ndarray) -> np.ndarray:
-        return super().decode(self.middle + self.radius * rows)
+    def decode(self, rows: Any, xp: Any = np) -> Any:
+        return super().decode(xp.asarray(self.middle) + xp.asarray(self.radius) * rows, xp)
 
 
 class OneHot(Codec):
@@ -129,19 +135,24 @@ class OneHot(Codec):
 
     def encode(self, values: Any) -> np.ndarray:
         numbers = _plain(values).reshape(-1, len(self.choices))
-        rows = numbers[:, self.groups] == self.values
+        rows = super().encode(numbers)
         if np.count_nonzero(rows) < numbers.size:
-            row, group = np.argwhere(~np.logical_or.reduceat(rows, self._firsts, axis=1))[0]
+            row, group = np.argwhere(~np.logical_or.reduceat(rows > 0, self._firsts, axis=1))[0]
             raise ImitationError(
                 f"{numbers[row, group]} is not one of the env's discrete values, "
                 f"{self.low[group]:.0f} to {self.high[group]:.0f}. "
                 "Check that the data is this env's."
             )
-        return np.ascontiguousarray(rows, dtype=np.float32)
+        return rows
 
-    def decode(self, rows: np.ndarray) -> np.ndarray:
-        chosen = [group.argmax(axis=1) for group in np.split(rows, self._firsts[1:], axis=1)]
-        return (np.column_stack(chosen) + self.low).astype(self.dtype).reshape(-1, *self.shape)
+    def arranged(self, batch: Any, xp: Any = np) -> Any:
+        numbers = batch.reshape(-1, len(self.choices))[:, xp.asarray(self.groups)]
+        return xp.asarray(numbers == xp.asarray(self.values), dtype=xp.float32)
+
+    def decode(self, rows: Any, xp: Any = np) -> Any:
+        groups = zip(self._firsts.tolist(), self.choices, strict=True)
+        chosen = [rows[:, first : first + count].argmax(1) for first, count in groups]
+        return self._as_values(xp.stack(chosen, 1) + xp.asarray(self.low), xp)
 
 
 class Image(Codec):
@@ -159,10 +170,10 @@ class Image(Codec):
     def frames(self) -> int:
         return self.images[0][0]
 
-    def encode(self, values: Any) -> np.ndarray:
-        batch = _plain(values).reshape(-1, *self.shape)
-        batch = np.moveaxis(batch, -1, -3) if self.channels_last else batch
-        return batch.astype(np.uint8, order="C").reshape(-1, self.size)
+    def arranged(self, batch: Any, xp: Any = np) -> Any:
+        batch = batch.reshape(-1, *self.shape)
+        batch = xp.moveaxis(batch, -1, -3) if self.channels_last else batch
+        return xp.asarray(batch.reshape(-1, self.size), dtype=xp.uint8, copy=True)
 
 
 class Nested(Codec):

@@ -27,6 +27,9 @@ EXTRAS = {
     "ale_py": "atari",
     "cv2": "atari",
     "minigrid": "minigrid",
+    "metaworld": "robots",
+    "gymnasium_robotics": "robots",
+    "gym_pusht": "robots",
 }
 STARTS = 20
 REPEATING_WRAPPERS = {  # Each with the attribute that says how often.
@@ -54,12 +57,23 @@ class Environment:
     training_wrappers: Sequence[Callable[[Env], Env]] = ()
     """Around the others, and never in an evaluation. They must keep the spaces."""
     processes: Count = 0
+    task: str | None = None
+    """Of a suite. Its preset makes `id` of this."""
     function: EnvFunction | None = None
     """Makes the env in gymnasium's place. `id` is then only its name."""
 
+    def __post_init__(self) -> None:
+        if self.task is not None and self.task not in self.id:
+            raise ImitationError(
+                f"env.task={self.task} does not apply to {self.id}. "
+                "Choose env=metaworld or env=fetch, or leave it out."
+            )
+
     def make(self) -> Env:
-        _look_in_working_directory(self.id)
+        look_in_working_directory(self.id)
         with _explained(self.id):
+            if self.id.startswith("metaworld/"):
+                importlib.import_module("imitation.envs.meta_world")
             _log_mujoco_warnings(self.id)
             if function := self.function or function_of(self.id):
                 env = make_with(function, **self.kwargs)
@@ -143,9 +157,11 @@ def _explained(env_id: str) -> Iterator[None]:
         while cause is not None and getattr(cause, "name", None) not in EXTRAS:
             cause = cause.__cause__
         if isinstance(cause, ImportError):
+            extra = EXTRAS[str(cause.name)]
+            where = " in a new environment" * (extra == "robots")  # It needs an older MuJoCo.
             raise ImitationError(
-                f"{env_id} needs {cause.name}. Install it with: "
-                f"pip install 'imitation-hydra[{EXTRAS[str(cause.name)]}]'"
+                f"{env_id} needs {cause.name}. Install it{where} with: "
+                f"pip install 'imitation-hydra[{extra}]'"
             ) from error
         raise ImitationError(
             f"Cannot make the env {env_id} ({type(error).__name__}: {error}). "
@@ -192,7 +208,7 @@ def _log_mujoco_warnings(env_id: str) -> None:
         mujoco.set_mju_user_warning(logging.getLogger(__name__).debug)
 
 
-def _look_in_working_directory(env_id: str) -> None:
+def look_in_working_directory(env_id: str) -> None:
     """An installed command does not, but that is where the module of module:Name-v0 often is."""
     if ":" in env_id and str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))

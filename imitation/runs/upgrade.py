@@ -15,6 +15,7 @@ class Added(NamedTuple):
 
 ADDED = [
     Added("compile", False),
+    Added("env.task", None, "imitation.envs.Environment"),
 ]
 
 

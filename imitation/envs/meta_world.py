@@ -1,0 +1,35 @@
+"""Registers Meta-World's tasks as metaworld/NAME, with a visible goal that follows the seed."""
+
+from typing import Any
+
+import gymnasium as gym
+from metaworld.env_dict import ALL_V3_ENVIRONMENTS
+
+from imitation.envs.wrappers import Env, Wrapper
+
+
+class SeededTask(Wrapper):
+    """Meta-World's own `reset` ignores its seed, and its benchmarks hold fifty fixed goals."""
+
+    def __init__(self, task: Any) -> None:
+        task._partially_observable = task._freeze_rand_vec = False
+        task._set_task_called = task.seeded_rand_vec = True
+        del task.sawyer_observation_space  # It was cached with the goal hidden.
+        task.observation_space = task.sawyer_observation_space
+        super().__init__(task)
+        self.task = task
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+        if seed is not None:
+            self.task.seed(seed)
+        return self.env.reset()
+
+
+def make(name: str, **kwargs: Any) -> Env:
+    return SeededTask(ALL_V3_ENVIRONMENTS[name](**kwargs))
+
+
+for _name, _task in ALL_V3_ENVIRONMENTS.items():
+    gym.register(
+        f"metaworld/{_name}", make, max_episode_steps=_task.max_path_length, kwargs={"name": _name}
+    )

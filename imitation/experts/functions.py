@@ -1,0 +1,63 @@
+"""A Python function from one observation to one action."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from imitation.data.spaces import Spaces
+from imitation.envs.making import look_in_working_directory
+from imitation.errors import ImitationError, described, one_line
+from imitation.training.evaluation import Actor
+
+ExpertFunction = Callable[[Any], Any]
+
+
+def imported(name: str) -> ExpertFunction:
+    look_in_working_directory(name)
+    try:
+        function = resolve_name(name)
+    except Exception as error:
+        raise ImitationError(
+            f"Cannot import the expert {name} ({type(error).__name__}: {one_line(error, 200)}). "
+            "Its module must be in the working directory or on PYTHONPATH."
+        ) from error
+    if not callable(function) or isinstance(function, type):
+        raise ImitationError(f"The expert {name} is no function. Name one of the observation.")
+    return function
+
+
+def acting(function: ExpertFunction, name: str, spaces: Spaces) -> Actor:
+    """Its actions are clipped to the env's bounds, so that they are what the env did."""
+
+    def act(observation: Any) -> Any:
+        try:
+            action = function(deepcopy(observation))  # Some write into theirs.
+        except Exception as error:
+            raise ImitationError(
+                f"The expert {name} raised {described(error)}. Mend it."
+            ) from error
+        if (fitted := _fitted(action, spaces)) is None:
+            raise ImitationError(
+                f"The expert {name} returned {one_line(repr(action), 80)}, which is not one of the "
+                f"env's actions, {one_line(spaces.action_space, 80)}. Return just the action."
+            )
+        return fitted
+
+    return lambda observations: np.array([act(each) for each in observations])
+
+
+def _fitted(action: Any, spaces: Spaces) -> np.ndarray | None:
+    codec = spaces.actions
+    try:
+        values = np.asarray(action.detach().cpu() if hasattr(action, "detach") else action, float)
+        values = values.reshape(len(codec.low))
+    except (TypeError, ValueError):
+        return None
+    fitted = values.clip(codec.low, codec.high)
+    fitted = fitted if codec.dtype.kind == "f" else fitted.round()
+    if not np.isfinite(values).all() or (spaces.discrete and (fitted != values).any()):
+        return None
+    return fitted.astype(codec.dtype).reshape(codec.shape)

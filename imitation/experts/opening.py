@@ -1,0 +1,52 @@
+"""Tells the kinds of expert apart, and refuses one that does not fit the env."""
+
+import re
+from pathlib import Path
+
+from imitation.config.saved import saved_config
+from imitation.data.spaces import Spaces
+from imitation.envs import Environment
+from imitation.errors import ImitationError, one_line
+from imitation.experts.functions import acting, imported
+from imitation.experts.scripted import scripted_expert
+from imitation.experts.stable_baselines import StableBaselinesExpert
+from imitation.loading import load_policy
+from imitation.training.evaluation import Actor
+
+KINDS = "a run's folder, module:function, a Stable-Baselines3 .zip, or scripted"
+
+
+def open_expert(expert: str, environment: Environment, vecnormalize: str | None = None) -> Actor:
+    """`vecnormalize` is a zip's file of statistics, or "none". By default it is looked for."""
+    path, spaces = Path(expert).expanduser(), environment.spaces
+    if path.suffix == ".zip" and not path.is_dir():
+        return StableBaselinesExpert(path, spaces, vecnormalize)
+    if vecnormalize is not None:
+        raise ImitationError("vecnormalize= is for a Stable-Baselines3 .zip. Leave it out.")
+    if expert == "scripted":
+        return acting(scripted_expert(environment.id), expert, spaces)
+    if path.exists():
+        if (path / "config.yaml").exists():
+            saved_config(path)  # Imports the networks that are the user's own.
+        policy = load_policy(path)
+        refuse_other_spaces(expert, policy.spaces, spaces)
+        return policy.act_on_batch
+    if re.fullmatch(r"[\w.]+:[\w.]+", expert):
+        return acting(imported(expert), expert, spaces)
+    raise ImitationError(f"There is no expert {one_line(expert)}. Give {KINDS}.")
+
+
+def refuse_other_spaces(expert: str, theirs: Spaces, ours: Spaces) -> None:
+    """Observations may have other bounds, as under other dynamics."""
+    same_observations = all(
+        measure(theirs.observations) == measure(ours.observations)
+        for measure in (str, lambda codec: codec.size)
+    )
+    if not same_observations or theirs.action_space != ours.action_space:
+        there, here = (
+            one_line(f"observations of {each.observations} and actions {each.action_space}", 150)
+            for each in (theirs, ours)
+        )
+        raise ImitationError(
+            f"The expert {expert} has {there}, but the env has {here}. Choose the expert's env."
+        )
