@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from imitation.demos.audit.findings import Finding
-from imitation.demos.audit.ranges import Ranges
-from imitation.demos.episodes import mean_return
+from imitation.demos.audit.statistics import Ranges
+from imitation.demos.episodes import column
 from imitation.demos.readers.source import shown
 from imitation.demos.selection import Demonstrations
 
@@ -38,10 +38,13 @@ def unreadable_as_json(error: Exception) -> dict[str, Any]:
 
 def as_lines(demos: Demonstrations) -> Iterator[str]:
     episodes, recording = demos.audit.episodes, demos.recording
-    lengths, returns = [len(e) for e in episodes], [mean_return([e]) for e in episodes]
-    ended, lacking = (
-        sum(e.terminated for e in episodes),
-        sum(e.num_transitions < len(e) for e in episodes),
+    lengths, ended = [*map(len, episodes)], sum(episode.terminated for episode in episodes)
+    lacking = sum(lengths) - sum(episode.num_transitions for episode in episodes)
+    rewards = column(episodes, "rewards")
+    returns = (
+        np.add.reduceat(np.concatenate(rewards), np.cumsum([0, *lengths[:-1]]), dtype=float)
+        if rewards
+        else None
     )
     facts = {
         "path": shown(demos.path, 400),
@@ -49,7 +52,7 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
         "episodes": f"{len(episodes):,} ({ended:,} terminated, {lacking:,} lack the last state)",
         "steps": f"{sum(lengths):,}",
         "length": _spread(lengths, ",.0f"),
-        "return": "none" if None in returns else _spread(returns, ",.1f"),
+        "return": "none" if returns is None else _spread(returns, ",.1f"),
         "digest": demos.digest,
         "repairs": ", ".join(demos.repairs) or "none",
     }
@@ -75,8 +78,10 @@ def _wrapped(label: str, text: str) -> str:
     return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False, **indents)
 
 
-def _spread(values: list[Any], style: str) -> str:
-    return f"mean {np.mean(values):{style}}, from {min(values):{style}} to {max(values):{style}}"
+def _spread(values: Any, style: str) -> str:
+    return (
+        f"mean {np.mean(values):{style}}, from {np.min(values):{style}} to {np.max(values):{style}}"
+    )
 
 
 def _kind(values: np.ndarray) -> str:
@@ -87,8 +92,8 @@ def _kind(values: np.ndarray) -> str:
 
 def _columns(ranges: Ranges) -> Iterator[str]:
     yield "  column" + "".join(f"{name:>11}" for name in ("min", "max", "mean", "std"))
-    rows = np.column_stack([ranges.low, ranges.high, ranges.mean, ranges.std])
-    for column, row in enumerate(rows[:MOST_COLUMNS]):
-        yield f"{column:>8}" + "".join(f"{value:>11.4g}" for value in row)
+    rows = np.column_stack(ranges)
+    for index, row in enumerate(rows[:MOST_COLUMNS]):
+        yield f"{index:>8}" + "".join(f"{value:>11.4g}" for value in row)
     if len(rest := rows[MOST_COLUMNS:]):
         yield f"{'the rest':>8}{rest[:, 0].min():>11.4g}{rest[:, 1].max():>11.4g}"

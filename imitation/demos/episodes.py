@@ -2,13 +2,18 @@
 
 import hashlib
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+from types import NoneType
 from typing import Any
 
 import numpy as np
 
-from imitation.data.nested import as_rows
+from imitation.data.nested import as_rows, width
+
+ARRAYS = ("observations", "actions", "rewards", "next_observations")
+NUMBERS_A_BLOCK = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,9 @@ class Episode:
             self.terminated and stop >= len(self),
         )
 
+    def without_last_observation(self) -> "Episode":
+        return replace(self, next_observations=self.next_observations[: len(self) - 1])
+
 
 @dataclass
 class Recording:
@@ -51,13 +59,12 @@ class Recording:
     notes: dict[str, None] = field(default_factory=dict)
     """How the layout was understood: each remark once, in order."""
     has_boundaries: bool = True
-    has_endings: bool = False
-    """Whether the file says which episodes the env ended."""
-    unfinished: list[int] = field(default_factory=list)
-    """The episodes that no flag ends, though flags end the others."""
+    flags: dict[str, str] = field(default_factory=dict)
+    """The keys that say how episodes ended, by their roles."""
+    unfinished: set[int] = field(default_factory=set)
+    """The episodes that no flag ends, though flags end others."""
     numbers: Sequence[int] = ()
     """Each episode's place in the file, which differs once some are left out."""
-    flags_key: str = "KEY"
     last_row: tuple[Any, Any, bool] | None = None
     """Of the latest table: its episode id and step number, and whether it held other ids."""
 
@@ -65,12 +72,29 @@ class Recording:
         self.notes[remark] = None
 
 
+def column(episodes: Sequence[Episode], name: str) -> list[np.ndarray]:
+    """Each episode's array of that name. Empty unless all have one."""
+    arrays = [*map(attrgetter(name), episodes)]
+    return [] if NoneType in map(type, arrays) else arrays
+
+
+def blocks(arrays: Sequence[np.ndarray], beside: int = 0) -> Iterator[np.ndarray]:
+    """Their rows as float32, a megabyte at a time, counting `beside` more numbers in each."""
+    size = max(1, NUMBERS_A_BLOCK // max(1, sum(map(width, arrays[:1])) + beside))
+    parts = [*filter(len, arrays)]
+    if max(map(len, parts), default=0) > size:
+        parts = [array[at : at + size] for array in parts for at in range(0, len(array), size)]
+    start, rows_before = 0, np.cumsum([0, *map(len, parts)])
+    while start < len(parts):  # Once a block, since there may be a million short episodes.
+        stop = int(rows_before.searchsorted(rows_before[start] + size))
+        yield as_rows(np.concatenate(parts[start:stop]))
+        start = stop
+
+
+@np.errstate(invalid="ignore", over="ignore")
 def mean_return(episodes: Sequence[Episode]) -> float | None:
-    rewards = [episode.rewards for episode in episodes if episode.rewards is not None]
-    if len(rewards) < len(episodes):
-        return None
-    with np.errstate(invalid="ignore", over="ignore"):
-        return float(np.mean([values.sum(dtype=np.float64) for values in rewards]))
+    rewards = column(episodes, "rewards")
+    return float(np.mean([each.sum(dtype=np.float64) for each in rewards])) if rewards else None
 
 
 def checksum(episodes: Sequence[Episode]) -> int:
@@ -87,11 +111,9 @@ def checksum(episodes: Sequence[Episode]) -> int:
 def digest(episodes: Sequence[Episode]) -> str:
     """SHA-256 of the observations and actions as float32, and of the episodes' lengths."""
     sha = hashlib.sha256()
-    for column in ("observations", "actions"):
-        for episode in episodes:
-            if (values := getattr(episode, column)) is not None:
-                for part in np.array_split(values, 1 + values.nbytes // 2**20):  # Frames are large.
-                    # Adding 0 turns -0 into 0, which a spreadsheet does too.
-                    sha.update(np.ascontiguousarray(as_rows(part) + 0, dtype="<f4").ravel().data)
+    for name in ("observations", "actions"):
+        for rows in blocks(column(episodes, name)):
+            # Adding 0 turns -0 into 0, which a spreadsheet does too.
+            sha.update(np.ascontiguousarray(rows + 0, dtype="<f4").ravel().data)
     sha.update(np.array([len(episode) for episode in episodes], dtype="<i8").data)
     return sha.hexdigest()

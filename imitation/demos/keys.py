@@ -29,7 +29,7 @@ Selector = int | str | Sequence[int | str]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Demos:
+class DemoKeys:
     """conf/config.yaml says what each key means."""
 
     path: Path | None = None
@@ -53,3 +53,12 @@ class Demos:
     rescale_actions: bool = False
     terminated: bool | None = None
     repair: bool = True
+
+    @property
+    def steps_removed(self) -> int:
+        """From each episode."""
+        return self.skip_steps + abs(self.shift_actions)
+
+
+Demos = DemoKeys
+"""The name under which programs written for release 1.0 import it."""

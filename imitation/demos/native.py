@@ -6,30 +6,31 @@ from pathlib import Path
 import numpy as np
 
 from imitation.data.files import replacing
-from imitation.demos.episodes import Episode
+from imitation.demos.episodes import ARRAYS, Episode, column
 from imitation.demos.readers.source import Node, Unreadable
 
 VERSION = 1
 
 
 def save_demos(path: Path, episodes: Sequence[Episode]) -> None:
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **flat_arrays(episodes))
+
+
+def flat_arrays(episodes: Sequence[Episode]) -> dict[str, np.ndarray]:
     ends = np.cumsum([len(episode) for episode in episodes]) - 1
     terminations, truncations = np.zeros((2, ends[-1] + 1), dtype=bool)
     terminations[ends] = [episode.terminated for episode in episodes]
     truncations[ends] = ~terminations[ends]
     arrays = {"terminations": terminations, "truncations": truncations}
-    for key in ("observations", "next_observations", "actions", "rewards"):
-        columns = [getattr(episode, key) for episode in episodes]
-        if all(column is not None for column in columns):
-            arrays[key] = np.concatenate(columns)
+    arrays |= {name: np.concatenate(each) for name in ARRAYS if (each := column(episodes, name))}
     known = np.ones_like(terminations)
     known[ends] = [episode.num_transitions == len(episode) for episode in episodes]
     if not known.all():
         filled = np.zeros_like(arrays["observations"])
         filled[known] = arrays["next_observations"]
         arrays |= {"next_observations": filled, "has_next_observation": known}
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, format_version=VERSION, **arrays)
+    return {"format_version": np.array(VERSION)} | arrays
 
 
 def is_native(tree: Node) -> bool:

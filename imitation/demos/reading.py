@@ -1,5 +1,7 @@
-"""From the `demos` keys to episodes, as the file has them."""
+"""The way through: a container, its named columns, their stretches of steps, and episodes."""
 
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,75 +10,84 @@ from typing import Any
 import numpy as np
 
 from imitation.data.arguments import construct
-from imitation.data.nested import as_rows, width
-from imitation.demos.audit.jumps import find_breaks
-from imitation.demos.edits import edited
+from imitation.data.nested import width
+from imitation.demos.columns.search import Search
+from imitation.demos.edits import edited, reshaped
 from imitation.demos.episodes import Episode, Recording
-from imitation.demos.keys import Demos
-from imitation.demos.layouts.search import find_episodes
-from imitation.demos.native import is_native
+from imitation.demos.keys import DemoKeys
+from imitation.demos.layouts.axes import stretches
+from imitation.demos.layouts.cutting import cut
+from imitation.demos.layouts.stretch import row_type
+from imitation.demos.native import flat_arrays, is_native
 from imitation.demos.readers.paths import locate, read_path
-from imitation.demos.readers.source import Source, blaming
+from imitation.demos.readers.source import Node, Source, Unreadable, blaming, check_depth
 from imitation.errors import ImitationError
 
 ONLY_FOR_TRAINING = ("stride", "rescale_actions", "repair", "bundled", "bundled_episodes")
+Data = Mapping[str, Any] | Sequence[Any]
+"""Demonstrations in memory: a mapping of arrays, `Episode`s, or any other layout of a file's."""
 
 
-def load_demos(path: str | Path, **keys: Any) -> list[Episode]:
-    """The episodes of any demonstrations that `demos.path` takes. `keys` are other `demos` keys.
+def load_demos(path: str | Path | Data, **keys: Any) -> list[Episode]:
+    """The episodes of whatever `demos.path` takes, or of data in memory, read by `demos` keys.
 
     Nothing is audited, and only what `keys` ask for is repaired.
     """
     for key in keys.keys() & set(ONLY_FOR_TRAINING):
         raise ImitationError(f"load_demos does not take {key}, which applies to training. Omit it.")
-    demos = construct("demos", partial(Demos, **keys))
-    return edited(read_recording(locate(Path(path)), demos), demos).episodes[: demos.episodes]
+    demos = construct("demos", partial(DemoKeys, **keys))
+    given = locate(Path(path)) if isinstance(path, str | os.PathLike) else path
+    return edited(read_recording(given, demos), demos).episodes[: demos.episodes]
 
 
-def read_recording(path: Path, keys: Demos) -> Recording:
-    # The layouts meet whatever a damaged file decodes to.
-    with Source(keys) as source, blaming(str(path), Exception):
-        tree = read_path(path, source)
-        recording = find_episodes(tree, replace(keys, layout="steps") if is_native(tree) else keys)
+def read_recording(given: Path | Data, keys: DemoKeys) -> Recording:
+    where = str(given) if isinstance(given, Path) else "the demonstrations in memory"
+    # The later stages meet whatever a damaged file decodes to.
+    with Source(keys) as source, blaming(where):
+        tree = read_path(given, source) if isinstance(given, Path) else _as_tree(given)
+        recording = _find_episodes(tree, replace(keys, layout="steps") if is_native(tree) else keys)
     recording.containers = list(source.containers)
+    return reshaped(recording, keys)
+
+
+def _find_episodes(tree: Node, keys: DemoKeys) -> Recording:
+    recording = Recording()
+    search = Search(keys, recording)
+    try:
+        for found in search.walk(tree):
+            for stretch in stretches(found, keys, recording.note):
+                cut(stretch, keys, recording)
+    except Unreadable as error:
+        raise Unreadable(search.explain(error)) from None
+    if not recording.episodes:
+        raise Unreadable(search.complaint or "it holds no steps. Record at least one episode.")
+    if not _are_alike(recording.episodes):
+        raise Unreadable(
+            "its episodes differ in the shape of their observations or actions, or only some "
+            "have actions. Give episodes of one env."
+        )
     if not width(recording.episodes[0].observations):
-        raise ImitationError(f"The observations in {path} hold no numbers. Save them again.")
-    if columns := np.atleast_1d(keys.drop_columns).tolist():
-        recording.episodes = [_without(columns, episode) for episode in recording.episodes]
-        recording.note(f"columns {columns} dropped")
-    if keys.split_at_jumps:
-        pieces = _split_at_jumps(recording.episodes)
-        lasts = np.cumsum([*map(len, pieces)]) - 1
-        recording.episodes = [piece for each in pieces for piece in each]
-        recording.unfinished = lasts[recording.unfinished].tolist()
-        recording.has_boundaries = True
-        recording.note("split at jumps")
+        raise Unreadable("its observations hold no numbers. Save them again.")
     return recording
 
 
-def _without(columns: list[int], episode: Episode) -> Episode:
-    size = width(episode.observations)
-    inside = all(-size <= column < size for column in columns)
-    if not inside or len({column % size for column in columns}) == size:
-        raise ImitationError(
-            f"demos.drop_columns={columns}, but observations have columns 0 to {size - 1}. "
-            "Choose some of those."
-        )
-    return replace(
-        episode,
-        observations=np.delete(as_rows(episode.observations), columns, axis=1),
-        next_observations=np.delete(as_rows(episode.next_observations), columns, axis=1),
-    )
+def _are_alike(episodes: Sequence[Episode]) -> bool:
+    return len({(row_type(e.observations), row_type(e.actions)) for e in episodes}) == 1
 
 
-def _split_at_jumps(episodes: list[Episode]) -> list[list[Episode]]:
-    breaks, pieces = find_breaks(episodes), [list[Episode]() for _ in episodes]
-    steps = breaks.steps
-    for index, episode in enumerate(episodes):
-        start, jumps = 0, set(breaks.jumps.get(index, []))
-        for step in sorted({*steps.get(index, []), len(episode) - 1}):
-            piece = episode.part(start, start := step + 1)
-            if step in jumps:  # What follows is a reset, and not where the step led.
-                piece = replace(piece, next_observations=piece.next_observations[: len(piece) - 1])
-            pieces[index].append(piece)
-    return pieces
+def _as_tree(data: Any, depth: int = 0) -> Node:
+    """As a reader would give it. Tensors become arrays, and other objects their attributes."""
+    check_depth(depth)
+    if isinstance(data, Episode):
+        return flat_arrays([data])
+    if hasattr(data, "keys") and not getattr(data, "ndim", 2) < 2:  # A mapping, or pandas' table.
+        return {str(key): _as_tree(data[key], depth + 1) for key in data.keys()}  # noqa: SIM118
+    if hasattr(data, "__array__"):
+        values = np.asarray(data.detach().cpu() if hasattr(data, "detach") else data)
+        return _as_tree(values.tolist(), depth + 1) if values.dtype == object else values
+    if isinstance(data, Sequence) and not isinstance(data, str | bytes):
+        if data and all(isinstance(item, Episode) for item in data) and _are_alike(data):
+            return flat_arrays(data)
+        items = [_as_tree(item, depth + 1) for item in data]
+        return tuple(items) if isinstance(data, tuple) else items
+    return _as_tree(vars(data), depth + 1) if hasattr(data, "__dict__") else data

@@ -1,28 +1,28 @@
 """Reads, audits and repairs demonstrations, and chooses those that a run uses."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from imitation.data.nested import as_rows
-from imitation.demos.audit.audit import Audit, audit
-from imitation.demos.audit.findings import Target
+from imitation.demos.audit import audit
+from imitation.demos.audit.findings import Audit, Target
 from imitation.demos.edits import describe_edits, edited
 from imitation.demos.episodes import Episode, Recording, checksum, digest, mean_return
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.demos.readers.paths import locate
-from imitation.demos.reading import read_recording
+from imitation.demos.reading import Data, read_recording
 from imitation.errors import ImitationError, suggestion
 
 BUNDLED = Path(__file__).parent / "bundled"
+IN_MEMORY = Path("<memory>")
 
 
 @dataclass(frozen=True)
 class Demonstrations:
     """A whole file, as read and as audited."""
 
-    keys: Demos
+    keys: DemoKeys
     path: Path
     recording: Recording
     digest: str
@@ -32,8 +32,8 @@ class Demonstrations:
     @property
     def episodes(self) -> list[Episode]:
         """Those that a run uses."""
-        keys = self.keys
-        count = keys.episodes or (keys.bundled_episodes if keys.path is None else None)
+        is_bundled = self.keys.path is None and self.path != IN_MEMORY
+        count = self.keys.episodes or (self.keys.bundled_episodes if is_bundled else None)
         return self.audit.episodes[:count]
 
     @property
@@ -72,47 +72,28 @@ class Demonstrations:
             )
 
 
-def open_demos(keys: Demos, target: Target | None = None) -> Demonstrations | None:
-    """Those at `keys.path`, or else the bundled ones, if there are any."""
-    if (path := _path_of(keys)) is None:
+def open_demos(
+    keys: DemoKeys, target: Target | None = None, data: Data | None = None
+) -> Demonstrations | None:
+    """Those in `data`, or at `keys.path`, or else the bundled ones, if there are any."""
+    if (path := IN_MEMORY if data is not None else _path_of(keys)) is None:
         return None
-    recording = read_recording(path, keys)
-    current = edited(recording, keys)
-    if keys.rescale_actions:
-        current.episodes = _rescaled(current.episodes, target)
-    result = audit(current, target, keys)
+    recording = read_recording(path if data is None else data, keys)
+    result = audit(edited(recording, keys, target), target, keys)
     return Demonstrations(keys, path, recording, digest(recording.episodes), result)
 
 
-def digest_and_checksum(keys: Demos) -> tuple[str | None, int | None]:
+def digest_and_checksum(keys: DemoKeys) -> tuple[str | None, int | None]:
     if (path := _path_of(keys)) is None:
         return None, None
     episodes = read_recording(path, keys).episodes
     return digest(episodes), checksum(episodes)
 
 
-def _path_of(keys: Demos) -> Path | None:
+def _path_of(keys: DemoKeys) -> Path | None:
     if keys.path is not None:
         return locate(keys.path)
     return None if keys.bundled is None else _bundled_path(keys.bundled)
-
-
-def _rescaled(episodes: list[Episode], target: Target | None) -> list[Episode]:
-    actions = episodes[0].actions
-    if (
-        target is None
-        or target.spaces.discrete
-        or actions is None
-        or not target.spaces.actions.accepts(actions)
-    ):
-        raise ImitationError(
-            "demos.rescale_actions needs an env with continuous actions of the demonstrations' "
-            "shape. Give one, or leave the key out."
-        )
-    decode = target.spaces.actions.decode
-    return [
-        replace(e, actions=decode(as_rows(e.actions))) for e in episodes if e.actions is not None
-    ]
 
 
 def _bundled_path(name: str) -> Path:

@@ -1,5 +1,7 @@
 """Each planted fault gives its own finding and no other, and the override repairs it."""
 
+import cProfile
+import pstats
 import re
 from dataclasses import replace
 from functools import cache
@@ -9,11 +11,12 @@ import numpy as np
 import pytest
 import yaml
 
+from imitation.demos.description import as_lines
 from imitation.demos.episodes import digest
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import BUNDLED, open_demos
 from imitation.envs import Environment
-from tests.demo_files import d4rl, lengths_of, random_episodes, write_npz
+from tests.demo_files import d4rl, flags, flat, lengths_of, random_episodes, write_npz
 
 ENVS = {
     **{"hopper": "Hopper-v5", "walker2d": "Walker2d-v5", "halfcheetah": "HalfCheetah-v5"},
@@ -30,12 +33,12 @@ def target(env):
 
 @cache
 def clean(env):
-    return open_demos(Demos(bundled=env)).episodes
+    return open_demos(DemoKeys(bundled=env)).episodes
 
 
 def audited(env, tree, **keys):
     write_npz(Path("demos"), tree)
-    return open_demos(Demos(path=Path("demos"), **keys), target(env))
+    return open_demos(DemoKeys(path=Path("demos"), **keys), target(env))
 
 
 def codes(demos):
@@ -159,7 +162,7 @@ FAULTS = {  # The code, the envs, and whether the first override in the message 
 
 @pytest.mark.parametrize("env", ENVS)
 def test_clean_data_gives_no_finding_whole_or_in_part(env):
-    assert codes(open_demos(Demos(path=BUNDLED / f"{env}.npz"))) == []
+    assert codes(open_demos(DemoKeys(path=BUNDLED / f"{env}.npz"))) == []
     assert codes(audited(env, d4rl(clean(env)))) == []
     for episode in clean(env)[:5]:
         assert codes(audited(env, d4rl([episode]))) == []
@@ -168,7 +171,7 @@ def test_clean_data_gives_no_finding_whole_or_in_part(env):
 @pytest.mark.parametrize("seed", range(5))
 def test_noise_gives_no_finding(seed):
     write_npz(Path("demos"), d4rl(random_episodes(seed) * 9))
-    assert codes(open_demos(Demos(path=Path("demos")))) == []
+    assert codes(open_demos(DemoKeys(path=Path("demos")))) == []
 
 
 @pytest.mark.parametrize(
@@ -232,3 +235,62 @@ def test_a_discrete_action_that_the_env_lacks_is_an_error():
     tree = d4rl(clean("cartpole"))
     demos = audited("cartpole", tree | {"actions": tree["actions"] + 1})
     assert [finding.code for finding in demos.audit.errors] == ["actions_out_of_bounds"]
+
+
+def steered(lag, gain, seed=0):
+    """A script with no noise steers to two points in turn. The arm clips it, and follows late."""
+    rng, episodes = np.random.default_rng(seed), []
+    for goals in rng.uniform(-0.15, 0.15, (30, 2, 2)):
+        states, commands, goal = [np.r_[np.zeros(4), goals.ravel()]], [], goals[0]
+        for _ in range(60):
+            place, speed = states[-1][:2], states[-1][2:4]
+            goal = goals[1] if np.abs(goal - place).max() < 0.004 else goal
+            commands.append(gain * (goal - place))
+            asked = 0.03 * commands[-1].clip(-1, 1)
+            states.append(np.r_[place + (1 - lag) * asked + lag * speed, asked, goals.ravel()])
+        episodes.append({"obs": np.array(states), "actions": np.array(commands)})
+    return episodes
+
+
+def found_in(tree, target=None):
+    write_npz(Path("demos"), tree)
+    return open_demos(DemoKeys(path=Path("demos")), target)
+
+
+@pytest.mark.parametrize("gain", [4, 7, 12])
+@pytest.mark.parametrize("lag", [0, 0.2, 0.3, 0.5])
+def test_a_script_s_actions_are_not_called_shifted(lag, gain):
+    episodes = steered(lag, gain)
+    tree = {key: np.stack([episode[key] for episode in episodes]) for key in episodes[0]}
+    assert "actions_shifted" not in codes(found_in(tree))
+
+
+def ended_by_one_flag(episodes):
+    return flat(episodes, "obs", "actions", "rewards", done=flags(episodes))
+
+
+@pytest.mark.parametrize("env", [None, "pendulum"])
+@pytest.mark.parametrize(("limit", "count"), [(120, 3), (64, 5), (75, 8), (199, 6)])
+def test_episodes_that_pile_up_at_any_length_ran_out_of_time(limit, count, env):
+    lengths = [limit] * count + [limit - 9]
+    episodes = [e.part(0, n) for e, n in zip(clean("pendulum"), lengths, strict=False)]
+    demos = found_in(ended_by_one_flag(episodes), env and target(env))
+    assert codes(demos) == ["timeout_flagged_terminal"]
+    assert [episode.terminated for episode in demos.episodes] == [False] * count + [True]
+
+
+def test_episodes_of_one_length_may_truly_end():
+    episodes = [replace(e.part(0, 120), terminated=True) for e in clean("pendulum")[:6]]
+    short = [episode.part(0, 12) for episode in episodes]
+    for tree in (d4rl(episodes), ended_by_one_flag(episodes[:1] * 6), ended_by_one_flag(short)):
+        assert all(episode.terminated for episode in found_in(tree).episodes)
+
+
+def test_many_short_episodes_take_no_more_calls_than_a_few_each():
+    """Calls are counted, since time cannot be."""
+    states = np.random.default_rng(0).normal(size=(2, 60_000, 3))
+    tree = {"obs": states[0], "next_obs": states[1], "actions": states[0, :, 0]}
+    tree |= {"rewards": np.ones(60_000), "done": np.ones(60_000, bool)}
+    with cProfile.Profile() as profile:
+        assert len(list(as_lines(found_in(tree)))) > 10
+    assert pstats.Stats(profile).total_calls < 100 * 60_000

@@ -12,7 +12,7 @@ import pytest
 
 from imitation import ImitationError, load_demos
 from imitation.demos.episodes import checksum, digest
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import BUNDLED, open_demos
 from imitation.envs import Environment
 from tests.demo_files import d4rl, joined, random_episodes, step_dicts, write_npz
@@ -22,7 +22,7 @@ PENDULUM = load_demos(BUNDLED / "pendulum.npz")[:3]
 
 def opened(tree, **keys):
     Path("demos").write_bytes(pickle.dumps(tree))
-    return open_demos(Demos(path=Path("demos"), **keys))
+    return open_demos(DemoKeys(path=Path("demos"), **keys))
 
 
 def codes(demos):
@@ -64,7 +64,7 @@ def test_stable_baselines3_s_actions_come_back_in_the_env_s_units(low, high, sca
 
 def test_asking_to_rescale_a_buffer_s_actions_does_not_scale_them_twice():
     opened(sb3_buffer(PENDULUM, gym.spaces.Box(-2, 2, (1,))))
-    keys = Demos(path=Path("demos"), rescale_actions=True)
+    keys = DemoKeys(path=Path("demos"), rescale_actions=True)
     episodes = open_demos(keys, Environment("Pendulum-v1")).episodes
     assert np.allclose(joined(episodes, "actions"), joined(PENDULUM, "actions"), atol=1e-5)
 

@@ -16,7 +16,7 @@ import pytest
 import torch
 
 from imitation import ImitationError, load_demos
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.demos.readers import source
 from imitation.demos.selection import open_demos
 from tests.demo_files import CONTAINERS, LAYOUTS, d4rl, random_episodes, write_npy
@@ -35,7 +35,7 @@ def outcome(data):
     """The message, or None if the file is read."""
     Path("demos").write_bytes(data)
     try:
-        open_demos(Demos(path=Path("demos")))
+        open_demos(DemoKeys(path=Path("demos")))
     except ImitationError as error:
         assert "demos" in str(error) and len(str(error)) < 450 and "\n" not in str(error)
         return str(error)

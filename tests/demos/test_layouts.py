@@ -14,7 +14,7 @@ from pytest import approx
 
 from imitation import ImitationError, load_demos
 from imitation.demos.episodes import digest, mean_return
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import BUNDLED, open_demos
 from tests.demo_files import (
     CONTAINERS,
@@ -227,7 +227,7 @@ def test_expert_episodes_that_start_alike_are_told_from_time(env):
     assert digest(read(tree)) == digest(episodes)
     steps = [{key: rows[step] for key, rows in tree.items()} for step in range(len(episodes[0]))]
     assert digest(read(steps, layout="parallel")) == digest(episodes)
-    findings = open_demos(Demos(path=Path("demos"))).audit.findings
+    findings = open_demos(DemoKeys(path=Path("demos"))).audit.findings
     assert "axes_swapped" in [finding.code for finding in findings]
 
 

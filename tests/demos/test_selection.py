@@ -5,7 +5,7 @@ from gymnasium.spaces import Box
 from imitation.data.spaces import Spaces
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import mean_return
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.demos.reading import load_demos
 from imitation.demos.selection import BUNDLED, open_demos
 from tests.demo_files import without_last
@@ -45,7 +45,7 @@ def test_thinning_does_not_change_how_often_the_expert_terminates(stride):
 
 
 def test_the_reference_is_the_whole_file_whatever_is_chosen():
-    chosen = open_demos(Demos(bundled="hopper", episodes=2, stride=10))
+    chosen = open_demos(DemoKeys(bundled="hopper", episodes=2, stride=10))
     assert len(chosen.episodes) == 2
     assert chosen.reference_return == mean_return(load_demos(BUNDLED / "hopper.npz"))
 

@@ -9,40 +9,40 @@ from collections.abc import Sequence
 import numpy as np
 
 from imitation.data.nested import as_rows, width
-from imitation.demos.audit.regression import residuals, standardized, varying_columns, with_bias
-from imitation.demos.audit.rows import MOST_WIDTH, sample
+from imitation.demos.audit import statistics
+from imitation.demos.audit.findings import Target
+from imitation.demos.audit.statistics import residuals, standardized, varying_columns, with_bias
 from imitation.demos.episodes import Episode
 
 SHIFTS = (-2, -1, 0, 1, 2)
 SAMPLE, LEAST_STEPS = 6000, 150
 RANDOM_FEATURES = 96
-FACTOR, MARGIN = 1.5, 0.05
+FACTOR, MARGIN, OWN_MARGIN = 1.5, 0.05, 0.2
 
 
-def find_shift(episodes: Sequence[Episode], bounds: tuple[np.ndarray, np.ndarray] | None) -> int:
+def find_shift(episodes: Sequence[Episode], target: Target | None) -> int:
     """1 if a change is due to the following row's action, -1 if to the previous row's, else 0."""
-    if episodes[0].actions is None or width(episodes[0].observations) > MOST_WIDTH:
+    if episodes[0].actions is None or width(episodes[0].observations) > statistics.MOST_WIDTH:
         return 0
-    windows = [
-        _window(episode) for episode in sample(episodes, SAMPLE) if episode.num_transitions > 4
-    ]
+    windows = [_window(e) for e in statistics.sample(episodes, SAMPLE) if e.num_transitions > 4]
     if sum(len(window[0]) for window in windows) < LEAST_STEPS:
         return 0
-    before, after, *actions = (
-        np.concatenate(part).astype(float) for part in zip(*windows, strict=True)
-    )
-    if bounds is not None:  # The env felt only the clipped action.
-        actions = [each.clip(*bounds) for each in actions]
+    before, after, *actions = (np.vstack(part, dtype=float) for part in zip(*windows, strict=True))
+    if target is not None:  # The env felt only the clipped action.
+        actions = [a.clip(target.spaces.actions.low, target.spaces.actions.high) for a in actions]
     if not len(columns := varying_columns(before)) or not actions[2].std(axis=0).any():
         return 0
-    forward, backward = _gains(before[:, columns], after[:, columns], _encoded(actions))
+    before, after, actions = before[:, columns], after[:, columns], _encoded(actions)
+    forward, backward = _gains(before, after, actions)
     together = dict(zip(SHIFTS, np.minimum(forward, backward), strict=True))
     peaks = SHIFTS[forward.argmax()], SHIFTS[backward.argmax()]
     chance = 2 * len(columns) / len(before)
     for shift in (1, -1):
         stands_out = together[shift] > FACTOR * together[0] + MARGIN + chance
         if stands_out and peaks[0] in (shift, shift + 1) and peaks[1] in (shift, shift - 1):
-            return shift
+            # A script's action says little that its state does not, but it still acts at once.
+            own, other = (_miss(before, after, actions[2 + k]) for k in (0, shift))
+            return shift if other < own + OWN_MARGIN else 0
     return 0
 
 
@@ -60,6 +60,13 @@ def _encoded(actions: list[np.ndarray]) -> list[np.ndarray]:
     if actions[2].shape[1] > 1 or len(values) > 32 or (values % 1).any():
         return actions
     return [(each == values).astype(float) for each in actions]
+
+
+def _miss(before: np.ndarray, after: np.ndarray, actions: np.ndarray) -> float:
+    """The log of the usual error with which the state and these actions predict the change."""
+    inputs = with_bias(standardized(before), standardized(actions))
+    errors = np.abs(residuals(inputs, standardized(after - before)))
+    return float(np.log(np.quantile(errors, 0.8, axis=0) + 1e-3).mean())
 
 
 def _gains(before: np.ndarray, after: np.ndarray, actions: list[np.ndarray]) -> np.ndarray:

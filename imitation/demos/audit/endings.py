@@ -2,66 +2,62 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from imitation.demos.audit.findings import Finding, counted, dropping_episodes
-from imitation.demos.episodes import Episode, Recording
-from imitation.demos.keys import Demos
+from imitation.demos.audit.findings import Audit, counted
+from imitation.demos.episodes import Episode
 
-ROUND = 50  # Time limits are multiples of this, and few falls come at one.
+LEAST_LIMIT = 20  # Shorter episodes often have one length by nature.
 
 
-def endings(recording: Recording, time_limit: int | None, keys: Demos) -> Iterator[Finding]:
-    episodes, removed = recording.episodes, keys.skip_steps + abs(keys.shift_actions)
-    lengths = np.array([len(episode) + removed for episode in episodes])
-    terminated = np.array([episode.terminated for episode in episodes])
-    limit = _apparent_limit(lengths, time_limit)
-    at_limit = np.zeros_like(terminated) if limit is None else np.isin(lengths, (limit, limit + 1))
+def check(audit: Audit) -> None:
+    recording, time_limit = audit.recording, audit.target.time_limit if audit.target else 0
+    lengths = np.array([*map(len, audit.episodes)]) + audit.keys.steps_removed
+    terminated = np.array([episode.terminated for episode in audit.episodes])
+    limit = _apparent_limit(audit, lengths) or time_limit
+    at_limit = np.isin(lengths, (limit, limit + 1) if limit else ())
     # A file that tells the two apart may hold a real fall at the last step.
     tells_apart = (at_limit & ~terminated).any() and (~at_limit & terminated).any()
     if (flagged := at_limit & terminated).any() and not tells_apart:
-        yield Finding(
-            "timeout_flagged_terminal",
-            "warning",
-            f"{counted(flagged.sum(), 'episode')} of exactly {limit:,} steps, the time limit, "
-            "marked as terminated. One flag was probably saved for both kinds of end. Such "
-            "episodes count as time-outs, unless demos.terminated=true.",
-            partial(_marked, flagged, False),
-        )
-    early = lengths < (limit or time_limit or 0)
+        seen = f"{counted(flagged.sum(), 'episode')} of exactly {limit:,} steps, the time limit"
+        cause = "marked as terminated. One flag was probably saved for both kinds of end"
+        fix = "Such episodes count as time-outs, unless demos.terminated=true"
+        audit.report("timeout_flagged_terminal", "warning", f"{seen}, {cause}. {fix}.")
+        audit.repair(_marked(audit.episodes, flagged, False))
+    early = lengths < limit
     early[-1] &= bool(early[:-1].any())  # Else the recording was probably just stopped.
-    if not recording.has_endings and early.any() and len(set(lengths[:-1]) | {lengths.max()}) > 1:
-        yield Finding(
-            "no_terminations",
-            "info",
-            f"Nothing says why episodes end. The {counted(early.sum(), 'episode')} shorter than "
-            "the time limit count as terminated, unless demos.terminated=false.",
-            partial(_marked, early, True),
-        )
-    if recording.numbers[-1] in (unfinished := recording.unfinished):
-        which = f"the last episode, of {counted(lengths[-1], 'step')}"
-        which = which if len(unfinished) == 1 else counted(len(unfinished), "episode")
-        override = dropping_episodes(unfinished, keys)
-        yield Finding(
-            "unfinished_episode",
-            "info",
-            f"No flag ends {which}. The recording was probably stopped. Such an episode counts as "
-            "a time-out, and its return lowers the score's reference"
-            + (f", unless {override}." if override else "."),
-        )
+    if not recording.flags and early.any() and len({*lengths[:-1], lengths.max()}) > 1:
+        seen = f"Nothing says why episodes end. The {counted(early.sum(), 'episode')} shorter than"
+        fix = "the time limit count as terminated, unless demos.terminated=false"
+        audit.report("no_terminations", "info", f"{seen} {fix}.")
+        audit.repair(_marked(audit.episodes, early, True))
+    if recording.numbers[-1] in (numbers := recording.unfinished):
+        last = f"the last episode, of {counted(lengths[-1], 'step')}"
+        seen = f"No flag ends {last if len(numbers) == 1 else counted(len(numbers), 'episode')}"
+        cause = "The recording was probably stopped. Such an episode counts as a time-out, and its"
+        override = audit.dropping("drop_episodes", numbers) or "it is dropped"
+        fix = f"return lowers the score's reference, unless {override}"
+        audit.report("unfinished_episode", "info", f"{seen}. {cause} {fix}.")
 
 
-def _apparent_limit(lengths: np.ndarray, time_limit: int | None) -> int | None:
-    """The env's, unless the episodes show that they were recorded under another."""
+def _apparent_limit(audit: Audit, lengths: np.ndarray) -> int | None:
+    """The length at which episodes pile up, since few falls come at just the same step."""
     longest = int(lengths.max())
-    shared = np.count_nonzero(lengths == longest)
-    if longest != time_limit and longest % ROUND == 0 and shared >= max(2, len(lengths) / 3):
+    piled = np.flatnonzero(lengths == longest)
+    if len(piled) < max(2, len(lengths) / 3):
+        return None
+    if longest % 50 == 0:
         return longest
-    return time_limit
+    # At a less usual limit, they may also be one feat repeated, or truly end there.
+    if audit.target and longest - audit.target.time_limit in (0, 1):
+        return None
+    if longest < LEAST_LIMIT or len(piled) < (3 if longest % 10 == 0 else 5):
+        return None
+    last_states = {audit.episodes[index].observations[-1:].tobytes() for index in piled}
+    return longest if len(last_states) > 1 and "truncations" not in audit.recording.flags else None
 
 
-def _marked(chosen: np.ndarray, terminated: bool, episodes: list[Episode]) -> list[Episode]:
+def _marked(episodes: list[Episode], chosen: np.ndarray, terminated: bool) -> Iterator[Episode]:
     pairs = zip(episodes, chosen, strict=True)
-    return [replace(episode, terminated=terminated) if mark else episode for episode, mark in pairs]
+    return (replace(episode, terminated=terminated) if mark else episode for episode, mark in pairs)

@@ -1,31 +1,29 @@
 """What an audit reports, and the env that it compares with."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal, Protocol
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
+from imitation.data.nested import width
 from imitation.data.spaces import Spaces
-from imitation.demos.episodes import Episode
-from imitation.demos.keys import Demos
+from imitation.demos.audit.statistics import Ranges
+from imitation.demos.episodes import Episode, Recording
+from imitation.demos.keys import DemoKeys
 
-MOST_LISTED = 100
 Severity = Literal["error", "warning", "info"]
-Repair = Callable[[list[Episode]], list[Episode]]
+MOST_LISTED = 100
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     code: str
     severity: Severity
     message: str
     """What was seen, its likely cause, and the override that repairs it."""
-    repair: Repair | None = None
-    """Applied unless `demos.repair=false`."""
 
     def describe(self) -> dict[str, str]:
-        return {"code": self.code, "severity": self.severity, "message": self.message}
+        return self._asdict()
 
 
 class Target(Protocol):
@@ -41,29 +39,39 @@ class Target(Protocol):
         """The observations of a few resets."""
 
 
+@dataclass
+class Audit:
+    recording: Recording
+    target: Target | None
+    keys: DemoKeys
+    episodes: list[Episode]
+    """As repaired."""
+    ranges: dict[str, Ranges] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    def report(self, code: str, severity: Severity, message: str) -> None:
+        self.findings.append(Finding(code, severity, message))
+
+    def repair(self, episodes: Iterable[Episode]) -> None:
+        """Of the latest finding."""
+        if self.keys.repair:
+            self.episodes = list(episodes)
+            self.repairs.append(self.findings[-1].code)
+
+    def dropping(self, key: str, numbers: Iterable[int]) -> str | None:
+        """The override, with those already dropped. None if it is too long to print whole."""
+        given, wanted = np.unique(np.array(getattr(self.keys, key), int)), list(numbers)
+        if key == "drop_columns":  # They are counted among those left, and the key counts all.
+            in_file = np.arange(width(self.episodes[0].observations) + len(given))
+            given, wanted = in_file[given], np.delete(in_file, given)[wanted].tolist()
+        listed = ",".join(map(str, sorted({*given.tolist(), *wanted})))
+        return f"demos.{key}=[{listed}]" if len(wanted) <= MOST_LISTED else None
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def first_place(steps: dict[int, list[int]]) -> str:
-    episode = min(steps)
-    return f"episode {episode}, step {steps[episode][0]}"
-
-
-def dropping_episodes(numbers: Iterable[int], keys: Demos) -> str | None:
-    """An override replaces the key's value, so it must name those already dropped as well."""
-    return _listing("drop_episodes", {*numbers, *np.atleast_1d(keys.drop_episodes).tolist()})
-
-
-def dropping_columns(columns: Iterable[int], width: int, keys: Demos) -> str | None:
-    """`columns` and `width` count what is left, and the override counts the file's columns."""
-    dropped = np.unique(np.array(keys.drop_columns, int))
-    in_file = np.arange(width + len(dropped))
-    dropped = dropped % len(in_file)
-    return _listing("drop_columns", {*dropped, *np.delete(in_file, dropped)[list(columns)]})
-
-
-def _listing(key: str, numbers: set[int]) -> str | None:
-    """None if it would be too long to print. A part of it would only mislead."""
-    listed = ",".join(map(str, sorted(numbers)))
-    return f"demos.{key}=[{listed}]" if len(numbers) <= MOST_LISTED else None

@@ -4,54 +4,48 @@ A jump is judged by the features that a linear model of the dynamics predicts we
 positions. A collision upsets a few of them a little, and a reset most of them a lot.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
 
 from imitation.data.nested import as_rows, width
-from imitation.demos.audit.regression import varying_columns, with_bias
-from imitation.demos.audit.rows import MOST_WIDTH, block_size, blocks, places, sample
-from imitation.demos.episodes import Episode
+from imitation.demos.audit.statistics import MOST_WIDTH, sample, varying_columns, with_bias
+from imitation.demos.episodes import Episode, blocks, column
 
-SAMPLE, LEAST_STEPS = 20_000, 40
+LEAST_STEPS = 40
 USUAL = 0.8  # The quantile that stands for a usual step or error.
 PREDICTABLE, FAR = 0.25, 0.3  # Errors, in deviations of the feature.
 SURPRISE, LEAP = 3.5, 4.0  # Spikes of the error, and of the change.
 HOLD = 4  # A slow sensor holds its value for up to this many steps, and then leaps.
 CERTAIN = 8  # An error times its spike. An ant's drop from its starting pose reaches 6.
 
-
-@dataclass(frozen=True)
-class Breaks:
-    """Steps, by the number of their episode."""
-
-    jumps: dict[int, list[int]]
-    """The next observation cannot have come from the observation."""
-    mismatches: dict[int, list[int]]
-    """The next observation is not the following row's."""
-
-    @property
-    def steps(self) -> dict[int, list[int]]:
-        """Of either kind."""
-        episodes = sorted({*self.jumps, *self.mismatches})
-        return {i: sorted({*self.jumps.get(i, []), *self.mismatches.get(i, [])}) for i in episodes}
+Steps = set[tuple[int, int]]
+"""Each as the place of its episode in the list, and its own in the episode."""
 
 
-def find_breaks(episodes: Sequence[Episode]) -> Breaks:
-    size = block_size(episodes)
-    given = blocks((e.next_observations[: len(e) - 1] for e in episodes), size)
-    following = blocks((e.observations[1:] for e in episodes), size)
-    differs = [_differ(*pair) for pair in zip(given, following, strict=True)]
-    mismatches = places(_rows(differs), [len(episode) - 1 for episode in episodes])
+def find_breaks(episodes: Sequence[Episode]) -> tuple[Steps, Steps]:
+    """Where the next observation cannot have followed, and where it is not the following row's."""
+    differs = [_differ(*pair) for pair in inner_steps(episodes, slice(1, None))]
+    mismatches = _places(differs, [len(episode) - 1 for episode in episodes])
+    if (dynamics := _fitted(episodes)) is None:
+        return set(), mismatches
+    beside, after = (
+        sum(map(width, column(episodes[:1], "actions"))),
+        column(episodes, "next_observations"),
+    )
+    before = blocks([e.observations[: len(e.next_observations)] for e in episodes], beside)
+    jumped = [dynamics.jumps(*pair) for pair in zip(before, blocks(after, beside), strict=True)]
+    return _places(jumped, [*map(len, after)]), mismatches
 
-    if (dynamics := _Dynamics.of(episodes)) is None:
-        return Breaks({}, mismatches)
-    before = blocks((e.observations[: e.num_transitions] for e in episodes), size)
-    after = blocks((e.next_observations for e in episodes), size)
-    jumped = _rows([dynamics.jumps(*pair) for pair in zip(before, after, strict=True)])
-    return Breaks(places(jumped, [episode.num_transitions for episode in episodes]), mismatches)
+
+def inner_steps(episodes: Sequence[Episode], *rows: slice) -> Iterator[tuple[np.ndarray, ...]]:
+    """Blocks of the next observations of all but last steps, beside these rows of observations."""
+    longer = [episode for episode in episodes if len(episode) > 1]
+    given = blocks([e.next_observations[: len(e) - 1] for e in longer])
+    return zip(
+        given, *(blocks([e.observations[each] for e in longer]) for each in rows), strict=True
+    )
 
 
 def _differ(given: np.ndarray, following: np.ndarray) -> np.ndarray:
@@ -62,29 +56,29 @@ def _differ(given: np.ndarray, following: np.ndarray) -> np.ndarray:
     return differs
 
 
-def _rows(flags: list[np.ndarray]) -> np.ndarray:
-    return np.flatnonzero(np.concatenate(flags)) if flags else np.zeros(0, int)
+def _places(flags: list[np.ndarray], lengths: list[int]) -> Steps:
+    rows, stops = np.flatnonzero(np.concatenate([[False], *flags])) - 1, np.cumsum(lengths)
+    episodes = np.searchsorted(stops, rows, side="right")
+    return set(zip(episodes.tolist(), (rows - (stops - lengths)[episodes]).tolist(), strict=True))
+
+
+def _fitted(episodes: Sequence[Episode]) -> "_Dynamics | None":
+    if width(episodes[0].observations) > MOST_WIDTH:
+        return None
+    some = sample(episodes)
+    before = as_rows(np.concatenate([e.observations[: e.num_transitions] for e in some]))
+    after = as_rows(np.concatenate([e.next_observations for e in some]))
+    finite = np.isfinite(before).all(axis=1) & np.isfinite(after).all(axis=1)
+    before, after = before[finite].astype(float), after[finite].astype(float)
+    if len(before) < LEAST_STEPS or len(before) < 10 * len(columns := varying_columns(before)):
+        return None
+    if not (before[:, columns] % 1).any():  # On a grid, every move is a leap.
+        return None
+    return dynamics if len((dynamics := _Dynamics(before, after, columns)).watched) else None
 
 
 class _Dynamics:
     """Predicts each feature's change from the state and the other features' changes."""
-
-    @classmethod
-    def of(cls, episodes: Sequence[Episode]) -> "_Dynamics | None":
-        if width(episodes[0].observations) > MOST_WIDTH:
-            return None
-        some = sample(episodes, SAMPLE)
-        before = as_rows(np.concatenate([e.observations[: e.num_transitions] for e in some]))
-        after = as_rows(np.concatenate([e.next_observations for e in some]))
-        finite = np.isfinite(before).all(axis=1) & np.isfinite(after).all(axis=1)
-        before, after = before[finite].astype(float), after[finite].astype(float)
-        if len(before) < LEAST_STEPS or not len(columns := varying_columns(before)):
-            return None
-        on_a_grid = not (before[:, columns] % 1).any()  # There, every move is a leap.
-        if on_a_grid or len(before) < 10 * len(columns):
-            return None
-        dynamics = cls(before, after, columns)
-        return dynamics if len(dynamics.watched) else None
 
     def __init__(self, before: np.ndarray, after: np.ndarray, columns: np.ndarray) -> None:
         self.columns, size = columns, len(columns)

@@ -1,1 +1,1 @@
-"""From a reader's tree to episodes, whatever container it came from."""
+"""The third stage: from named columns to stretches of steps, and from those to episodes."""

@@ -1,90 +1,58 @@
-"""What the fields' leading axes are: none for a step, time, or time with episodes or envs."""
+"""Takes fields apart along their leading axes, into stretches of consecutive steps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from imitation.demos.episodes import Recording
-from imitation.demos.keys import Demos, Role
-from imitation.demos.layouts.fields import Fields
-from imitation.demos.layouts.padding import count_padding, without_leading_padding, without_padding
-from imitation.demos.layouts.replay import Ring, filled_rows
-from imitation.demos.layouts.stretch import FLAGS, Columns
+from imitation.demos.columns.fields import Fields, leading_axes
+from imitation.demos.columns.names import FLAGS
+from imitation.demos.columns.search import Found
+from imitation.demos.keys import DemoKeys
+from imitation.demos.layouts.collectors import untangled
+from imitation.demos.layouts.replay import filled_rows
+from imitation.demos.layouts.stretch import Columns, Stretch
 from imitation.demos.readers.source import Unreadable
 
-SCALARS: tuple[Role, ...] = ("rewards", *FLAGS, "continues", "starts")
 MAY_MISFIT = ("continues", "starts", "lengths", "episode_ids", "step_numbers")
 CORNER = 64  # Rows and columns, from which the direction of time is judged.
 LEAST_JUDGED = 16
 
-Stretches = Iterator[tuple[Columns, bool]]
-"""Consecutive steps, and whether they are known to be a whole episode."""
+
+def stretches(found: Found, keys: DemoKeys, note: Callable[[str], None]) -> Iterator[Stretch]:
+    labels = {role: values.name for role, values in found.fields.items()}
+    rings = filled_rows(found.holder, found.fields, keys, note)
+    for fields in rings or [found.fields]:
+        observations, layout = fields["observations"], keys.layout
+        if layout is None and leading_axes(found.fields) == 2:
+            layout = "parallel" if rings or _is_time_first(fields) else "episodes"
+        if layout in (None, "steps") or len(observations.shape) < 2:
+            columns = (
+                untangled(_by_step(fields), found.holder, note) if not rings else _by_step(fields)
+            )
+            yield Stretch(columns, labels, found.is_episode, note)
+        elif layout == "parallel" and not observations.is_ragged:
+            note("axes (time, env)")
+            for columns, is_episode in _envs(fields):
+                yield Stretch(columns, labels, found.is_episode or is_episode, note)
+        else:
+            note("axes (episode, time)")
+            yield from (Stretch(columns, labels, True, note) for columns in _episodes(fields, note))
 
 
-def leading_axes(fields: Fields) -> int:
-    observations, lengths = fields["observations"], fields.get("lengths")
-    shape, dtype = observations.shape, observations.dtype
-    if observations.is_ragged:
-        return 2
-    if lengths and len(shape) > 2 and lengths.shape[:1] == shape[:1] and not lengths.is_ragged:
-        return 2 if np.max(lengths.first, initial=0) <= shape[1] else 1
-    by_scalars = [_shared(fields[role].shape, shape) for role in SCALARS if role in fields]
-    if (actions := fields.get("actions")) is None:
-        own_axes = 3 if dtype == np.uint8 and len(shape) > 2 else 1  # An image, or a vector.
-        return max(by_scalars, default=min(2, max(0, len(shape) - own_axes)))
-    if "rewards" in fields and "next_observations" in fields:  # A step may hold the next n rewards.
-        by_scalars[0] = min(by_scalars[0], _shared(fields["rewards"].shape, actions.shape))
-    may_be_scalar = dtype.kind in "iu" and dtype != np.uint8
-    by_actions = _shared(actions.shape, shape if may_be_scalar else shape[:-1])
-    # A vector of actions may happen to be as long as an axis of the observation.
-    by_actions -= "rewards" in fields and by_actions == len(actions.shape)
-    # Actions and rewards that agree show time even if the observations have rows missing or spare.
-    agree = "rewards" in fields and fields["rewards"].shape[:1] == actions.shape[:1] > (1,)
-    return max([int(agree and len(shape) > 1), by_actions, *by_scalars])
+def time_runs_down(states: np.ndarray) -> bool:
+    """Some feature changes little from step to step, but none from episode to episode."""
 
+    def roughness(axis: int) -> float:
+        """1 for independent rows."""
+        spread = 2 * states.var(axis=axis).mean(axis=0)
+        steps = np.square(np.diff(states, axis=axis)).mean(axis=(0, 1))
+        judged = (spread > 0) & (states.shape[axis] >= LEAST_JUDGED)
+        return float(np.min(steps / spread, initial=1, where=judged))
 
-def _shared(shape: tuple[int, ...], observed: tuple[int, ...]) -> int:
-    """How many leading axes a field has in common with the observations, which may have T + 1."""
-    count = 0
-    for own, theirs in list(zip(shape, observed, strict=False))[:2]:
-        if theirs - own not in (0, 1):
-            break
-        count += 1
-    while count and shape[count - 1] == 1 and (observed[count - 1] == 1 or count == len(observed)):
-        count -= 1
-    return count
-
-
-def stretches(fields: Fields, keys: Demos, rings: list[Ring], recording: Recording) -> Stretches:
-    shape = fields["observations"].shape
-    if not rings or not shape or fields["observations"].is_ragged:
-        yield from _by_layout(fields, keys.layout, recording)
-        return
-    recording.note("a replay buffer's filled rows")
-    layout = keys.layout or ("parallel" if leading_axes(fields) == 2 else "steps")
-    for filled in filled_rows(fields, rings):
-        yield from _by_layout(filled, layout, recording)
-
-
-def _by_layout(fields: Fields, layout: str | None, recording: Recording) -> Stretches:
-    shape = fields["observations"].shape
-    if layout is None and leading_axes(fields) == 2:
-        layout = "parallel" if _is_time_first(fields) else "episodes"
-    if layout in (None, "steps") or len(shape) < 2:
-        yield _by_step(fields), False
-    elif layout == "parallel" and not fields["observations"].is_ragged:
-        recording.note("axes (time, env)")
-        wide = {r: v for r, v in fields.items() if v.shape[1:2] == shape[1:2] and not v.is_ragged}
-        for env in range(shape[1]):
-            columns = _by_step({role: values[:, env] for role, values in wide.items()})
-            own: Columns = {r: v for r, v in columns.items() if r in ("observations", "actions")}
-            if "lengths" in fields and fields["lengths"].shape == shape[1:2]:
-                own["lengths"] = fields["lengths"][env].by_step()
-            padding = count_padding(own)
-            yield without_padding(columns, padding), bool(padding or "lengths" in own)
-    else:
-        recording.note("axes (episode, time)")
-        yield from _episodes(fields, recording)
+    states = states.reshape(*states.shape[:2], -1)[..., :CORNER].astype(float)
+    with np.errstate(all="ignore"):
+        is_continuous = bool((states % 1).any())
+        return states.shape[1] > 1 and is_continuous and roughness(0) < 0.4 * roughness(1)
 
 
 def _by_step(fields: Fields) -> Columns:
@@ -102,39 +70,37 @@ def _is_time_first(fields: Fields) -> bool:
         return shape[0] != shape[1] and fields["lengths"].shape[:1] == shape[1:2]
     if others is not None and others.shape[:2] != shape[:2]:  # The axis with T + 1 is time.
         return others.shape[:1] != shape[:1]
-    corner = np.asarray(observations.first)[:CORNER, :CORNER]
-    following = fields.get("next_observations")
-    if following is not None and following.shape == shape and not following.is_ragged:
-        reached = np.asarray(following.first)[:CORNER, :CORNER]
-        down, across = reached[:-1] == corner[1:], reached[:, :-1] == corner[:, 1:]
-        return bool(down.mean() > across.mean())
-    for role in [role for role in FLAGS if role in fields and fields[role].shape[:2] == shape[:2]]:
-        flags = np.asarray(fields[role].first)
-        if not fields[role].is_ragged and flags[-1].all() != flags[:, -1].all():
+    grids = {
+        role: np.asarray(values.first)
+        for role, values in fields.items()
+        if values.shape[:2] == shape[:2] and not values.is_ragged
+    }
+    corner = grids["observations"][:CORNER, :CORNER]
+    if "next_observations" in grids and fields["next_observations"].shape == shape:
+        reached = grids["next_observations"][:CORNER, :CORNER]
+        return bool((reached[:-1] == corner[1:]).mean() > (reached[:, :-1] == corner[:, 1:]).mean())
+    for flags in [grids[role] for role in FLAGS if role in grids]:
+        if flags[-1].all() != flags[:, -1].all():
             return bool(flags[-1].all())
     return shape[0] > shape[1] and time_runs_down(corner)
 
 
-def time_runs_down(states: np.ndarray) -> bool:
-    """Some feature changes little from step to step, but none from episode to episode."""
-
-    def roughness(axis: int) -> float:
-        """1 for independent rows."""
-        spread = 2 * states.var(axis=axis).mean(axis=0)
-        steps = np.square(np.diff(states, axis=axis)).mean(axis=(0, 1))
-        judged = (spread > 0) & (states.shape[axis] >= LEAST_JUDGED)
-        return float(np.min(steps / spread, initial=1, where=judged))
-
-    states = states.reshape(*states.shape[:2], -1)[..., :CORNER].astype(float)
-    with np.errstate(all="ignore"):
-        return (
-            states.shape[1] > 1 and bool((states % 1).any()) and roughness(0) < 0.4 * roughness(1)
-        )
+def _envs(fields: Fields) -> Iterator[tuple[Columns, bool]]:
+    """Each env's steps, and whether padding shows them to be one episode."""
+    envs, lengths = fields["observations"].shape[1:2], fields.get("lengths")
+    wide = {role: v for role, v in fields.items() if v.shape[1:2] == envs and not v.is_ragged}
+    for env in range(*envs):
+        columns = _by_step({role: values[:, env] for role, values in wide.items()})
+        own: Columns = {r: v for r, v in columns.items() if r in ("observations", "actions")}
+        if lengths and lengths.shape == envs:
+            own["lengths"] = lengths[env].by_step()
+        padding = _count_padding(own)
+        yield _shortened(columns, padding), bool(padding or "lengths" in own)
 
 
-def _episodes(fields: Fields, recording: Recording) -> Stretches:
+def _episodes(fields: Fields, note: Callable[[str], None]) -> Iterator[Columns]:
     count = fields["observations"].shape[0]
-    fitting = {role: values for role, values in fields.items() if values.lengths == {count}}
+    fitting = {role: values for role, values in fields.items() if values.shape[:1] == (count,)}
     for role in fields.keys() - fitting.keys() - set(MAY_MISFIT):
         raise Unreadable(
             f"{fields[role].name} has shape {fields[role].shape}, for {count} episodes. Leave it "
@@ -142,8 +108,44 @@ def _episodes(fields: Fields, recording: Recording) -> Stretches:
         )
     for index in range(count):
         columns = _by_step({role: values[index] for role, values in fitting.items()})
-        if not fields["observations"].is_ragged and (padding := count_padding(columns)):
-            recording.note("padding removed")
-            columns = without_padding(columns, padding)
-        columns = without_leading_padding(columns)
-        yield {role: v for role, v in columns.items() if role not in ("lengths", "continues")}, True
+        if not fields["observations"].is_ragged and (padding := _count_padding(columns)):
+            note("padding removed")
+            columns = _shortened(columns, padding)
+        columns.pop("lengths", None)
+        # Sequence models pad on the left, and say so by a mask.
+        if (mask := columns.pop("continues", None)) is not None and mask.size > 1:
+            start = int(np.argmax(mask.ravel() != 0))
+            columns = {role: v[start:] if len(v) >= mask.size else v for role, v in columns.items()}
+        yield columns
+
+
+def _count_padding(columns: Columns) -> int:
+    """How many rows fill a short episode up to the longest."""
+    observations = columns["observations"]
+    steps = len(columns.get("actions", columns.get("rewards", observations)))
+    if "lengths" in columns and columns["lengths"].size == 1:
+        if not 0 <= (length := columns["lengths"].item()) <= len(observations):
+            raise Unreadable(f"an episode of {steps} rows has length {length}. Mend its lengths.")
+        return max(0, steps - int(length))
+    for used in _rows_in_use(columns, steps) if 1 < steps <= len(observations) else ():
+        if not used[-1]:
+            return steps - (int(np.flatnonzero(used)[-1]) + 1 if used.any() else 0)
+    return 0
+
+
+def _rows_in_use(columns: Columns, steps: int) -> Iterator[np.ndarray]:
+    """By each way of padding: with a mask, with 0 or NaN, or with a flagged last step again."""
+    if "continues" in columns and columns["continues"].size == steps:
+        yield columns["continues"].ravel() != 0
+    arrays = [columns[role][-steps:] for role in ("observations", "actions") if role in columns]
+    plain = arrays[0].ndim > 1 and all(array.size and not array.dtype.names for array in arrays)
+    if plain and not any(np.nan_to_num(array[-1]).any() for array in arrays):
+        yield np.any([np.nan_to_num(a.reshape(steps, -1)).any(axis=1) for a in arrays], axis=0)
+    flags = columns.get("dones", columns.get("terminations"))
+    if flags is not None and flags.size == steps and np.array_equal(*arrays[0][-2:]):
+        yield np.append(True, flags.ravel()[:-1].cumsum() == 0)
+
+
+def _shortened(columns: Columns, padding: int) -> Columns:
+    least = max(2, len(columns["observations"]) - 1)  # Shorter fields describe the whole episode.
+    return {role: v[: len(v) - padding] if len(v) >= least else v for role, v in columns.items()}

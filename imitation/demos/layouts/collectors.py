@@ -5,23 +5,25 @@ next n rewards, and the observation and the flag of n steps later, or else of it
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from imitation.data.nested import as_rows
-from imitation.demos.layouts.stretch import FLAGS, Columns, row_type
+from imitation.demos.columns.names import FLAGS
+from imitation.demos.layouts.stretch import Columns, row_type
+from imitation.demos.readers.source import Node
 
 MARKS = {"episode_ids", "step_numbers", "starts", "lengths", "continues", "has_next_observation"}
 BYTES_A_BLOCK = 2**20
 PIECES_TRIED = 2**14  # A shuffled file has as many pieces as rows, so the first few decide.
 
 
-def untangled(columns: Columns, is_collected: bool, note: Callable[[str], None]) -> Columns:
-    """Single steps in the order of their episodes. `is_collected` says who wrote them."""
+def untangled(columns: Columns, holder: Mapping[str, Node], note: Callable[[str], None]) -> Columns:
+    """Single steps in the order of their episodes."""
     states, reached = columns["observations"], columns.get("next_observations")
     steps = len(states)
-    if reached is None or steps < 2 or MARKS & columns.keys():
+    if reached is None or steps < 2 or MARKS & columns.keys() or "format_version" in holder:
         return columns
     if row_type(states) != row_type(reached) or any(len(v) != steps for v in columns.values()):
         return columns
@@ -41,7 +43,7 @@ def untangled(columns: Columns, is_collected: bool, note: Callable[[str], None])
     firsts = np.append(0, lasts[:-1] + 1)
     for count in (PIECES_TRIED, len(lasts)):
         owners, in_turn = _owners(states, reached, firsts[:count], lasts[:count], ended)
-        if not (in_turn or is_collected):
+        if not (in_turn or "collect_iter" in holder):  # A key of DI-engine's.
             return columns
     note("the interleaved steps of several envs, joined into episodes")
     # Finished episodes come first, so that demos.episodes takes whole ones.

@@ -1,4 +1,4 @@
-"""Cuts a stretch of steps into episodes."""
+"""Finds where a stretch's episodes stop and whether the env ended them, and cuts them out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,40 +6,102 @@ from itertools import pairwise
 
 import numpy as np
 
+from imitation.demos.columns.names import FLAGS, VECTORS
 from imitation.demos.episodes import Episode, Recording
-from imitation.demos.keys import Demos
-from imitation.demos.layouts.boundaries import find_stops, find_terminations
-from imitation.demos.layouts.stretch import FLAGS, VECTORS, Stretch
+from imitation.demos.keys import DemoKeys, Role
+from imitation.demos.layouts.stretch import Columns, Stretch
 from imitation.demos.readers.source import Unreadable
 
 
-def cut(stretch: Stretch, is_episode: bool, keys: Demos, recording: Recording) -> None:
-    """Add its episodes to the recording. `is_episode` says that the file's structure bounds it."""
+def cut(stretch: Stretch, keys: DemoKeys, recording: Recording) -> None:
+    """Add its episodes to the recording."""
     if stretch.steps == 0:
         return
-    marked = find_stops(stretch, is_episode)
+    marked = _marked_stops(stretch) or _listed_stops(stretch)
     given = _given_stops(keys.episode_length, stretch.steps)
     stops = np.unique(np.concatenate([*marked.values(), given, [0, stretch.steps]]))[1:]
-    terminated = find_terminations(stretch, stops)
-    episodes = list(_episodes(stretch, stops, terminated))
+    episodes = list(_episodes(stretch, stops))
     if _continues(stretch, recording):
         episodes[0] = _joined(recording.episodes.pop(), episodes[0])
-        recording.unfinished = [n for n in recording.unfinished if n < len(recording.episodes)]
+        recording.unfinished.discard(len(recording.episodes))
     recording.episodes += episodes
 
-    recording.has_boundaries &= bool(marked or is_episode or keys.episode_length)
-    recording.has_endings |= terminated is not None
-    flags = [role for role in FLAGS if role in marked]
-    could_flag = "truncations" in stretch.columns or "dones" in stretch.columns or len(marked) == 1
-    if flags and could_flag and not is_episode:
-        first = len(recording.episodes) - len(stops)
-        unflagged = stops > max(marked[role][-1] for role in flags)
-        recording.unfinished += (first + np.flatnonzero(unflagged)).tolist()
-    if flags:
-        recording.flags_key = stretch.labels[flags[0]]
+    recording.has_boundaries &= bool(marked or stretch.is_episode or keys.episode_length)
     for role in (*VECTORS, "rewards", *FLAGS, *marked):
-        if role in stretch.columns or role in marked:
+        if role in stretch.labels and (role in stretch.columns or role in marked):
             recording.note(f"{role}: {stretch.labels[role]}")
+    recording.flags |= {role: stretch.labels[role] for role in FLAGS if role in stretch.columns}
+    raised = [marked[role][-1] for role in FLAGS if role in marked]
+    could_flag = "truncations" in stretch.columns or "dones" in stretch.columns or len(marked) == 1
+    if raised and could_flag and not stretch.is_episode:
+        # Only steps that had to be joined into episodes, with no ids, leave several open.
+        unflagged = np.count_nonzero(stops > max(raised))
+        is_joined = "episode_ids" in marked.keys() - stretch.labels.keys()
+        count = len(recording.episodes)
+        recording.unfinished.update(
+            range(count - (unflagged if is_joined else unflagged > 0), count)
+        )
+
+
+def _marked_stops(stretch: Stretch) -> Columns:
+    """For each field that marks any, the numbers of steps up to the ends that it marks."""
+    found: Columns = {}
+    ids, counter = stretch.per_step("episode_ids"), stretch.per_step("step_numbers")
+    if ids is not None:
+        found["episode_ids"] = np.flatnonzero(ids[1:] != ids[:-1]) + 1
+    if counter is not None and len(falls := np.flatnonzero(counter[1:] < counter[:-1]) + 1):
+        found["step_numbers"] = falls
+    if len(stretch.final_stops):
+        found["actions"] = stretch.final_stops
+    for role in FLAGS:
+        if (flags := stretch.per_step(role)) is None or not len(raised := flags.nonzero()[0] + 1):
+            continue
+        # Within a known episode, a flag that stays up marks success, and not further ends.
+        if not ((stretch.is_episode or ids is not None) and 1 in raised[1:] - raised[:-1]):
+            found[role] = raised
+    if (starts := stretch.per_step("starts")) is not None and np.isin(starts, (0, 1)).all():
+        found["starts"] = np.flatnonzero(starts)
+    return found
+
+
+def _listed_stops(stretch: Stretch) -> Columns:
+    """From one number an episode: its length, its first row, or its last."""
+    roles: tuple[Role, ...] = ("lengths", "starts", "dones")
+    steps = stretch.steps
+    for role in roles:
+        values = stretch.columns.get(role)
+        if values is None or values.dtype == bool or (role == "dones" and len(values) == steps):
+            continue
+        if not ((values >= 0) & (values <= steps + len(values))).all():
+            continue
+        stops = values.astype(int)
+        if role == "lengths":  # They may count each episode's last observation.
+            stops = np.cumsum(stops - (stops.sum() == steps + len(stops)))
+        elif role == "dones" and stops[-1:].tolist() == [steps - 1]:
+            stops = stops + 1
+        complete = role == "starts" or stops[-1:].tolist() == [steps]
+        if complete and (np.diff(stops) >= 0).all() and stops.max(initial=0) <= steps:
+            if role == "dones":
+                del stretch.columns[role]  # Row numbers say nothing of why episodes end.
+            return {role: stops}
+    return {}
+
+
+def _terminations(stretch: Stretch, stops: np.ndarray) -> np.ndarray:
+    ends: Columns = {}
+    for role in [role for role in FLAGS if role in stretch.columns]:
+        flags = stretch.columns[role] != 0
+        if len(flags) == stretch.steps:
+            ends[role] = flags[stops - 1]
+        elif len(flags) == len(stretch.observations) == stretch.steps + len(stops):
+            ends[role] = flags[stops + np.arange(len(stops))]
+        elif len(flags) == len(stops):
+            ends[role] = flags
+        else:
+            raise stretch.misfit(role, f"{stretch.steps} rows, one a step, or one an episode")
+    never = np.zeros(len(stops), bool)
+    done = ends.get("dones", never) & ~ends.get("truncations", never)
+    return ends.get("terminations", done)
 
 
 def _continues(stretch: Stretch, recording: Recording) -> bool:
@@ -78,9 +140,8 @@ def _given_stops(lengths: int | Sequence[int] | None, steps: int) -> np.ndarray:
     return np.cumsum(lengths)
 
 
-def _episodes(
-    stretch: Stretch, stops: np.ndarray, terminated: np.ndarray | None
-) -> Iterator[Episode]:
+def _episodes(stretch: Stretch, stops: np.ndarray) -> Iterator[Episode]:
+    terminated = _terminations(stretch, stops)
     observations, columns = stretch.observations, stretch.columns
     extra = len(observations) - stretch.steps
     if extra not in (0, 1, len(stops)):
@@ -92,17 +153,17 @@ def _episodes(
         stretch.note("T + 1 observations")
     # One extra row after several episodes may be the reset that followed the last.
     each_has_last, known = extra == len(stops), columns.get("has_next_observation")
-    for index, (start, stop) in enumerate(pairwise([0, *stops.tolist()])):
-        own = observations[start + index * each_has_last : stop + (index + 1) * each_has_last]
-        reached = own[1:]
-        if "next_observations" in columns:
-            reached = columns["next_observations"][
-                start : stop - (known is not None and not known[stop - 1])
-            ]
+    lacking = np.zeros(len(stops), bool) if known is None else known[stops - 1] == 0
+    actions, rewards = columns.get("actions"), columns.get("rewards")
+    reached = columns.get("next_observations")
+    ends = zip(pairwise([0, *stops.tolist()]), lacking.tolist(), terminated.tolist(), strict=True)
+    for index, ((start, stop), lacks_last, is_terminated) in enumerate(ends):
+        shift = index * each_has_last
+        following = slice(start + shift + 1, stop + shift + each_has_last)
         yield Episode(
-            own[: stop - start],
-            columns["actions"][start:stop] if "actions" in columns else None,
-            columns["rewards"][start:stop] if "rewards" in columns else None,
-            reached,
-            terminated is not None and bool(terminated[index]),
+            observations[start + shift : stop + shift],
+            None if actions is None else actions[start:stop],
+            None if rewards is None else rewards[start:stop],
+            observations[following] if reached is None else reached[start : stop - lacks_last],
+            is_terminated,
         )

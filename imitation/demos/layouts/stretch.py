@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from imitation.demos.columns.names import FLAGS, VECTORS
 from imitation.demos.keys import Role
 from imitation.demos.readers.source import Unreadable
 
 Columns = dict[Role, np.ndarray]
-FLAGS: tuple[Role, ...] = ("terminations", "truncations", "dones")
-VECTORS: tuple[Role, ...] = ("observations", "next_observations", "actions")
 OF_EVERY_STEP: tuple[Role, ...] = (*VECTORS[1:], "rewards", "has_next_observation")
 
 
@@ -17,9 +16,15 @@ class Stretch:
     """Only the observations may have more rows than `steps`, and marks of ends fewer."""
 
     def __init__(
-        self, columns: Columns, labels: dict[Role, str], note: Callable[[str], None]
+        self,
+        columns: Columns,
+        labels: dict[Role, str],
+        is_episode: bool,
+        note: Callable[[str], None],
     ) -> None:
         self.columns, self.labels, self.note = dict(columns), dict(labels), note
+        self.is_episode = is_episode
+        """The file's structure bounds it."""
         self._flatten_scalars()
         self._read_continues_as_dones()
         self.steps = self._count_steps()
@@ -47,8 +52,8 @@ class Stretch:
         for role in [role for role in self.columns if role not in VECTORS]:
             values = self.columns[role]
             if values.dtype.names is None and values.size == len(values):
-                values = values.reshape(-1)
-                self.columns[role] = np.nan_to_num(values) if role in FLAGS else values
+                has_gaps = role in FLAGS and values.dtype.kind == "f"
+                self.columns[role] = (np.nan_to_num(values) if has_gaps else values).reshape(-1)
             elif role in ("rewards", *FLAGS):
                 raise self.misfit(role, "one number a step")
             else:
@@ -56,11 +61,8 @@ class Stretch:
 
     def _read_continues_as_dones(self) -> None:
         mask = self.columns.pop("continues", None)
-        if (
-            mask is None
-            or "dones" in self.columns
-            or len(self.observations) - len(mask) not in (0, 1)
-        ):
+        fits = mask is not None and len(self.observations) - len(mask) in (0, 1)
+        if mask is None or not fits or "dones" in self.columns:
             return
         if np.isin(mask, (0, 1)).all() and 2 * mask.sum() > len(mask):
             self.columns["dones"] = mask == 0

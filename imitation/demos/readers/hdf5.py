@@ -4,33 +4,56 @@ import math
 from functools import partial
 from typing import IO, Any
 
-from imitation.demos.readers.source import Lazy, Node, Source, Unreadable, check_depth
+from imitation.demos.readers import matlab
+from imitation.demos.readers.source import Lazy, Node, Source, Unreadable, check_depth, size_of
 from imitation.errors import import_extra
 
 MAGIC = b"\x89HDF\r\n\x1a\n"
 BYTES_A_GROUP = 10_000  # Links can make a small file a vast tree, so each visit costs.
 
 
+def is_hdf5(file: IO[bytes]) -> bool:
+    """A user block of any content may come first, of 512 bytes times a power of two."""
+    size, found = size_of(file), False
+    for offset in (0, *(2**power for power in range(9, size.bit_length()))):
+        file.seek(offset)
+        found = found or file.read(len(MAGIC)) == MAGIC
+    file.seek(0)
+    return found
+
+
 def read(file: IO[bytes], where: str, source: Source) -> Node:
     h5py = import_extra("h5py", "hdf5", "Reading HDF5")
-    source.saw("HDF5")
+    is_matlab = file.read(10) == b"MATLAB 7.3"
+    source.saw("MATLAB" if is_matlab else "HDF5")
 
-    def entry(parent: Any, name: str, depth: int) -> Node:
-        if isinstance(parent.get(name, getlink=True), h5py.ExternalLink):
+    def entry(parent: Any, name: Any, depth: int) -> Node:
+        """`name` may be a reference, by which MATLAB stores cells and arrays of structs."""
+        if isinstance(name, str) and isinstance(parent.get(name, getlink=True), h5py.ExternalLink):
             raise _elsewhere(name)
-        item = parent[name]
-        return group(item, depth + 1) if isinstance(item, h5py.Group) else _dataset(item, source)
+        if isinstance(item := parent[name], h5py.Group):
+            return group(item, depth + 1)
+        values = _dataset(item, source)
+        if not is_matlab:
+            return values.tolist() if item.dtype.hasobject and item.shape else values
+        if item.attrs.get("MATLAB_class") == b"char" or "MATLAB_empty" in item.attrs:
+            return None
+        if h5py.check_ref_dtype(item.dtype):
+            check_depth(depth)
+            source.spend(BYTES_A_GROUP * values.size)
+            return [entry(item.file, each, depth + 1) for each in values.ravel()]
+        return values.T.squeeze()
 
     def group(item: Any, depth: int) -> Lazy:
         check_depth(depth)
         source.spend(BYTES_A_GROUP)
-        attributes = {name: partial(_number, item.attrs, name) for name in item.attrs}
-        entries = {name: partial(entry, item, name, depth) for name in item}
         # tianshou keeps a buffer's size in attributes. Others may be named like a field.
-        sizes = {name: read for name, read in attributes.items() if name.startswith("_")}
-        return Lazy(where, sizes | entries)
+        sizes = {name: partial(_number, item.attrs, name) for name in item.attrs if name[:1] == "_"}
+        names = [name for name in item if not (is_matlab and name.startswith("#"))]
+        return Lazy(where, sizes | {name: partial(entry, item, name, depth) for name in names})
 
-    return group(source.enter_context(h5py.File(file, "r")), 0)
+    root = group(source.enter_context(h5py.File(file, "r")), 0)
+    return matlab.tidied(root) if is_matlab else root
 
 
 def _number(attributes: Any, name: str) -> Node:
@@ -44,8 +67,7 @@ def _dataset(item: Any, source: Source) -> Node:
     if item.shape is None:
         return None
     source.spend(math.prod(filter(None, item.shape)) * item.dtype.itemsize)
-    values = item[()]
-    return values.tolist() if item.dtype.hasobject and item.shape else values
+    return item[()]
 
 
 def _elsewhere(name: str) -> Unreadable:

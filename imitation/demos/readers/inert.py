@@ -51,9 +51,11 @@ class InertUnpickler(pickle._Unpickler):
     read: Callable[[int], bytes]
     pop_mark: Callable[[], list[Any]]
 
-    def __init__(self, file: IO[bytes], size: int, on_build: Callable[[Record], None]) -> None:
+    def __init__(
+        self, file: IO[bytes], size: int, on_build: Callable[[Record], object] = id
+    ) -> None:
         super().__init__(file, encoding="latin1")  # Python 2 kept arrays in strings.
-        self.on_build = on_build
+        self.on_build, self.stored = on_build, list[Any]()
         if not isinstance(file, io.BytesIO):  # A real file allocates all that is asked for.
             self._file_read = lambda count: file.read(min(count, size))
 
@@ -64,6 +66,7 @@ class InertUnpickler(pickle._Unpickler):
         self.stack.append(Name("", f"extension {code}"))
 
     def persistent_load(self, key: Any) -> Record:
+        self.stored.append(key)
         return Record(STORED, key)
 
     def _instantiate(self, callee: Any, arguments: Any) -> None:

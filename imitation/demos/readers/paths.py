@@ -7,8 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from imitation.demos.readers import arrow, minari
-from imitation.demos.readers.files import read_file
-from imitation.demos.readers.listing import is_data, tree_of
+from imitation.demos.readers.files import is_data, read_file, tree_of
 from imitation.demos.readers.source import Node, Source, Unreadable, blaming
 from imitation.errors import ImitationError
 
@@ -29,14 +28,14 @@ def locate(path: Path) -> Path:
 def read_path(path: Path, source: Source) -> Node:
     if path.is_file():
         return read_file(path, source)
-    with blaming(str(path), Exception):
+    with blaming(str(path)):
         found = _matches(path) if not path.exists() else [path]
         if len(found) == 1:
             return (_read_folder if found[0].is_dir() else read_path)(found[0], source)
         source.saw("pattern")
         root = Path(os.path.commonpath(found))
         readers = {each.relative_to(root): partial(read_path, each, source) for each in found}
-        return tree_of(str(root), dict(readers.items()))
+        return tree_of(str(root), readers)
 
 
 def _matches(pattern: Path) -> list[Path]:
@@ -55,13 +54,13 @@ def _read_folder(folder: Path, source: Source) -> Node:
     if (folder / "summary.json").is_file() and (folder / "policy.safetensors").is_file():
         raise Unreadable(f"it holds a run. Use `imitate record run={folder} out=FILE`.")
     source.saw("folder")
-    readers = {
-        Path(entry.name): partial(read_path, entry, source)
-        for entry in folder.iterdir()
-        if is_data(Path(entry.name))
-        and (
-            entry.is_file()
-            or (entry.is_dir() and not folder.resolve().is_relative_to(entry.resolve()))
-        )
-    }
-    return tree_of(str(folder), dict(readers.items()))
+    entries = filter(_holds_data, folder.iterdir())
+    return tree_of(str(folder), {Path(e.name): partial(read_path, e, source) for e in entries})
+
+
+def _holds_data(path: Path) -> bool:
+    """A folder of videos does not, whatever its name. Links back up the tree are not followed."""
+    if not is_data(Path(path.name)) or not path.is_dir():
+        return is_data(Path(path.name)) and path.is_file()
+    leads_back = any(parent.resolve().is_relative_to(path.resolve()) for parent in path.parents)
+    return not leads_back and any(map(_holds_data, path.iterdir()))

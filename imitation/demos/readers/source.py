@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
 
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.errors import ImitationError, one_line
 
 MOST_BYTES = 16e9
@@ -21,13 +21,19 @@ class Unreadable(Exception):
     """Its message is the cause and the fix. `blaming` adds the file."""
 
 
-class Table(dict[str, Node]):
+class Sheet(dict[str, Node]):
     """Named columns of delimited text, in their order."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.first_text: dict[str, tuple[int, str]] = {}
+        self.faults: dict[str, str] = {}
         """For each column that is not all numbers, the line and the cell that show it."""
+
+
+class Lines(list[Node]):
+    """The values of a text file, with the number of each one's line."""
+
+    def __init__(self) -> None:
+        self.numbers: list[int] = []
 
 
 class Lazy(Mapping[str, Node]):
@@ -38,7 +44,7 @@ class Lazy(Mapping[str, Node]):
 
     def __getitem__(self, key: str) -> Node:
         read = self.readers[key]
-        with blaming(self.where, Exception):
+        with blaming(self.where):
             return read()
 
     def __contains__(self, key: object) -> bool:
@@ -58,7 +64,7 @@ class Folder(Lazy):
 class Source(ExitStack):
     """One reading of a path: its open files, and how much they may still unpack to."""
 
-    def __init__(self, keys: Demos) -> None:
+    def __init__(self, keys: DemoKeys) -> None:
         super().__init__()
         self.keys = keys
         self.containers: dict[str, None] = {}
@@ -80,13 +86,9 @@ class Source(ExitStack):
         self.containers[container] = None
 
 
-def read_to_the_end(file: IO[bytes], read_one: Callable[[int], Node]) -> Node:
-    """A file may have been saved to several times, as once an episode. `read_one` gets its size."""
-    size, nodes = file.seek(0, io.SEEK_END), []
-    file.seek(0)
-    while file.tell() < size:
-        nodes.append(read_one(size))
-    return nodes[0] if len(nodes) == 1 else nodes
+def size_of(file: IO[bytes]) -> int:
+    """Rewinds it too."""
+    return file.seek(0, io.SEEK_END) - file.seek(0)
 
 
 def check_depth(depth: int) -> None:
@@ -95,8 +97,8 @@ def check_depth(depth: int) -> None:
 
 
 @contextmanager
-def blaming(where: str, damage: type[Exception] = Unreadable) -> Iterator[None]:
-    """Decoders fail on damaged input in any way, so around them `damage` is `Exception`."""
+def blaming(where: str) -> Iterator[None]:
+    """Decoders fail on damaged input in any way, so any error becomes one about the file."""
     try:
         yield
     except ImitationError:
@@ -109,7 +111,7 @@ def blaming(where: str, damage: type[Exception] = Unreadable) -> Iterator[None]:
         ) from None
     except PermissionError as error:
         raise ImitationError(f"Cannot read {where}: {error.strerror}. Allow it.") from error
-    except (damage, MemoryError) as error:
+    except Exception as error:
         reason = shown(f"{type(error).__name__}: {error}", 120)
         raise ImitationError(
             f"Cannot read {where}: it is damaged or cut short ({reason}). Copy or save it again."

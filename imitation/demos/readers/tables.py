@@ -1,162 +1,186 @@
-"""Delimited text, a chunk of lines at a time."""
+"""Delimited text. Its first lines show how it was written, and the rest is read in chunks."""
 
+import csv
 import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import IO
 
 import numpy as np
 
-from imitation.demos.readers.dialects import (
-    DELIMITERS,
-    GROUPED,
-    Dialect,
-    Line,
-    find_dialect,
-    is_data,
-    split_lines,
-)
-from imitation.demos.readers.source import Node, Source, Table, Unreadable, shown
+from imitation.demos.readers.cells import LIST, NUMBER, decimal_mark, value_of
+from imitation.demos.readers.source import Node, Sheet, Source, Unreadable, shown
 
 SAMPLE, CHUNK = 2**15, 2**19  # In characters.
-WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
-WORDS |= dict.fromkeys(("", "na", "n/a", "#n/a", "none", "null"), np.nan)
+DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+Rows = dict[int, list[str]]
+"""Cells, by the number of their line."""
 
 
 def read_table(file: IO[str], source: Source) -> Node:
-    """A `Table` if there is a header, else one array."""
-    sample = _whole_rows(file, SAMPLE, least=20)
-    dialect = find_dialect(sample, source.keys)
-    marks = ", decimal commas" if dialect.decimal_comma else ""
-    source.saw(f"text ({DELIMITERS.get(dialect.delimiter, dialect.delimiter)}{marks})")
-    names, table = dialect.header or [str(index) for index in range(dialect.width)], Table()
-    for name, count in Counter(filter(None, names)).items():
+    """A `Sheet` if there is a header, else one array."""
+    keys, chunks = source.keys, _chunks(file)
+    sample = next(chunks, "")
+    given = {"tab": "\t", "space": " "}.get(keys.delimiter or "", keys.delimiter)
+    delimiter = given or max(DELIMITERS, key=lambda each: _covered(_rows(sample, each)))
+    names, data = _header_and_data(_rows(sample, delimiter))
+    mark = {"point": ".", "comma": ","}.get(keys.decimal or "") or decimal_mark(data)
+    source.saw(f"text ({DELIMITERS.get(delimiter, delimiter)}{', decimal commas' * (mark == ',')})")
+    for name, count in Counter(filter(None, names)).most_common(1):
         if count > 1:
             raise Unreadable(f"its header has {count} columns named {shown(name)}. Rename them.")
 
-    pieces: list[list[Node]] = [[] for _ in names]
-    for first, lines in _chunks(file, sample, dialect.first_line):
-        columns = _all_numbers(lines, dialect) or _cell_by_cell(lines, first, dialect, names, table)
+    sheet, line, pieces = Sheet(), min(data), [list[Node]() for _ in names]
+    for text in chain(sample.split("\n", line - 1)[-1:], chunks):
+        columns = _all_numbers(text, delimiter, mark)
+        if len(columns) != len(names):
+            columns = [*_cell_by_cell(_data(_rows(text, delimiter, line)), mark, names, sheet)]
         for column, piece in zip(pieces, columns, strict=False):
             _extend(column, piece)
-    for name, column in zip(names, pieces, strict=True):
-        values = _joined(column, name in table.first_text)
-        column.clear()
-        if name and not (isinstance(values, np.ndarray) and _is_blank(values)):
-            table[name] = values
-    if not all(name.isdigit() for name in table):
-        return table
-    for line, cell in table.first_text.values():
-        raise Unreadable(f"line {line} has {shown(cell)!r} for a number. Mend it, or add a header.")
-    return np.column_stack(list(table.values()))
+        line += text.count("\n")
+    for name in names:
+        values = _joined(pieces.pop(0), name in sheet.faults)
+        if name and (isinstance(values, list) or not np.isnan(values).all()):
+            sheet[name] = values
+    if not all(name.isdigit() for name in sheet):
+        return sheet
+    for fault in sheet.faults.values():
+        raise Unreadable(f"{fault}. Mend it, or add a header.")
+    return np.column_stack(list(sheet.values()))
 
 
-def _whole_rows(file: IO[str], characters: int, least: int = 1) -> list[str]:
-    lines = file.readlines(characters)
-    in_quotes = "".join(lines).count('"') % 2
-    while (in_quotes or len(lines) < least) and (line := file.readline()):
-        lines.append(line)
-        in_quotes ^= line.count('"') % 2
-    return lines
+def _chunks(file: IO[str]) -> Iterator[str]:
+    """Of whole rows, though quotes and brackets may span lines. The first has at least 20."""
+    text, size, quotes, brackets = "", SAMPLE, 0, 0
+    while more := file.read(size) + file.readline():
+        text += more
+        if '"' in more or "[" in more or brackets:
+            quotes, brackets = (
+                quotes + more.count('"'),
+                brackets + more.count("[") - more.count("]"),
+            )
+        if (
+            quotes % 2 == 0
+            and brackets <= 0
+            and (size == CHUNK != SAMPLE or text.count("\n") >= 20)
+        ):
+            yield text
+            text, size, brackets = "", CHUNK, 0
+    yield from filter(None, [text])
 
 
-def _chunks(file: IO[str], sample: list[str], first: int) -> Iterator[tuple[int, list[str]]]:
-    lines = sample[first - 1 :]
-    while lines:
-        yield first, lines
-        first, lines = first + len(lines), _whole_rows(file, CHUNK)
+def _rows(text: str, delimiter: str, first: int = 1) -> Rows:
+    """Those that are not blank."""
+    if delimiter == " ":
+        text = re.sub(r"(?m)^ +| +$", "", text.replace("\t", " "))
+    if "[" in text:  # print() and f-strings put no quotes around a list.
+        bound = re.escape(delimiter)
+        unquoted = rf'"[^"]*"|(?<![^\n{bound}]) *({LIST})(?= *(?:[\n{bound}]|$))'
+        text = re.sub(unquoted, lambda found: f'"{found[1]}"' if found[1] else found[0], text)
+    lines = (line + "\n" for line in text.split("\n"))
+    reader, rows, done = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), {}, 0
+    for row in reader:
+        if any(cells := [cell.strip() for cell in row]):
+            rows[first + done] = cells
+        done = reader.line_num
+    return rows
 
 
-def _all_numbers(lines: list[str], dialect: Dialect) -> list[Node] | None:
+def _data(rows: Rows) -> Rows:
+    """Without comments, titles and repeated headers."""
+    return {n: c for n, c in rows.items() if c[0][:1] != "#" and any(map(NUMBER.fullmatch, c))}
+
+
+def _covered(rows: Rows) -> int:
+    """The right delimiter divides the most text into whole numbers."""
+    cells = [cell for row in [*_data(rows).values()][-50:] if len(row) > 1 for cell in row]
+    numbers = filter(NUMBER.fullmatch, cells)
+    return sum(len(cell) + 1 for cell in numbers if cell.count(",") < 2 or cell[0] == "[")
+
+
+def _header_and_data(rows: Rows) -> tuple[list[str], Rows]:
+    if not (data := _data(rows)):
+        raise Unreadable("it is text with no rows of numbers. Give a file of demonstrations.")
+    width = Counter(map(len, reversed(data.values()))).most_common(1)[0][0]
+    counts = {line: sum(map(bool, map(NUMBER.fullmatch, cells))) for line, cells in data.items()}
+    usual = sorted(counts.values())[len(counts) // 2]
+
+    def begins_data(line: int) -> bool:
+        """A title may hold a number too, but it has fewer than a row of data."""
+        count, size = counts[line], len(data[line])
+        return count == size > 1 or (size == width and 2 * count >= usual + (usual > 1))
+
+    first = next(filter(begins_data, data), min(data))
+    above = {line: _as_names(rows[line], width) for line in reversed(rows) if line < first}
+    # The nearest line that names the most columns. One of units names fewer, or repeats itself.
+    header = max(filter(above.get, above), key=lambda n: len({*above[n]} - {""}), default=None)
+    if header is not None:  # From here on a row of another width is a fault, and not a title.
+        return above[header], {line: cells for line, cells in data.items() if line > header}
+    top, rest = data[first], {line: cells for line, cells in data.items() if line > first}
+    # pandas writes 0, 1, 2 above unnamed columns.
+    fractions = any(re.search("[.,]", cell) for cells in rest.values() for cell in cells)
+    numbered = [str(index) for index in range(width)]
+    if (top == ["", *numbered[:-1]] and rest) or (top == numbered and fractions and width > 1):
+        return top, rest
+    return numbered, {first: top} | rest
+
+
+def _as_names(cells: list[str], width: int) -> list[str]:
+    """Empty if the line cannot be the header."""
+    if cells[0].startswith("#"):  # As numpy.savetxt writes it.
+        cells = [cells[0].lstrip("# "), *cells[1:]][cells[0] == "#" and len(cells) > width :]
+    if len(cells) == width - 1 and width > 2:  # R and pandas leave the index unnamed.
+        cells = ["", *cells]
+    return cells if len(cells) == width and (width <= 2 or sum(map(bool, cells)) > 1) else []
+
+
+def _all_numbers(text: str, delimiter: str, mark: str) -> list[Node]:
     """The fast way. Whatever numpy refuses is left to the careful one."""
-    text = "".join(lines).replace("True", "1").replace("False", "0")
-    if dialect.decimal_comma:
-        if dialect.delimiter == "," or "." in text:
-            return None
-        text = text.replace(",", ".")
-    delimiter = None if dialect.delimiter == " " else dialect.delimiter
+    if mark == "," and (delimiter == "," or "." in text):
+        return []
+    lines = text.replace("True", "1").replace("False", "0").replace(mark, ".").split("\n")
     with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-        rows = np.loadtxt(text.split("\n"), delimiter=delimiter, comments=None, ndmin=2)
-        if rows.shape[1] == dialect.width:
-            return [_compact(column) for column in rows.T]
-    return None
+        rows = np.loadtxt(lines, delimiter=delimiter.strip(" ") or None, comments=None, ndmin=2)
+        return list(rows.T) if len(rows) else []
+    return []
 
 
-def _cell_by_cell(
-    lines: list[str], first: int, dialect: Dialect, names: list[str], table: Table
-) -> list[Node]:
-    rows = [row for row in split_lines(lines, dialect.delimiter, first) if is_data(row)]
-    for number, cells in rows:
-        if len(cells) < dialect.width or any(cells[dialect.width :]):
+def _cell_by_cell(rows: Rows, mark: str, names: list[str], sheet: Sheet) -> Iterator[Node]:
+    for line, cells in rows.items():
+        if len(cells) < len(names) or any(cells[len(names) :]):
             raise Unreadable(
-                f"line {number} has {len(cells)} cells, and the others have {dialect.width}. "
+                f"line {line} has {len(cells)} cells, and the others have {len(names)}. "
                 "Mend that line, or name the delimiter with demos.delimiter."
             )
-    return [_parsed(rows, index, dialect, name, table) for index, name in enumerate(names) if rows]
-
-
-def _parsed(rows: list[Line], index: int, dialect: Dialect, name: str, table: Table) -> Node:
-    cells = [row.cells[index] for row in rows]
-    if not dialect.decimal_comma:
-        with suppress(ValueError):
-            return _compact(np.array(list(map(float, cells))))
-    values: list[Node] = []
-    for row, cell in zip(rows, cells, strict=True):
+    for name, column in zip(names, zip(*rows.values(), strict=False), strict=False):
+        values: list[Node] = []
         try:
-            values.append(_value(cell, dialect.decimal_comma))
+            values.extend(value_of(cell, mark) for cell in column)
         except ValueError:
-            table.first_text.setdefault(name, (row.number, cell))
-            return np.array(cells)
-    if any(isinstance(value, list) for value in values):
-        return [value if isinstance(value, list) else None for value in values]
-    return _compact(np.array(values))
-
-
-def _value(cell: str, decimal_comma: bool) -> Node:
-    cell = cell.lower().replace("\u2212", "-")
-    if cell in WORDS:
-        return WORDS[cell]
-    if negative := re.fullmatch(r"\(([\d.,]*\d)\)|([\d.,]*\d)-", cell):  # As accountants write it.
-        with suppress(ValueError):
-            return -_value(negative[1] or negative[2], decimal_comma)
-    if vector := re.fullmatch(
-        r"(?:array\(|tensor\()?[\[(]+([^\[\]()]*)[\])]+(, dtype=\w+\))?", cell
-    ):
-        return [float(number) for number in vector[1].replace(",", " ").split()]
-    thousands, decimal = ".," if decimal_comma else ",."
-    if re.fullmatch(GROUPED % (re.escape(thousands), re.escape(decimal)), cell):
-        cell = cell.replace(thousands, "")
-    elif thousands in cell:
-        raise ValueError(cell)
-    return float(cell.replace(decimal, "."))
-
-
-def _compact(column: np.ndarray) -> np.ndarray:
-    """float32, unless that would merge large ids or time stamps."""
-    large = np.abs(column[np.isfinite(column)]).max(initial=0) >= 2**24
-    return column.astype(np.float64 if large else np.float32)
+            line, cell = [*rows][len(values)], shown(column[len(values)])
+            sheet.faults.setdefault(name, f"line {line} has {cell!r} for a number")
+            values = list(column)
+        yield np.array(values) if {*map(type, values)} == {float} else values
 
 
 def _extend(pieces: list[Node], piece: Node) -> None:
     """Numbers grow in place: the memory of thousands of small arrays is never given back."""
-    if not isinstance(piece, np.ndarray) or piece.dtype != np.float32:
-        pieces.append(piece)
+    # float32 would merge large ids or time stamps.
+    if isinstance(piece, list) or np.abs(piece[np.isfinite(piece)]).max(initial=0) >= 2**24:
+        pieces.append(piece.copy())
     elif pieces and isinstance(pieces[-1], bytearray):
-        pieces[-1] += piece.tobytes()
+        pieces[-1] += piece.astype(np.float32).tobytes()
     else:
-        pieces.append(bytearray(piece.tobytes()))
+        pieces.append(bytearray(piece.astype(np.float32).tobytes()))
 
 
 def _joined(pieces: list[Node], is_text: bool) -> Node:
     pieces = [np.frombuffer(p, np.float32) if isinstance(p, bytearray) else p for p in pieces]
     if is_text:
-        return np.concatenate([np.array(list(map(str, piece))) for piece in pieces])
+        return [str(cell) for cell in chain(*pieces)]
     if any(isinstance(piece, list) for piece in pieces):
-        return [row if isinstance(row, list) else None for piece in pieces for row in piece]
+        return [cell if isinstance(cell, list) else None for cell in chain(*pieces)]
     return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
-
-
-def _is_blank(values: np.ndarray) -> bool:
-    return values.dtype.kind == "f" and bool(np.isnan(values[0])) and bool(np.isnan(values).all())

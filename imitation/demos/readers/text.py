@@ -5,37 +5,49 @@ import json
 import re
 from typing import IO
 
-from charset_normalizer import from_bytes
-
-from imitation.demos.readers.source import Node, Source, Unreadable
+from imitation.demos.readers.source import Lines, Node, Source, Unreadable, size_of
 from imitation.demos.readers.tables import read_table
 
-BEGINS_AS_JSON = re.compile(r"\s*(\{\s*[\"}]|\[\s*[\[\]{\"\d-])")
+BLANK = re.compile(r"(?:\s+|(?:#|//).*)*+")  # With comments.
+JSON = re.compile(r'\{\s*["}]|\[\s*[\[\]{"\d-]')
+# A row that begins with a printed array has blanks between numbers, or more cells after it.
+PRINTED = re.compile(r'\[+ *[-+.\de]+ +[-.\d]|(\[(\[[^][{"]*\][,\s]*|[^][{"]*)\][ \t]*)+[^\s[{#/]')
 MOST_PARTS = 8  # Fewer numbered keys may be the parts of a tuple.
 
 
 def read(file: IO[bytes], head: bytes, source: Source) -> Node:
-    source.spend(file.seek(0, io.SEEK_END) // 2)
-    file.seek(0)
-    # Numbers are the same in every other encoding, so which of those it is does not matter.
-    match = from_bytes(head, threshold=1.0, cp_isolation=["utf_8", "utf_16", "utf_32"]).best()
-    encoding = match.encoding if match and match.encoding != "utf_8" else "utf-8-sig"
-    if re.search(r"[\x00-\x08]", start := head.decode(encoding, errors="replace")):
+    source.spend(size_of(file) // 2)
+    # A byte that is not Unicode stays what it is, so it may stand in a name but never in a number.
+    text = io.TextIOWrapper(file, json.detect_encoding(head), errors="surrogateescape")
+    start = text.read(len(head))
+    text.seek(0)
+    if re.search(r"[\x00-\x08]", start):
         raise Unreadable(
-            "it is none of npz, npy, pickle, torch, HDF5, parquet, Arrow, JSON or delimited text. "
-            "Save it as one of them."
+            "it is none of npz, npy, pickle, torch, HDF5, MATLAB, parquet, Arrow, JSON or "
+            "delimited text. Save it as one of them."
         )
-    text = io.TextIOWrapper(file, encoding, errors="replace")
-    return _read_json(text, source) if BEGINS_AS_JSON.match(start) else read_table(text, source)
+    first = _after_blanks(start, 0)
+    if JSON.match(start, first) and not PRINTED.match(start, first):
+        source.saw("JSON")
+        return _read_json(text.read())
+    return read_table(text, source)
 
 
-def _read_json(file: IO[str], source: Source) -> Node:
-    source.saw("JSON")
-    text, decoder, values, position = file.read(), json.JSONDecoder(), [], 0
-    space = re.compile(r"\s*")
-    while (blank := space.match(text, position)) and blank.end() < len(text):
-        value, position = decoder.raw_decode(text, blank.end())
+def _after_blanks(text: str, position: int) -> int:
+    return blank.end() if (blank := BLANK.match(text, position)) else position
+
+
+def _read_json(text: str) -> Node:
+    decoder, values, line, start, end = json.JSONDecoder(), Lines(), 1, 0, 0
+    while (position := _after_blanks(text, end)) < len(text):
+        line, start = line + text.count("\n", start, position), position
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            where = f"line {error.lineno}, column {error.colno}"
+            raise Unreadable(f"its JSON breaks off at {where}: {error.msg}. Mend it.") from error
         values.append(value)
+        values.numbers.append(line)
     return _without_row_labels(values[0]) if len(values) == 1 else values
 
 

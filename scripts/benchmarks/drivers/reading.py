@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import BUNDLED, open_demos
 from imitation.envs import Environment
 
@@ -56,7 +56,7 @@ def measure(reader: str, path: Path) -> None:
     if reader == "numpy":
         assert dict(np.load(path))
     else:
-        demos = open_demos(Demos(path=path), env)
+        demos = open_demos(DemoKeys(path=path), env)
         assert demos is not None and not demos.audit.findings
     print(time.perf_counter() - start, peak_megabytes() - before)
 

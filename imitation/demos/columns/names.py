@@ -1,4 +1,4 @@
-"""Which keys or columns play which role."""
+"""Which keys or columns play which role, by their names alone."""
 
 import re
 from collections.abc import Sequence
@@ -7,72 +7,48 @@ from functools import lru_cache
 from imitation.data.nested import natural_order
 from imitation.demos.keys import Role
 
-_STATES = ["observation", "obs", "ob", "obse", "state", "o", "s"]
-_EPISODES = ["episode", "ep", "eps", "trajectory", "traj", "demo", "rollout", "trial", "path"]
-_NUMBERED = ["%s_id", "%s_index", "%s_idx", "%s_number", "%s_num", "%s_no", "%s"]
+Chosen = dict[Role, list[str]]
+"""Each role's key, or those of its parts in order."""
+
+_STATES = "observation obs ob obse state o s"
+_EPISODES = "episode ep eps trajectory traj demo rollout trial path"
+_NUMBERED = "%s_id %s_index %s_idx %s_number %s_num %s_no %s"
 
 
-def _forms(words: list[str], patterns: list[str]) -> list[str]:
-    return [pattern % word for word in words for pattern in patterns]
+def _forms(words: str, patterns: str) -> str:
+    return " ".join(pattern % word for word in words.split() for pattern in patterns.split())
 
 
 # In the singular, and in order of preference. An earlier role takes its keys first.
-SYNONYMS: dict[Role, list[str]] = {
-    "has_next_observation": ["has_next_observation"],
-    "rewards": ["reward", "rew", "next_reward", "env_reward", "true_reward", "r"],
-    "next_observations": _forms(_STATES, ["next_%s", "%s_next", "new_%s", "%s_prime", "%s_tp1"]),
-    "observations": _forms(_STATES, ["%s", "current_%s", "cur_%s"]),
-    "actions": ["action", "act", "ac", "control", "ctrl", "a", "u"],
-    "terminations": [
-        "termination",
-        "terminated",
-        "terminal",
-        "is_terminal",
-        "term",
-        "absorbing",
-        "terminals1",
-    ],
-    "truncations": ["truncation", "truncated", "timeout", "time_limit_truncated", "trunc"],
-    "dones": [
-        "done",
-        "is_done",
-        "episode_terminal",
-        "next_done",
-        "episode_end",
-        "is_last",
-        "last",
-        "end",
-        "d",
-    ],
-    "continues": ["not_done", "mask", "valid", "filled", "attention_mask"],
-    "starts": [
-        "episode_start",
-        "is_first",
-        "first",
-        "start",
-        "new",
-        "indice",
-        "offset",
-        "episode_start_indice",
-    ],
-    "lengths": _forms(["length", "len"], ["%s", *(f"{word}_%s" for word in _EPISODES)]),
+SYNONYMS: dict[Role, str] = {
+    "has_next_observation": "has_next_observation",
+    "rewards": "reward rew next_reward env_reward true_reward r",
+    "next_observations": _forms(_STATES, "next_%s %s_next new_%s %s_prime %s_tp1"),
+    "observations": _forms(_STATES, "%s current_%s cur_%s"),
+    "actions": "action act ac control ctrl a u",
+    "terminations": "termination terminated terminal is_terminal term absorbing terminals1",
+    "truncations": "truncation truncated timeout time_limit_truncated trunc",
+    "dones": "done is_done episode_terminal next_done episode_end is_last last end d",
+    "continues": "not_done mask valid filled attention_mask",
+    "starts": "episode_start is_first first start new indice offset episode_start_indice",
+    "lengths": _forms("length len", "%s " + _forms(_EPISODES, "%s_%%s")),
     "episode_ids": _forms(_EPISODES, _NUMBERED),
-    "step_numbers": [*_forms(["step", "timestep", "frame"], _NUMBERED), "t", "timestamp", "time"],
+    "step_numbers": _forms("step timestep frame", _NUMBERED) + " t timestamp time",
 }
-HAVE_PARTS = ("next_observations", "observations", "actions")
+VECTORS: tuple[Role, ...] = ("observations", "next_observations", "actions")
+FLAGS: tuple[Role, ...] = ("terminations", "truncations", "dones")
 ABOUT_A_FIELD = {"mean", "std", "var", "rms", "space", "dim", "shape", "size", "name", "names"}
 ABOUT_A_FIELD |= {"log", "logp", "prob", "probs", "logits", "mask", "dict", "noise", "norm"}
 FILLERS = {"expert", "demo", "demos", "all", "data", "buf", "buffer", "list", "array", "batch", "t"}
 
 
 @lru_cache(maxsize=256)
-def match_roles(keys: tuple[str, ...]) -> dict[Role, list[str]]:
-    """Each role that is found, with its key, or with those of its parts in order."""
+def match_roles(keys: tuple[str, ...]) -> Chosen:
     words = {key: _words(key) for key in keys}
     plain = {key: [word for word in each if word not in FILLERS] for key, each in words.items()}
     alike = [len(set(place)) == 1 for place in zip(*words.values(), strict=False)]
     shared = [*alike, False].index(False)  # As in hopper_obs and hopper_actions.
-    roles: dict[Role, list[str]] = {}
+    roles: Chosen = {}
     for spelling in (words, plain, {key: each[shared:] for key, each in words.items()}):
         for role in [role for role in SYNONYMS if role not in roles]:
             taken = {key for found in roles.values() for key in found}
@@ -85,6 +61,7 @@ def match_roles(keys: tuple[str, ...]) -> dict[Role, list[str]]:
     return roles
 
 
+@lru_cache(maxsize=256)
 def is_numbered(key: str) -> bool:
     return bool(words := _words(key)) and words[-1].isdigit()
 
@@ -107,18 +84,18 @@ def _words(key: str) -> list[str]:
 
 def _match(role: Role, spellings: dict[str, list[str]]) -> list[str]:
     candidates = []
-    for synonym in SYNONYMS[role]:
+    for synonym in SYNONYMS[role].split():
         stem = synonym.replace("_", "")
         rests = {k: rest for k, w in spellings.items() if (rest := _after(stem, w)) is not None}
         whole = [key for key, rest in rests.items() if not rest][:1]
         numbers = {key: rest for key, rest in rests.items() if rest and "".join(rest).isdigit()}
-        if role not in HAVE_PARTS:
+        if role not in VECTORS:
             numbers = {}
         if whole and (["1"] not in numbers.values() or ["0"] in numbers.values()):
             return whole
         if numbers:  # After obs may come obs.1, where a table had the name twice.
             return whole + sorted(numbers, key=lambda key: [int(n[:18]) for n in numbers[key]])
-        if role in HAVE_PARTS and len(stem) > 2:
+        if role in VECTORS and len(stem) > 2:
             candidates.append([key for key, rest in rests.items() if not ABOUT_A_FIELD & {*rest}])
     return in_column_order(next(filter(None, candidates), []))
 

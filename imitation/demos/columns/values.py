@@ -1,9 +1,9 @@
-"""One field's values, from whatever mixture of mappings, lists and arrays holds them."""
+"""One column's numbers, from whatever mixture of mappings, lists and arrays holds them."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from imitation.data.nested import natural_order, structured
 from imitation.demos.readers.source import Node, Unreadable, check_depth, shown
 
 Ragged = np.ndarray | list[np.ndarray]
+MEDIA = {"path", "bytes", "timestamp"}  # How Hugging Face and LeRobot refer to a picture.
 
 
 @dataclass(frozen=True)
@@ -30,43 +31,26 @@ class Values:
     def is_ragged(self) -> bool:
         return isinstance(self.first, list)
 
-    @property
-    def dtype(self) -> np.dtype[Any]:
-        return (self.first[0] if isinstance(self.first, list) else self.first).dtype
-
-    @property
-    def lengths(self) -> set[int]:
-        """Of the parts' first axes."""
-        return {len(p) if isinstance(p, list) or p.ndim else 0 for p in self.parts.values()}
-
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         """Of the largest part, in the longest episode if they differ."""
         shapes = [
             (len(part), *max(item.shape for item in part)) if isinstance(part, list) else part.shape
             for part in self.parts.values()
         ]
-        if self.side_by_side:
-            return (*min(shapes, key=len), len(shapes))
-        return max(shapes, key=len)
+        return (*min(shapes, key=len), len(shapes)) if self.side_by_side else max(shapes, key=len)
 
-    def __getitem__(self, index: int | slice | np.ndarray | tuple[slice, int]) -> "Values":
-        parts = {path: part[index] for path, part in self.parts.items()}  # type: ignore[index]
-        return replace(self, parts=parts)
+    def __getitem__(self, index: Node) -> "Values":
+        parts = {path: part[index] for path, part in self.parts.items()}
+        return Values(self.name, parts, self.side_by_side)
 
     def by_step(self) -> np.ndarray:
         """One array, whose first axis is taken for time."""
-        parts = {
-            path: np.atleast_1d(part)
-            for path, part in self.parts.items()
-            if not isinstance(part, list)
-        }
+        parts = {path: np.atleast_1d(p) for path, p in self.parts.items() if not is_list(p)}
         if len(parts) < len(self.parts) or len({len(part) for part in parts.values()}) > 1:
             raise Unreadable(f"the rows of {self.name} differ in size. Give each the same numbers.")
         if self.side_by_side:
-            return np.hstack(
-                [part.reshape(len(part), -1 if part.size else 1) for part in parts.values()]
-            )
+            return np.hstack([p.reshape(len(p), -1 if p.size else 1) for p in parts.values()])
         return next(iter(parts.values())) if len(parts) == 1 else _nested(parts)
 
 
@@ -79,8 +63,8 @@ def _nested(parts: Mapping[tuple[str, ...], np.ndarray]) -> np.ndarray:
 
 
 def as_mapping(node: Node) -> Mapping[str, Node] | None:
-    if isinstance(node, np.ndarray | np.void) and node.dtype.names:
-        return {name: node[name] for name in node.dtype.names}
+    if isinstance(node, np.ndarray | np.void):
+        return {name: node[name] for name in node.dtype.names} if node.dtype.names else None
     return node if isinstance(node, Mapping) else None
 
 
@@ -101,20 +85,26 @@ def plucked(node: Node, key: str) -> Node:
     return None if (entries := as_mapping(node)) is None else entries.get(key)
 
 
-def parts_of(node: Node, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Ragged]]:
-    """Entries that are not numbers, such as a mission's text, are left out."""
+def parts_of(
+    node: Node, strict: bool = False, path: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], Ragged]]:
+    """Entries such as a mission's text are left out. `strict` refuses text among numbers."""
     check_depth(len(path))
     if (entries := as_mapping(innermost(node))) is not None:
-        for key in entries:
-            yield from parts_of(plucked(node, key), (*path, key))
+        for key in () if {"path"} < entries.keys() <= MEDIA else entries:
+            yield from parts_of(plucked(node, key), strict, (*path, key))
     elif (values := numbers(node)) is not None:
         yield path, values
+    elif strict and path and str in (kinds := _kinds(node)) and kinds & {int, float}:
+        raise Unreadable(f"{shown('/'.join(path))} has text among its numbers. Mend it.")
+
+
+def _kinds(node: Node) -> set[type]:
+    return set().union(*map(_kinds, node)) if is_list(node) else {type(node)}
 
 
 def numbers(node: Node) -> Ragged | None:
-    if isinstance(node, bytes | Mapping) or node is None:
-        return None
-    if is_list(node) and isinstance(innermost(node), bytes | Mapping):
+    if node is None or isinstance(innermost(node), bytes | Mapping):
         return None
     with suppress(ValueError, TypeError, OverflowError):
         array = np.asarray(node)
@@ -126,6 +116,7 @@ def numbers(node: Node) -> Ragged | None:
 
 
 def _uneven(node: list[Node]) -> Ragged | None:
+    """Episodes of different lengths, or rows of which some are missing."""
     items = [numbers(item) for item in node]
     arrays = [item for item in items if isinstance(item, np.ndarray)]
     if not arrays or len(arrays) + sum(item is None for item in node) < len(node):
@@ -133,12 +124,9 @@ def _uneven(node: list[Node]) -> Ragged | None:
     if len({array.squeeze().shape for array in arrays}) > 1:
         ranks = {array.ndim for array in arrays if array.size}
         if len(ranks) > 1 or ranks == {0}:
-            raise Unreadable(f"a list has items of shapes {_shapes(arrays)}. Give them one shape.")
+            shapes = shown(" and ".join(map(str, dict.fromkeys(a.shape for a in arrays))), 60)
+            raise Unreadable(f"a list has items of shapes {shapes}. Give them one shape.")
         return [np.empty(0) if item is None else np.asarray(item) for item in items]
     shape = min((array.shape for array in arrays), key=len)
     gap = np.full(shape, np.nan, np.float32)
     return np.stack([gap if item is None else np.reshape(item, shape) for item in items])
-
-
-def _shapes(arrays: list[np.ndarray]) -> str:
-    return shown(" and ".join(map(str, dict.fromkeys(array.shape for array in arrays))), 60)

@@ -1,0 +1,61 @@
+"""The moments and small least-squares models by which the audit judges steps."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from imitation.data.nested import width
+from imitation.demos.episodes import Episode, blocks
+
+MOST_WIDTH = 1000  # Wider observations are images, of which a linear model knows nothing.
+MOST_FEATURES = 32
+RIDGE = 1e-7
+
+
+class Ranges(NamedTuple):
+    """Of each column. One that is not all finite has no finite mean."""
+
+    low: np.ndarray
+    high: np.ndarray
+    mean: np.ndarray
+    std: np.ndarray
+
+
+def ranges_of(arrays: Sequence[np.ndarray]) -> Ranges:
+    size, count = width(arrays[0]), max(1, sum(map(len, arrays)))
+    low, high, total, squares = np.tile([[np.inf], [-np.inf], [0], [0]], size)
+    for rows in blocks(arrays):
+        # With the longer axis contiguous, it reduces several times faster.
+        columns = rows.T.astype(float, order="C" if len(rows) > size else "F")
+        low, high = np.minimum(low, columns.min(axis=1)), np.maximum(high, columns.max(axis=1))
+        total += columns.sum(axis=1)
+        squares += np.einsum("ij,ij->i", columns, columns)
+    mean = total / count
+    return Ranges(low, high, mean, np.sqrt(np.maximum(squares / count - mean**2, 0)))
+
+
+def sample(episodes: Sequence[Episode], steps: int = 20_000) -> list[Episode]:
+    """Evenly spaced episodes, of about this many steps in all."""
+    chosen = episodes[:: max(1, sum(map(len, episodes)) // steps)]
+    most = max(steps // len(chosen), 1000)
+    return [episode if len(episode) <= most else episode.part(0, most) for episode in chosen]
+
+
+def varying_columns(rows: np.ndarray) -> np.ndarray:
+    """The first few that change."""
+    return np.flatnonzero(rows.std(axis=0) > 1e-6 * np.abs(rows).max(axis=0))[:MOST_FEATURES]
+
+
+def standardized(rows: np.ndarray) -> np.ndarray:
+    return (rows - rows.mean(axis=0)) / (rows.std(axis=0) + 1e-30)
+
+
+def with_bias(*inputs: np.ndarray) -> np.ndarray:
+    return np.hstack([*inputs, np.ones((len(inputs[0]), 1), inputs[0].dtype)])
+
+
+def residuals(inputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """For inputs of about unit size."""
+    gram = inputs.T @ inputs + RIDGE * len(inputs) * np.eye(inputs.shape[1])
+    return targets - inputs @ np.linalg.solve(gram, inputs.T @ targets)

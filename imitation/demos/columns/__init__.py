@@ -1,0 +1,1 @@
+"""The second stage: from a tree to named columns, each with the role that it plays."""
