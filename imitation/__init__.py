@@ -9,6 +9,7 @@ from imitation_hydra import clash
 if TYPE_CHECKING:
     from imitation.agents import Agent
     from imitation.api import train
+    from imitation.compiling import compiled
     from imitation.data.buffer import Buffer
     from imitation.data.experience import Batch, Experience
     from imitation.data.spaces import Spaces
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from imitation.errors import ImitationError
     from imitation.loading import LoadedReward, Run, load_policy, load_reward, load_run
     from imitation.nets import Discriminator, MlpPolicy, Policy
+    from imitation.nets.optimizer import Adam
     from imitation.protocols import Need
     from imitation.rewards import RewardFunction, RewardModel
 
@@ -28,6 +30,7 @@ if _message := clash():
     warnings.warn(_message, stacklevel=2)
 
 __all__ = [
+    "Adam",
     "Agent",
     "Batch",
     "Buffer",
@@ -45,6 +48,7 @@ __all__ = [
     "Spaces",
     "Stream",
     "Transitions",
+    "compiled",
     "load_demos",
     "load_policy",
     "load_reward",
@@ -54,6 +58,7 @@ __all__ = [
 
 # Imported on first use, so that the command line answers without torch.
 _HOMES = {
+    "Adam": "nets.optimizer",
     "Agent": "agents",
     "Batch": "data.experience",
     "Buffer": "data.buffer",
@@ -71,6 +76,7 @@ _HOMES = {
     "Spaces": "data.spaces",
     "Stream": "data.streams",
     "Transitions": "data.transitions",
+    "compiled": "compiling",
     "load_demos": "demos.reading",
     "load_policy": "loading",
     "load_reward": "loading",

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Protocol
 import torch
 from torch import Tensor
 
+from imitation.compiling import Compiler
 from imitation.data.buffer import Buffer
 from imitation.data.experience import Experience, Reward
 from imitation.data.spaces import Spaces
@@ -20,7 +21,8 @@ from imitation.nets.discriminators import Discriminator
 from imitation.nets.policies import Policy
 from imitation.nets.stored import StoredModule
 
-Metrics = dict[str, float]
+Metrics = dict[str, float | Tensor]
+"""A tensor holds one number, which is read once a turn."""
 
 
 class Named:
@@ -61,6 +63,7 @@ class Context:
     device: torch.device
     stream: Stream
     demos: DemoBuffer | None
+    compiler: Compiler
 
     def require_demos(self, user: str) -> DemoBuffer:
         if self.demos is None:
@@ -108,6 +111,10 @@ class AgentUpdater(Updater, Protocol):
     @property
     def round_steps(self) -> int:
         """Env steps between its turns. 0 if it learns without the env."""
+
+    @property
+    def planned_updates(self) -> int:
+        """About how many the run will make. It decides whether compiling pays."""
 
     @property
     def stochastic(self) -> bool:

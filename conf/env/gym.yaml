@@ -9,3 +9,4 @@ env:
   kwargs: {}                 # For gymnasium.make. Add one with +env.kwargs.NAME=VALUE.
   wrappers: []               # Each is {_target_: ..., _partial_: true, ...}.
   training_wrappers: []      # The same, but never in an evaluation: noise, reward shaping.
+  log_info: []               # Names of numbers in the env's info to log, such as [x_position].

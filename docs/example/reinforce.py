@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-import torch
+from torch import Tensor
 
-from imitation import Agent, Experience
+from imitation import Adam, Agent, Experience, compiled
 
 
 @dataclass(kw_only=True, eq=False)
@@ -18,18 +18,20 @@ class Reinforce(Agent):
     learning_rate: float = 3e-3
 
     def setup(self) -> None:
-        self.optimizer = torch.optim.Adam(self.policy.parameters(), self.learning_rate)
+        self.optimizer = Adam("policy", self.policy.parameters(), self.learning_rate)
 
-    def learn(self, experience: Experience) -> dict[str, float]:
+    def learn(self, experience: Experience) -> dict[str, Tensor]:
         steps = experience.rollout()
         returns = steps.returns.clone()
         for t in reversed(range(len(returns) - 1)):
             returns[t] += steps.discounts[t] * ~steps.ended[t] * returns[t + 1]
-        log_probs = self.policy.distribution(steps.observations).log_prob(steps.actions)
-        metrics: dict[str, float] = {}
+        return self.improve(steps.observations, steps.actions, returns)
+
+    @compiled  # Optional. Long runs then make this update as machine code.
+    def improve(self, observations: Tensor, actions: Tensor, returns: Tensor) -> dict[str, Tensor]:
+        log_probs = self.policy.distribution(observations).log_prob(actions)
+        metrics: dict[str, Tensor] = {}
         loss = self.with_cloning(-(log_probs * (returns - returns.mean())).mean(), metrics)
-        self.optimizer.zero_grad()
-        loss.backward()
-        self.optimizer.step()
+        metrics["loss"] = self.optimizer.minimize(loss)
         self.average.update()
-        return metrics | {"loss": loss.item()}
+        return metrics

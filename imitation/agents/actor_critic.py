@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from imitation.agents.off_policy import OffPolicyAgent
+from imitation.compiling import compiled
 from imitation.data.arguments import Count, Positive, Size, Width
 from imitation.data.experience import Batch
 from imitation.nets.critics import make_critics
@@ -40,7 +41,7 @@ class ActorCritic(OffPolicyAgent):
     def value_targets(self, batch: Batch) -> Tensor: ...
 
     @abstractmethod
-    def update_actor(self, batch: Batch, rate_scale: float) -> Metrics: ...
+    def update_actor(self, observations: Tensor, rate_scale: float) -> Metrics: ...
 
     @property
     def idle_updates(self) -> int:
@@ -51,11 +52,16 @@ class ActorCritic(OffPolicyAgent):
         return {**super().needs, Need.BOUNDED_ACTIONS: "agent=ppo"}
 
     def learn_from(self, batch: Batch, rate_scale: float) -> Metrics:
-        q = self.critics(batch.observations, batch.actions)
-        loss = functional.mse_loss(q, self.value_targets(batch).expand_as(q))
-        metrics = {"critic_loss": self.critic_optimizer.minimize(loss, rate_scale)}
-        self.target.update()
+        metrics = self.update_critics(batch, rate_scale)
         if self.updates > self.actor_start_updates and self.updates % self.actor_every == 0:
-            metrics |= self.update_actor(batch, rate_scale)
-            self.average.update()
+            metrics |= self.update_actor(batch.observations, rate_scale)
+        return metrics
+
+    @compiled
+    def update_critics(self, batch: Batch, rate_scale: float) -> Metrics:
+        targets = self.value_targets(batch)
+        q = self.critics(batch.observations, batch.actions)
+        loss = functional.mse_loss(q, targets.expand_as(q))
+        metrics: Metrics = {"critic_loss": self.critic_optimizer.minimize(loss, rate_scale)}
+        self.target.update()
         return metrics

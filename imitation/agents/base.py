@@ -10,10 +10,12 @@ from pydantic import Field
 from torch import Tensor
 
 from imitation.agents.guidance import Guidance
+from imitation.compiling import compiled
 from imitation.data.arguments import Finite, Share, construct
 from imitation.data.experience import Experience
 from imitation.data.state import Stateful
 from imitation.demos.buffer import DemoBuffer
+from imitation.nets.cloning import Cloning
 from imitation.nets.optimizer import MovingAverage
 from imitation.nets.policies import Policy
 from imitation.protocols import Context, Metrics, Named, Need, Needs
@@ -42,7 +44,7 @@ class Agent(Named, Stateful, ABC):
     anneal_to: Share = 0.1
 
     def __post_init__(self) -> None:
-        self.stream = self.context.stream
+        self.stream, self.compiler = self.context.stream, self.context.compiler
         self.policy = construct(
             "policy",
             self.make_policy,
@@ -52,6 +54,8 @@ class Agent(Named, Stateful, ABC):
         ).to(self.context.device)
         if self.guided:
             self.policy.normalizer.update(self.demos.all().observations)
+            rows = self.guidance.batch_size, self.guidance.observation_noise
+            self.cloning = Cloning(self.policy, self.demos, self.stream, self.compiler, *rows)
         self.average = MovingAverage(self.policy, self.average_rate)
         self.setup()
 
@@ -65,6 +69,10 @@ class Agent(Named, Stateful, ABC):
     @property
     def final_policy(self) -> Policy:
         return self.average.network
+
+    @property
+    def planned_updates(self) -> int:
+        return self.context.steps // 4  # A guess, for an agent that does not say.
 
     @property
     def demo_share(self) -> float:
@@ -87,14 +95,18 @@ class Agent(Named, Stateful, ABC):
         return f"{reward}+bc" if self.guided else reward
 
     def pretrain(self) -> Metrics:
-        if not self.guidance.warm_start_updates:
+        if not (updates := self.guidance.warm_start_updates):
             return {}
-        metrics = self.guidance.warm_start(self.policy, self.demos, self.stream)
+        loss = self.cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)
         self.average.update(rate=1.0)
-        return metrics
+        return {"cloning_loss": loss}
 
     @torch.no_grad()
     def act(self, observations: Tensor, env_steps: int) -> Tensor:
+        return self.explore(observations, env_steps)
+
+    @compiled
+    def explore(self, observations: Tensor, env_steps: int) -> Tensor:
         return self.policy.distribution(observations).sample(self.stream)
 
     def update(self, experience: Experience) -> Metrics:
@@ -108,8 +120,8 @@ class Agent(Named, Stateful, ABC):
         """The policy's loss plus the guidance's cloning term."""
         if not self.guidance.cloning_weight:
             return loss
-        cloning = self.guidance.cloning_loss(self.policy, self.demos, self.stream)
-        metrics["cloning_loss"] = cloning.item()
+        cloning = self.cloning.loss()
+        metrics["cloning_loss"] = cloning.detach()
         return loss + self.guidance.cloning_weight * cloning
 
     def rate_scale(self, progress: float) -> float:

@@ -1,20 +1,25 @@
 """Behaviour cloning: supervised learning on the demonstrations, with no env steps."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar
+
+from torch import Tensor
 
 from imitation.agents.base import Agent
+from imitation.compiling import compiled
 from imitation.data.arguments import Positive, Rows, Size, Weight
 from imitation.data.experience import Experience
 from imitation.demos.buffer import DemoBuffer
-from imitation.nets.cloning import predict_demos
+from imitation.nets.cloning import Cloning
 from imitation.nets.optimizer import Adam
+from imitation.nets.policies import CloningLoss
 from imitation.protocols import Metrics, Need, Needs
 
 
 @dataclass(kw_only=True, eq=False)
 class BC(Agent):
     name = "bc"
+    state = ("optimizer",)
     gamma: ClassVar[float] = 0.0
     round_steps: ClassVar[int] = 0
     replay_size: ClassVar[int] = 0
@@ -24,12 +29,17 @@ class BC(Agent):
     learning_rate: Positive = 1e-3
     weight_decay: Weight = 0.0
     observation_noise: Weight = 0.0
-    loss: Literal["mse", "likelihood"] = "mse"
-    """Both are the cross-entropy where actions are discrete."""
+    loss: CloningLoss = "mse"
 
     def setup(self) -> None:
         parameters = self.policy.parameters()
         self.optimizer = Adam("cloning", parameters, self.learning_rate, self.weight_decay)
+        rows = self.batch_size, self.observation_noise, self.loss
+        self.lessons = Cloning(self.policy, self.demos, self.stream, self.compiler, *rows)
+
+    @property
+    def planned_updates(self) -> int:
+        return self.updates // 4  # Each saves much less than an actor-critic's does.
 
     @property
     def guided(self) -> bool:
@@ -49,17 +59,14 @@ class BC(Agent):
     def pretrain(self) -> Metrics:
         metrics = super().pretrain()
         for update in range(self.updates):
-            policy, actions = predict_demos(
-                self.policy, self.demos, self.batch_size, self.observation_noise, self.stream
-            )
-            if self.loss == "likelihood":
-                loss = -policy.log_prob(actions).mean()
-            else:
-                loss = policy.cloning_error(actions)
-            rate_scale = self.rate_scale(update / self.updates)
-            metrics["cloning_loss"] = self.optimizer.minimize(loss, rate_scale)
-            self.average.update()
+            metrics["cloning_loss"] = self.clone(self.rate_scale(update / self.updates))
         return metrics
+
+    @compiled
+    def clone(self, rate_scale: float) -> Tensor:
+        loss = self.optimizer.minimize(self.lessons.loss(), rate_scale)
+        self.average.update()
+        return loss
 
     def learn(self, experience: Experience) -> Metrics:
         raise AssertionError("With round_steps=0 the loop gives cloning no turn.")

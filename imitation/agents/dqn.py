@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from imitation.agents.off_policy import OffPolicyAgent
+from imitation.compiling import compiled
 from imitation.data.arguments import Positive, Share, Size, Width
 from imitation.data.experience import Batch
 from imitation.nets.critics import ActionValues
@@ -47,9 +48,10 @@ class DQN(OffPolicyAgent):
         return metrics
 
     def epsilon(self, env_steps: int) -> float:
-        left = math.exp(-env_steps / self.epsilon_decay_steps)
+        left = math.e ** (-env_steps / self.epsilon_decay_steps)
         return self.epsilon_end + (self.epsilon_start - self.epsilon_end) * left
 
+    @compiled
     def explore(self, observations: Tensor, env_steps: int) -> Tensor:
         greedy = self.policy.distribution(observations).mode()
         return sometimes_uniform(greedy, self.epsilon(env_steps), self.context.spaces, self.stream)
@@ -63,9 +65,10 @@ class DQN(OffPolicyAgent):
             greedy = Categorical(next_q, self.context.spaces.actions.choices).mode()
         return batch.returns + batch.discounts * (next_q * greedy).sum(dim=-1)
 
+    @compiled
     def learn_from(self, batch: Batch, rate_scale: float) -> Metrics:
         q = (self.q(batch.observations) * batch.actions).sum(dim=-1)
-        metrics = {"q": q.mean().item()}
+        metrics: Metrics = {"q": q.detach().mean()}
         loss = self.with_cloning(functional.mse_loss(q, self.value_targets(batch)), metrics)
         metrics["critic_loss"] = self.optimizer.minimize(loss, rate_scale)
         self.target.update()

@@ -2,15 +2,7 @@
 
 from dataclasses import dataclass
 
-from torch import Tensor
-
 from imitation.data.arguments import Count, Positive, ProperShare, Rows, Weight
-from imitation.data.buffer import Buffer
-from imitation.data.streams import Stream
-from imitation.nets.cloning import predict_demos
-from imitation.nets.optimizer import Adam
-from imitation.nets.policies import Policy
-from imitation.protocols import Metrics
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,16 +15,3 @@ class Guidance:
     observation_noise: Weight = 0.0
     batch_size: Rows = 128
     learning_rate: Positive = 3e-3
-
-    def cloning_loss(self, policy: Policy, demos: Buffer, stream: Stream) -> Tensor:
-        noise = self.observation_noise
-        predicted, actions = predict_demos(policy, demos, self.batch_size, noise, stream)
-        return predicted.cloning_error(actions)
-
-    def warm_start(self, policy: Policy, demos: Buffer, stream: Stream) -> Metrics:
-        optimizer = Adam("warm start", policy.parameters(), self.learning_rate)
-        metrics = {}
-        for update in range(self.warm_start_updates):
-            loss = self.cloning_loss(policy, demos, stream)
-            metrics["cloning_loss"] = optimizer.minimize(loss, 1 - update / self.warm_start_updates)
-        return metrics

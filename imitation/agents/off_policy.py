@@ -55,8 +55,9 @@ class OffPolicyAgent(Agent):
     def learn_from(self, batch: Batch, rate_scale: float) -> Metrics:
         """One update. `self.updates` already counts it."""
 
-    def explore(self, observations: Tensor, env_steps: int) -> Tensor:
-        return super().act(observations, env_steps)
+    @property
+    def planned_updates(self) -> int:
+        return int((self.context.steps - self.start_steps) * self.updates_per_step)
 
     @property
     def demo_share(self) -> float:

@@ -10,6 +10,7 @@ from pydantic import Field
 from torch import Tensor
 
 from imitation.agents.base import Agent
+from imitation.compiling import compiled
 from imitation.data.arguments import Positive, Rows, Share, Size, Weight, Width
 from imitation.data.experience import Experience
 from imitation.nets.critics import ValueFunction
@@ -59,6 +60,10 @@ class PPO(Agent):
     def replay_size(self) -> int:
         return self.round_steps
 
+    @property
+    def planned_updates(self) -> int:
+        return self.epochs * self.context.steps // min(self.batch_size, self.round_steps)
+
     def learn(self, experience: Experience) -> Metrics:
         samples, rate_scale = self.assess(experience), self.rate_scale(experience.progress)
         count = len(samples.values)
@@ -73,10 +78,15 @@ class PPO(Agent):
                 batch = batch._replace(
                     observations=self.policy.augmented(batch.observations, self.stream)
                 )
-                loss = self.with_cloning(self.loss(batch), metrics)
-                metrics["loss"] = self.optimizer.minimize(loss, rate_scale)
+                metrics = self.learn_from(batch, rate_scale)
         self.average.update()
         return metrics | self.diagnose(samples)
+
+    @compiled
+    def learn_from(self, batch: Samples, rate_scale: float) -> Metrics:
+        metrics: Metrics = {}
+        loss = self.with_cloning(self.loss(batch), metrics)
+        return metrics | {"loss": self.optimizer.minimize(loss, rate_scale)}
 
     @torch.no_grad()
     def assess(self, experience: Experience) -> Samples:
@@ -110,10 +120,10 @@ class PPO(Agent):
         policy = self.policy.distribution(samples.observations)
         log_ratio = policy.base().log_prob(samples.draws) - samples.log_probs
         return {
-            "entropy": policy.entropy(self.stream).mean().item(),
-            "kl": (log_ratio.expm1() - log_ratio).mean().item(),
-            "clip_share": (log_ratio.expm1().abs() > self.clip).float().mean().item(),
-            "value_error": samples.advantages.square().mean().item(),
+            "entropy": policy.entropy(self.stream).mean(),
+            "kl": (log_ratio.expm1() - log_ratio).mean(),
+            "clip_share": (log_ratio.expm1().abs() > self.clip).float().mean(),
+            "value_error": samples.advantages.square().mean(),
         }
 
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from imitation.agents.actor_critic import ActorCritic
+from imitation.compiling import compiled
 from imitation.data.arguments import Finite, Positive
 from imitation.data.experience import Batch
 from imitation.errors import ImitationError
@@ -42,8 +43,8 @@ class SAC(ActorCritic):
         self.entropy_goal = usual if self.target_entropy is None else self.target_entropy
 
     @property
-    def alpha(self) -> float:
-        return math.exp(self.log_temperature.item())
+    def alpha(self) -> Tensor:
+        return self.log_temperature.detach()[0].exp()
 
     @torch.no_grad()
     def value_targets(self, batch: Batch) -> Tensor:
@@ -51,13 +52,15 @@ class SAC(ActorCritic):
         q, entropy = self.target.network.under(next_policy, batch.next_observations, self.stream)
         return batch.returns + batch.discounts * (q + self.alpha * entropy)
 
-    def update_actor(self, batch: Batch, rate_scale: float) -> Metrics:
-        policy = self.policy.distribution(batch.observations)
-        q, entropy = (x.mean() for x in self.critics.under(policy, batch.observations, self.stream))
-        metrics = {"q": q.item(), "entropy": entropy.item(), "temperature": self.alpha}
+    @compiled
+    def update_actor(self, observations: Tensor, rate_scale: float) -> Metrics:
+        policy = self.policy.distribution(observations)
+        q, entropy = (x.mean() for x in self.critics.under(policy, observations, self.stream))
+        metrics: Metrics = {"q": q.detach(), "entropy": entropy.detach(), "temperature": self.alpha}
         loss = self.with_cloning(-(q + self.alpha * entropy), metrics)
         metrics["actor_loss"] = self.actor_optimizer.minimize(loss, rate_scale)
         if self.learn_temperature:
-            surplus = metrics["entropy"] - self.entropy_goal
+            surplus = entropy.detach() - self.entropy_goal
             self.temperature_optimizer.minimize(self.log_temperature.sum() * surplus)
+        self.average.update()
         return metrics

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from imitation.agents.actor_critic import ActorCritic
+from imitation.compiling import compiled
 from imitation.data.arguments import Size, Weight, Width
 from imitation.data.experience import Batch
 from imitation.nets.optimizer import MovingAverage
@@ -35,6 +36,7 @@ class TD3(ActorCritic):
         self.target_policy.update(rate=1.0)
         return metrics
 
+    @compiled
     def explore(self, observations: Tensor, env_steps: int) -> Tensor:
         actions = self.policy.distribution(observations).mode()
         return (actions + self.exploration_noise * self.stream.normal(actions)).clamp(-1, 1)
@@ -47,13 +49,15 @@ class TD3(ActorCritic):
         q = self.target.network(batch.next_observations, smoothed.clamp(-1, 1))
         return batch.returns + batch.discounts * q.min(dim=0).values
 
-    def update_actor(self, batch: Batch, rate_scale: float) -> Metrics:
-        actions = self.policy.distribution(batch.observations).mode()
-        q = self.critics(batch.observations, actions)[0].mean()
-        metrics = {"q": q.item()}
+    @compiled
+    def update_actor(self, observations: Tensor, rate_scale: float) -> Metrics:
+        actions = self.policy.distribution(observations).mode()
+        q = self.critics(observations, actions)[0].mean()
+        metrics: Metrics = {"q": q.detach()}
         loss = self.with_cloning(-q, metrics)
         metrics["actor_loss"] = self.actor_optimizer.minimize(loss, rate_scale)
         self.target_policy.update()
+        self.average.update()
         return metrics
 
 

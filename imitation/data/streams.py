@@ -9,6 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from imitation.data.staging import drawn
+
 
 class Stream:
     """A generator that depends only on the seed and on its name.
@@ -20,12 +22,17 @@ class Stream:
         self.generator = np.random.default_rng([seed, zlib.crc32(name.encode())])
 
     def normal(self, like: Tensor) -> Tensor:
-        values = self.generator.standard_normal(like.shape, dtype=np.float32)
-        return torch.from_numpy(values).to(like.device)
+        return self._floats("standard_normal", like.shape, like.device)
 
     def uniform(self, like: Tensor) -> Tensor:
-        values = self.generator.random(like.shape, dtype=np.float32)
-        return torch.from_numpy(values).to(like.device)
+        return self._floats("random", like.shape, like.device)
+
+    def _floats(self, method: str, shape: torch.Size, device: torch.device) -> Tensor:
+        def draw() -> Tensor:
+            values = getattr(self.generator, method)(shape, dtype=np.float32)
+            return torch.from_numpy(values).to(device)
+
+        return drawn(draw)
 
     def integers(self, low: int, high: int, count: int) -> np.ndarray:
         return self.generator.integers(low, high, count)

@@ -8,34 +8,8 @@ import numpy as np
 from imitation.data.nested import leaves
 from imitation.envs.guard import refuse_non_finite
 from imitation.envs.making import Environment
-from imitation.envs.wrappers import Env
+from imitation.envs.playing import Outcome, Playing
 from imitation.errors import ImitationError
-
-
-class ReplayableEnv:
-    """An env whose state is its episode's seed and actions, which every simulator can restore."""
-
-    def __init__(self, env: Env, seed: int) -> None:
-        self.env = env
-        self.reset(seed)
-
-    def reset(self, seed: int) -> None:
-        self.seed = seed
-        self.actions: list[Any] = []
-        self.observation, _ = self.env.reset(seed=seed)
-
-    def step(self, action: Any) -> tuple[Any, bool, bool]:
-        self.actions.append(action)
-        self.observation, reward, terminated, truncated, _ = self.env.step(action)
-        return reward, terminated, truncated
-
-    def replay(self, seed: int, actions: np.ndarray) -> None:
-        self.reset(seed)
-        for action in actions:
-            _, terminated, truncated = self.step(action)
-            if terminated or truncated:  # Only an env that does not repeat itself ends here.
-                self.reset(seed)
-                return
 
 
 class Stepped(NamedTuple):
@@ -50,7 +24,9 @@ class Group:
 
     def __init__(self, environment: Environment, seeds: Sequence[int]) -> None:
         self.spaces = environment.spaces
-        self.envs = [ReplayableEnv(environment.make_for_training(), seed) for seed in seeds]
+        self.envs = [
+            Playing(environment.make_for_training(), seed, environment.log_info) for seed in seeds
+        ]
 
     def step(self, actions: np.ndarray) -> Stepped:
         commands = self.spaces.actions.decode(actions)
@@ -59,12 +35,12 @@ class Group:
         flags = np.array([terminated, truncated], dtype=bool)
         return Stepped(self.observe(), np.array(rewards, dtype=np.float32), flags[0], flags[1])
 
-    def reset(self, seeds: Sequence[int | None]) -> tuple[np.ndarray, list[tuple[float, int]]]:
-        """Of those that have a seed. Also gives the return and length that each ended with."""
+    def reset(self, seeds: Sequence[int | None]) -> tuple[np.ndarray, list[Outcome]]:
+        """Of those that have a seed. Also gives how their episodes ended."""
         finished = []
         for env, seed in zip(self.envs, seeds, strict=True):
             if seed is not None:
-                finished.append((env.env.get_wrapper_attr("own_return"), len(env.actions)))
+                finished.append(env.outcome())
                 env.reset(seed)
         return self.observe(), finished
 

@@ -18,6 +18,7 @@ from imitation.data.arguments import Count, Size, Width
 from imitation.data.spaces import Spaces
 from imitation.envs.functions import EnvFunction, function_of, make_with
 from imitation.envs.guard import Guard
+from imitation.envs.planar import speed_up
 from imitation.envs.wrappers import Env
 from imitation.errors import ImitationError
 
@@ -57,6 +58,7 @@ class Environment:
     training_wrappers: Sequence[Callable[[Env], Env]] = ()
     """Around the others, and never in an evaluation. They must keep the spaces."""
     processes: Count = 0
+    log_info: Sequence[str] = ()
     task: str | None = None
     """Of a suite. Its preset makes `id` of this."""
     function: EnvFunction | None = None
@@ -79,6 +81,7 @@ class Environment:
                 env = make_with(function, **self.kwargs)
             else:
                 env = gym.make(self.id, **{"disable_env_checker": True, **self.kwargs})
+                speed_up(env)
             for wrapper in self.wrappers:
                 env = wrapper(env)
         for layer in _wrappers_of(env):

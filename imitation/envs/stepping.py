@@ -10,6 +10,7 @@ import numpy as np
 from imitation.data.streams import Stream
 from imitation.envs.groups import Group, Stepped
 from imitation.envs.making import Environment
+from imitation.envs.playing import Outcome
 from imitation.envs.workers import Worker
 
 log = logging.getLogger(__name__)
@@ -21,7 +22,7 @@ class Envs:
     def __init__(self, environment: Environment, stream: Stream) -> None:
         self.environment, self.stream, self.spaces = environment, stream, environment.spaces
         self.count = count = environment.num_envs
-        self._finished: list[tuple[float, int]] = []
+        self._finished: list[Outcome] = []
         self._seeds = [stream.seed() for _ in range(count)]
         processes = min(environment.processes, count)
         bounds = [count * index // max(1, processes) for index in range(processes + 1)]
@@ -49,8 +50,8 @@ class Envs:
             self._reset([self.stream.seed() if each else None for each in ended])
         return columns | stepped._asdict() | {"is_demo": np.zeros(self.count, dtype=bool)}
 
-    def finished_episodes(self) -> list[tuple[float, int]]:
-        """The env's own return, and the length, of each episode that ended since the last call."""
+    def finished_episodes(self) -> list[Outcome]:
+        """Of each episode that ended since the last call."""
         finished, self._finished = self._finished, []
         return finished
 

@@ -11,6 +11,13 @@ Wrapper = gym.Wrapper[Any, Any, Any, Any]
 Step = tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]
 
 
+def succeeded(info: Any) -> bool | None:
+    """None if a step's `info` does not say. Robot suites use both names."""
+    if not info or ("success" not in info and "is_success" not in info):
+        return None
+    return bool(np.any(info.get("success", False)) or np.any(info.get("is_success", False)))
+
+
 class ActionRepeat(Wrapper):
     """Takes each action `times` times, and sums the rewards."""
 
@@ -21,12 +28,13 @@ class ActionRepeat(Wrapper):
         self.times = times
 
     def step(self, action: Any) -> Step:
-        total = 0.0
+        total, success = 0.0, False
         for _ in range(self.times):
             observation, reward, terminated, truncated, info = self.env.step(action)
-            total += float(reward)
+            total, success = total + float(reward), success or bool(succeeded(info))
             if terminated or truncated:
                 break
+        info = info | {"success": True} if success else info
         return observation, total, terminated, truncated, info
 
 

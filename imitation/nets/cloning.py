@@ -1,22 +1,49 @@
 """Fits a policy to demonstrations. Guidance, the cloning agent and D-REX all do it this way."""
 
+from dataclasses import dataclass
+
 from torch import Tensor
 
+from imitation.compiling import Compiler, compiled
 from imitation.data.buffer import Buffer
+from imitation.data.staging import drawn
 from imitation.data.streams import Stream
-from imitation.nets.distributions import ActionDistribution
-from imitation.nets.policies import Policy
+from imitation.nets.optimizer import Adam
+from imitation.nets.policies import CloningLoss, Policy
 
 
-def predict_demos(
-    policy: Policy, demos: Buffer, batch_size: int, noise: float, stream: Stream
-) -> tuple[ActionDistribution, Tensor]:
-    """The policy's distribution on random demonstration rows, and their actions.
+@dataclass(eq=False)
+class Cloning:
+    policy: Policy
+    demos: Buffer
+    stream: Stream
+    compiler: Compiler
+    batch_size: int = 128
+    observation_noise: float = 0.0
+    """In the policy's standardised units."""
+    kind: CloningLoss = "mse"
 
-    `noise` is added to the observations, in the policy's standardised units.
-    """
-    rows = demos[demos.draw(batch_size, stream)]
-    observations = policy.normalizer.as_floats(policy.augmented(rows.observations, stream))
-    if noise:
-        observations = observations + stream.normal(observations) * noise / policy.normalizer.scale
-    return policy.distribution(observations), rows.actions
+    def loss(self) -> Tensor:
+        """On a random batch."""
+        observations, actions = drawn(self._batch)
+        observations = self.policy.normalizer.as_floats(observations)
+        if self.observation_noise:
+            noise = self.stream.normal(observations) * self.observation_noise
+            observations = observations + noise / self.policy.normalizer.scale
+        return self.policy.cloning_loss(observations, actions, self.kind)
+
+    def fit(self, updates: int, learning_rate: float, anneal_to: float) -> Tensor:
+        """All at once, with an optimiser of its own. Returns the last loss."""
+        self.optimizer = Adam("cloning", self.policy.parameters(), learning_rate)
+        for update in range(updates):
+            loss = self.update(1 + (anneal_to - 1) * update / updates)
+        return loss
+
+    @compiled
+    def update(self, rate_scale: float) -> Tensor:
+        return self.optimizer.minimize(self.loss(), rate_scale)
+
+    def _batch(self) -> tuple[Tensor, Tensor]:
+        positions = self.demos.draw(self.batch_size, self.stream)
+        observations, actions = (self.demos.take(n, positions) for n in ("observations", "actions"))
+        return self.policy.augmented(observations, self.stream), actions

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
+from imitation.data.staging import when_known
 from imitation.data.state import Stateful
 from imitation.errors import NonFiniteError
 from imitation.nets.normalizer import Normalizer
@@ -41,10 +42,9 @@ class Adam(Stateful):
         self.squares = [torch.zeros_like(parameter) for parameter in self.parameters]
         self.steps = [parameter.new_zeros(()) for parameter in self.parameters]
 
-    def minimize(self, loss: Tensor, rate_scale: float = 1.0) -> float:
+    def minimize(self, loss: Tensor, rate_scale: float = 1.0) -> Tensor:
         """Take one step and return the loss. No other parameter gets a gradient."""
-        if not math.isfinite(value := loss.item()):
-            raise NonFiniteError(f"The {self.name} loss")
+        when_known(loss, self._refuse_non_finite)
         gradients = torch.autograd.grad(loss, self.parameters, materialize_grads=True)
         with torch.no_grad():
             adam(
@@ -65,13 +65,16 @@ class Adam(Stateful):
                 eps=1e-8,
                 maximize=False,
             )
-        if self.steps[0].item() % FLUSH_EVERY == 0:
-            self._flush()
-        return value
+        when_known(self.steps[0], self._flush)
+        return loss.detach()
 
-    def _flush(self) -> None:
+    def _refuse_non_finite(self, loss: float) -> None:
+        if not math.isfinite(loss):
+            raise NonFiniteError(f"The {self.name} loss")
+
+    def _flush(self, step: float) -> None:
         """A dead unit's moments decay to subnormal numbers, which slow the kernel down tenfold."""
-        for moment in (*self.means, *self.squares):
+        for moment in () if step % FLUSH_EVERY else (*self.means, *self.squares):
             moment.masked_fill_(moment.abs() < NEGLIGIBLE, 0)
 
     def _clipped(self, gradients: list[Tensor]) -> list[Tensor]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -24,6 +24,8 @@ from imitation.nets.normalizer import CLIP, Normalizer
 from imitation.nets.stored import StoredModule
 
 LOG_STD_RANGE = (-6.0, 2.0)
+CloningLoss = Literal["mse", "likelihood"]
+"""Both are the cross-entropy where actions are discrete."""
 
 
 class Policy(StoredModule, ABC):
@@ -35,6 +37,12 @@ class Policy(StoredModule, ABC):
 
     @abstractmethod
     def distribution(self, observations: Tensor) -> ActionDistribution: ...
+
+    def cloning_loss(self, observations: Tensor, actions: Tensor, kind: CloningLoss) -> Tensor:
+        predicted = self.distribution(observations)
+        if kind == "likelihood":
+            return -predicted.log_prob(actions).mean()
+        return predicted.cloning_error(actions)
 
     def make_encoder(self) -> tuple[nn.Module, int]:
         """From normalised observations to features, and how many. Each critic has its own."""

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from imitation.compiling import compiled
 from imitation.data.arguments import Positive, ProperShare, Rows, Size, Weight
 from imitation.data.buffer import Buffer
 from imitation.data.transitions import Transitions
@@ -83,22 +84,27 @@ class AdversarialRewardModel(JointRewardModel):
         return needs_of(self.discriminator.features)
 
     def learn(self, replay: Buffer) -> Metrics:
-        network = self.discriminator
-        metrics: Metrics = {}
-        for expert, agent in self.batch_pairs(replay):
-            features = [
-                network.features(network.augmented(side, self.stream)) for side in (expert, agent)
-            ]
-            with learning(network):
-                outputs = network(torch.cat(features)).split([len(side) for side in features])
-                loss = self.objective(expert, agent, outputs, metrics)
-                loss = with_penalty(loss, network, features[0], features[1], self.stream, metrics)
-            metrics["loss"] = self.optimizer.minimize(loss)
+        for sides in self.batch_pairs(replay):
+            expert, agent = (self.discriminator.augmented(side, self.stream) for side in sides)
+            metrics, outputs = self.learn_from(expert, agent)
         if self.absorbing:
             rates = self.demos.termination_rate(), replay.termination_rate(self.window)
             metrics["absorbing_logit"] = absorbing_logit(*rates, self.logit_clip)
             self.logit_reward.absorbing_logit.fill_(metrics["absorbing_logit"])
-        return metrics | self.diagnose(*map(self.logits, (expert, agent), outputs))
+        return metrics | self.diagnose(*map(self.logits, sides, outputs))
+
+    @compiled
+    def learn_from(
+        self, expert: Transitions, agent: Transitions
+    ) -> tuple[Metrics, tuple[Tensor, ...]]:
+        """One update. It also gives the discriminator's outputs on each side."""
+        network, metrics = self.discriminator, Metrics()
+        features = [network.features(side) for side in (expert, agent)]
+        with learning(network):
+            outputs = network(torch.cat(features)).split([len(side) for side in features])
+            loss = self.objective(expert, agent, outputs, metrics)
+            loss = with_penalty(loss, network, features[0], features[1], self.stream, metrics)
+        return metrics | {"loss": self.optimizer.minimize(loss)}, outputs
 
     def batch_pairs(self, replay: Buffer) -> Iterator[tuple[Transitions, Transitions]]:
         """One turn's (expert, agent) batches."""
@@ -110,7 +116,7 @@ class AdversarialRewardModel(JointRewardModel):
 
     @torch.no_grad()
     def diagnose(self, expert_logits: Tensor, agent_logits: Tensor) -> Metrics:
-        metrics = {
+        metrics: Metrics = {
             "expert_logit": expert_logits.mean(),
             "agent_logit": agent_logits.mean(),
             "expert_accuracy": (expert_logits > 0).float().mean(),
@@ -120,7 +126,7 @@ class AdversarialRewardModel(JointRewardModel):
             unseen = self.demos[self.held_out_rows]
             logits = self.logits(unseen, self.discriminator.score(unseen))
             metrics["held_out_accuracy"] = (logits > 0).float().mean()
-        return {name: value.item() for name, value in metrics.items()}
+        return metrics
 
     def _expert_batches(self) -> list[np.ndarray]:
         """One pass over the demonstrations if `epochs` is set, else `updates` random batches."""

@@ -46,7 +46,7 @@ class RewardModel(Named, Stateful, ABC):
 
     def __post_init__(self) -> None:
         context = self.context
-        self.stream = context.stream
+        self.stream, self.compiler = context.stream, context.compiler
         self.return_scale = ReturnScale(context.num_envs, context.gamma)
         self.episode_returns = EpisodeReturns(context.num_envs)
         self.function = self.setup().to(context.device).eval()

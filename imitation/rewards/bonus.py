@@ -7,6 +7,7 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
+from imitation.compiling import compiled
 from imitation.data.arguments import Positive, Rows, Size, Weight, Width
 from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
@@ -97,10 +98,14 @@ class BonusRewardModel(JointRewardModel):
         novelty = self.novelty(rollout)
         self.moments.update(novelty.flatten().cpu())
         self.bonus.typical.copy_((self.moments.variance + self.moments.mean.square()).sqrt())
-        return {"bonus": (novelty.mean() / (self.bonus.typical + 1e-12)).item()}
+        return {"bonus": novelty.mean() / (self.bonus.typical + 1e-12)}
 
     def learn(self, replay: Buffer) -> Metrics:
         for _ in range(self.updates):
             rows = replay[replay.draw(self.batch_size, self.stream, self.window)]
-            loss = self.optimizer.minimize(self.novelty.loss(rows))
+            loss = self.learn_from(rows)
         return {"loss": loss}
+
+    @compiled
+    def learn_from(self, rows: Transitions) -> Tensor:
+        return self.optimizer.minimize(self.novelty.loss(rows))

@@ -13,8 +13,7 @@ from imitation.data.arguments import Share, Size
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import mean_return
 from imitation.errors import ImitationError
-from imitation.nets.cloning import predict_demos
-from imitation.nets.optimizer import Adam
+from imitation.nets.cloning import Cloning
 from imitation.nets.policies import Policy
 from imitation.protocols import Need, Needs
 from imitation.rewards.ranking import EnsembleReward, RankingRewardModel, ordered_pairs
@@ -68,10 +67,8 @@ class DREX(RankingRewardModel):
         """A copy of the agent's network, so the agent itself learns nothing from this."""
         policy = deepcopy(self.context.policy)
         policy.normalizer.update(self.demos.all().observations)
-        optimizer = Adam("cloning", policy.parameters(), self.learning_rate)
-        for _ in range(self.cloning_updates):
-            predicted, actions = predict_demos(policy, self.demos, 128, 0.0, self.stream)
-            optimizer.minimize(predicted.cloning_error(actions))
+        cloning = Cloning(policy, self.demos, self.stream, self.compiler)
+        cloning.fit(self.cloning_updates, self.learning_rate, anneal_to=1)
         return policy
 
 

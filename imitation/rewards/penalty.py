@@ -22,7 +22,7 @@ def with_penalty(
     if not network.gradient_penalty:
         return loss
     penalty = gradient_penalty(network, expert, agent, network.penalty_center, stream)
-    metrics["gradient_penalty"] = penalty.item()
+    metrics["gradient_penalty"] = penalty.detach()
     return loss + network.gradient_penalty * penalty
 
 

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -84,7 +85,7 @@ class RankingRewardModel(RewardModel):
         episodes, pairs = self.ranked_episodes()
         results = [self.fit_member(member, episodes, pairs) for member in self.ensemble.members]
         self.ensemble.standardize(episodes.all())
-        return {key: float(np.mean([result[key] for result in results])) for key in results[0]}
+        return {key: fmean(float(result[key]) for result in results) for key in results[0]}
 
     def fit_member(
         self, network: Discriminator, episodes: DemoBuffer, pairs: np.ndarray

@@ -16,6 +16,7 @@ class Added(NamedTuple):
 ADDED = [
     Added("compile", False),
     Added("env.task", None, "imitation.envs.Environment"),
+    Added("env.log_info", [], "imitation.envs.Environment"),
 ]
 
 

@@ -1,14 +1,15 @@
 """The nested algorithm: a reward updater and an agent updater that take turns."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import torch
 
+from imitation.compiling import CompileMode, Compiler, marked_steps
 from imitation.data.arguments import Count, Size, construct
 from imitation.data.buffer import Buffer
 from imitation.data.experience import Experience
@@ -20,6 +21,7 @@ from imitation.demos.episodes import Episode
 from imitation.demos.keys import Demos
 from imitation.demos.selection import open_demos
 from imitation.envs.making import Environment
+from imitation.envs.playing import Outcome
 from imitation.envs.stepping import Envs
 from imitation.errors import ImitationError, one_line
 from imitation.nets import Discriminator, MlpDiscriminator, MlpPolicy, Policy
@@ -33,7 +35,16 @@ from imitation.training.needs import refuse_unmet
 class NestedAlgorithm(Stateful):
     """Each factory is a class or a `functools.partial` of one."""
 
-    state = ("envs", "replay", "agent", "reward_model", "averages", "played_steps")
+    state = (
+        "envs",
+        "replay",
+        "agent",
+        "reward_model",
+        "averages",
+        "played_steps",
+        "compiler",
+        "has_success",
+    )
 
     def __init__(
         self,
@@ -48,11 +59,12 @@ class NestedAlgorithm(Stateful):
         discriminator: Callable[..., Discriminator] = MlpDiscriminator,
         seed: Count = 0,
         device: str = "cpu",
-        compile: bool | Literal["auto"] = "auto",
+        compile: CompileMode = "auto",
     ) -> None:
         self.stopwatch, self.averages = Stopwatch(), Averages()
         self.environment, self.seed = env, seed
-        self.played_steps = 0
+        self.played_steps, self.compiler = 0, Compiler(compile)
+        self.has_success = False
         self.device = resolve_device(device)
         self.envs = Envs(env, Stream(seed, "envs"))
         spaces = env.spaces
@@ -69,6 +81,7 @@ class NestedAlgorithm(Stateful):
             self.device,
             Stream(seed, "agent"),
             self.demos,
+            self.compiler,
         )
         guide = {"guidance": construct("guidance", guidance)} if guidance else {}
         with context.stream.initializing():
@@ -105,6 +118,15 @@ class NestedAlgorithm(Stateful):
         self.replay = Buffer(
             max(1, *sizes.values()), env.num_envs, self.device, spaces.observations.frames
         )
+        self.compiler.plan(self.agent.planned_updates, self.device)
+
+    def remarks(self) -> Iterator[str]:
+        """What a user should know before the first step."""
+        yield from self.compiler.remarks
+        for updater in (self.agent, self.reward_model) if self.compiler.enabled else ():
+            is_users = not type(updater).__module__.startswith("imitation.")
+            if is_users and not marked_steps(updater) - {"explore"}:
+                yield f"{updater.name} runs eager, because no method of it has @imitation.compiled."
 
     @property
     def method(self) -> str:
@@ -145,7 +167,7 @@ class NestedAlgorithm(Stateful):
     def _play(self, actor: Actor, episodes: int) -> list[Episode]:
         """Episodes for the reward model's own use, which the agent never sees."""
         with closing(Player(self.environment, self.envs.stream.seed(), "pretraining")) as player:
-            played = list(player.play(actor, episodes))
+            played: list[Episode] = list(player.play(actor, episodes))
         self.played_steps += sum(map(len, played))
         return played
 
@@ -158,10 +180,17 @@ class NestedAlgorithm(Stateful):
                 actions = self.agent.act(observations, self.replay.added + done).cpu().numpy()
             with self.stopwatch.phase("simulator"):
                 steps.append(self.envs.step(actions))
-        for episode_return, length in self.envs.finished_episodes():
-            self.averages.add("train", {"episode_return": episode_return, "episode_length": length})
+        for outcome in self.envs.finished_episodes():
+            self._note(outcome)
         columns = {name: np.stack([step[name] for step in steps]) for name in steps[0]}
         return Transitions.from_columns(columns, self.device)
+
+    def _note(self, outcome: Outcome) -> None:
+        """An env may mention success only when it happens, so silence counts from then on."""
+        self.has_success |= outcome.success is not None
+        facts = {"episode_return": outcome.own_return, "episode_length": outcome.length}
+        success = {"success_rate": bool(outcome.success)} if self.has_success else {}
+        self.averages.add("train", facts | success | outcome.logged)
 
 
 def resolve_device(name: str) -> torch.device:

@@ -1,19 +1,20 @@
 """Plays whole episodes in envs of their own, and scores them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from imitation.data.codecs import Codec
 from imitation.data.nested import leaves
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode, mean_return
 from imitation.envs.guard import refuse_non_finite
 from imitation.envs.making import Environment
+from imitation.envs.playing import Outcome, Playing
 from imitation.envs.wrappers import Env
 from imitation.nets.policies import Policy
 from imitation.training.repeatability import repeatable
@@ -25,6 +26,11 @@ Actor = Callable[[list[Any]], Any]
 """From the observations of several envs to their actions, all in the env's own terms."""
 
 
+@dataclass(frozen=True, eq=False)
+class PlayedEpisode(Episode):
+    outcome: Outcome
+
+
 class Player:
     """The n-th episode always starts from the same state, so it keeps no random state."""
 
@@ -33,7 +39,7 @@ class Player:
         self.environment, self.seed, self.purpose = environment, seed, purpose
         self.envs: list[Env] = []
 
-    def play(self, actor: Actor, episodes: int, skip: int = 0) -> Iterator[Episode]:
+    def play(self, actor: Actor, episodes: int, skip: int = 0) -> Iterator[PlayedEpisode]:
         stream = Stream(self.seed, self.purpose)
         seeds = [stream.seed() for _ in range(skip + episodes)][skip:]
         while len(self.envs) < min(episodes, ENVS_AT_ONCE):
@@ -47,13 +53,21 @@ class Player:
         for env in self.envs:
             env.close()
 
-    def _play_together(self, actor: Actor, seeds: list[int]) -> list[Episode]:
-        tapes = [_Tape(env, seed) for env, seed in zip(self.envs, seeds, strict=False)]
-        while running := [tape for tape in tapes if not tape.ended]:
-            actions = actor([tape.observations[-1] for tape in running])
-            for tape, action in zip(running, actions, strict=True):
-                tape.step(action)
-        return [tape.episode(self.environment.spaces.observations) for tape in tapes]
+    def _play_together(self, actor: Actor, seeds: list[int]) -> list[PlayedEpisode]:
+        names, codec = self.environment.log_info, self.environment.spaces.observations
+        games = [Playing(env, seed, names) for env, seed in zip(self.envs, seeds, strict=False)]
+        seen = {game: [_copied(game.observation)] for game in games}
+        rewards: dict[Playing, list[float]] = {game: [] for game in games}
+        terminations: dict[Playing, bool] = {}
+        while running := [game for game in games if game not in terminations]:
+            actions = actor([seen[game][-1] for game in running])
+            for game, action in zip(running, actions, strict=True):
+                reward, terminated, truncated = game.step(action)
+                seen[game].append(_copied(game.observation))
+                rewards[game].append(reward)
+                if terminated or truncated:
+                    terminations[game] = terminated
+        return [_episode(g, codec.stack(seen[g]), rewards[g], terminations[g]) for g in games]
 
 
 def _copied(observation: Any) -> Any:
@@ -61,26 +75,12 @@ def _copied(observation: Any) -> Any:
     return observation.copy() if isinstance(observation, np.ndarray) else deepcopy(observation)
 
 
-class _Tape:
-    def __init__(self, env: Env, seed: int) -> None:
-        self.env = env
-        self.observations = [_copied(env.reset(seed=seed)[0])]
-        self.actions: list[Any] = []
-        self.rewards: list[float] = []
-        self.terminated = self.ended = False
-
-    def step(self, action: Any) -> None:
-        observation, reward, self.terminated, truncated, _ = self.env.step(action)
-        self.observations.append(_copied(observation))
-        self.actions.append(action)
-        self.rewards.append(float(reward))
-        self.ended = self.terminated or truncated
-
-    def episode(self, codec: Codec) -> Episode:
-        observations = codec.stack(self.observations)
-        refuse_non_finite([*leaves(observations)])
-        actions, rewards = np.array(self.actions), np.array(self.rewards, dtype=np.float32)
-        return Episode(observations[:-1], actions, rewards, observations[1:], bool(self.terminated))
+def _episode(
+    game: Playing, states: np.ndarray, rewards: list[float], terminated: bool
+) -> PlayedEpisode:
+    refuse_non_finite([*leaves(states)])
+    steps = states[:-1], np.array(game.actions), np.array(rewards, np.float32), states[1:]
+    return PlayedEpisode(*steps, terminated, game.outcome())
 
 
 @dataclass(frozen=True)
@@ -110,14 +110,24 @@ class Anchors:
 
 def evaluate(policy: Policy, player: Player, episodes: int, anchors: Anchors) -> dict[str, Any]:
     """The deterministic policy's results under the env's own reward."""
-    returns, lengths = [], []
+    returns, outcomes = [], []
     for episode in player.play(policy.act_on_batch, episodes):
         returns.append(mean_return([episode]))
-        lengths.append(len(episode))
+        outcomes.append(episode.outcome)
     values = np.array(returns, dtype=float)
     return {
         "return_mean": float(values.mean()),
         "return_std": float(values.std()),
-        "length_mean": float(np.mean(lengths)),
+        "length_mean": fmean(outcome.length for outcome in outcomes),
         "score": anchors.score(float(values.mean())),
+        **info_means(outcomes),
     }
+
+
+def info_means(outcomes: Sequence[Outcome]) -> dict[str, float]:
+    """Of what `info` told. An env may mention success only when it happens."""
+    names = {name: None for outcome in outcomes for name in outcome.logged}
+    means = {n: fmean(each.logged[n] for each in outcomes if n in each.logged) for n in names}
+    if any(outcome.success is not None for outcome in outcomes):
+        means["success_rate"] = fmean(bool(outcome.success) for outcome in outcomes)
+    return means

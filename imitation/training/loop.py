@@ -129,6 +129,8 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
         log.info("The networks are on %s.", summary["device"])
     for finding in summary["demos_findings"]:
         log.warning("%(severity)s: %(code)s: %(message)s", finding)
+    for remark in record.algorithm.remarks():
+        log.warning("%s", remark)
     unread = [each for each in summary["overrides"] if each.lstrip("+").startswith("discriminator")]
     if unread and not record.algorithm.has_discriminator:
         log.warning("%s has no discriminator, and ignores %s", summary["method"], " ".join(unread))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import SupportsFloat
 
 from imitation.data.state import Stateful
 
@@ -14,10 +15,10 @@ class Averages(Stateful):
         self.sums: dict[str, float] = {}
         self.counts: dict[str, int] = {}
 
-    def add(self, section: str, metrics: Mapping[str, float]) -> None:
+    def add(self, section: str, metrics: Mapping[str, SupportsFloat]) -> None:
         for name, value in metrics.items():
             key = f"{section}/{name}"
-            self.sums[key] = self.sums.get(key, 0.0) + value
+            self.sums[key] = self.sums.get(key, 0.0) + float(value)
             self.counts[key] = self.counts.get(key, 0) + 1
 
     def pop(self) -> dict[str, float]:

@@ -142,6 +142,7 @@ class RunRecord:
         self.summary |= {
             "status": status,
             "device": str(self.algorithm.device),
+            "compiled": self.algorithm.compiler.has_updated,
             "env_steps": self.algorithm.env_steps,
             "wall_seconds": stopwatch.seconds,
             "seconds": dict(stopwatch.phases),

@@ -1,0 +1,147 @@
+"""One step, for one set of shapes, ready to run again and again."""
+
+import ctypes
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor
+from torch.utils._python_dispatch import _disable_current_modes
+
+from imitation.compiling.cache import load_library
+from imitation.compiling.fusing import Kernel, fuse
+from imitation.compiling.purity import pure
+from imitation.compiling.recording import Recorder
+from imitation.compiling.source import write_source
+from imitation.compiling.tape import NotCompilable
+from imitation.compiling.trees import leaves, mapped
+from imitation.data.staging import STAGE
+
+T = TypeVar("T")
+SWITCHES = (bool, str, type(None))
+"""Arguments of these types choose a program. All others are its inputs."""
+
+
+class Program:
+    """Its inputs have fixed places, which each call fills: arguments first, then what is drawn."""
+
+    def __init__(
+        self, step: Callable[..., Any], owner: Any, arguments: Sequence[Any], device: torch.device
+    ) -> None:
+        self.device = device
+        self.arguments = mapped(self._place_for, arguments)
+        places = [place for place in leaves(self.arguments) if isinstance(place, Tensor)]
+        self.draws: list[tuple[Callable[[], Any], Any]] = []
+        self.reports: list[tuple[Tensor, Callable[[float], None]]] = []
+        self.recorder = recorder = Recorder()
+        inputs = {recorder.keep(place) for place in places}
+        with pure(owner) as self.attributes, _staged(self), recorder:
+            self.results = mapped(_copied, step(owner, *self.arguments))
+        written = {each.out.block for each in recorder.tape if each.out.block.storage is not None}
+        if written & inputs:
+            raise NotCompilable("it changes one of its arguments")
+        self.is_update = bool(written)
+        for result in leaves([self.results, [number for number, _ in self.reports]]):
+            if isinstance(result, Tensor):
+                recorder.keep(result)
+        self.kernels = fuse(recorder.tape)
+        self._fillers = [*map(_filler, leaves([places, [each for _, each in self.draws]]))]
+        self.replaced: list[object] = []
+        alive = (tensor for each in recorder.read_from_outside if (tensor := each()) is not None)
+        self._watched = [weakref.ref(tensor, self.replaced.append) for tensor in alive]
+        self._step, self._run = step, _not_built
+
+    def build(self, owner: Any) -> None:
+        is_cpu = self.device.type == "cpu"
+        self._run = _machine_code(self.kernels) if is_cpu else self._cuda_graph(owner)
+
+    def outdated(self, owner: Any) -> str | None:
+        """Why it would no longer do what the step does, if so."""
+        current = vars(owner)
+        for name, value in self.attributes.items():
+            if current[name] is not value:
+                return f"it reads self.{name}, which changes between calls: make that an argument"
+        return "a tensor that it reads was replaced: change it in place" if self.replaced else None
+
+    def __call__(self, inputs: Sequence[Any]) -> Any:
+        drawn = [value for draw, _ in self.draws for value in leaves(draw())]
+        for fill, value in zip(self._fillers, [*inputs, *drawn], strict=True):
+            fill(value)
+        self._run()
+        for number, use in self.reports:
+            use(number.item())
+        return mapped(lambda x: x.clone() if isinstance(x, Tensor) else x, self.results)
+
+    def drawn(self, draw: Callable[[], T]) -> T:
+        with _staged(None), _disable_current_modes():
+            places = mapped(self._place_for, draw())
+        self.draws.append((draw, places))
+        return places
+
+    def when_known(self, number: Tensor, use: Callable[[float], None]) -> None:
+        self.reports.append((_copied(number), use))
+
+    def _place_for(self, value: Any) -> Any:
+        if isinstance(value, Tensor):
+            if value.requires_grad:
+                raise NotCompilable("one of its arguments needs a gradient")
+            return value.clone(memory_format=torch.contiguous_format)
+        if isinstance(value, SWITCHES):
+            return value
+        if isinstance(value, int | float):
+            return torch.tensor(value, device=self.device)
+        raise NotCompilable(f"it takes a {type(value).__name__}, and not tensors or numbers")
+
+    def _cuda_graph(self, owner: Any) -> Callable[[], None]:
+        """Capturing runs no kernel, so it changes no weight."""
+        graph, drawn = torch.cuda.CUDAGraph(), iter(self.draws)
+        self.reports.clear()
+        stage: Any = type("Capture", (), {})()
+        stage.drawn, stage.when_known = lambda draw: next(drawn)[1], self.when_known
+        with torch.cuda.device(self.device), _staged(stage), torch.cuda.graph(graph):
+            self.results = mapped(_copied, self._step(owner, *self.arguments))
+        return graph.replay
+
+
+def _machine_code(kernels: Sequence[Kernel]) -> Callable[[], None]:
+    source = write_source(kernels)
+    step = load_library(source.text).step
+    step.restype = None
+    addresses = [block.storage.data_ptr() for block in source.blocks if block.storage is not None]
+    blocks = (ctypes.c_void_p * len(addresses))(*addresses)
+    constants = (ctypes.c_double * len(source.constants))(*source.constants)
+    arena = torch.zeros(source.arena_size, dtype=torch.uint8)
+    return lambda: step(blocks, constants, ctypes.c_void_p(arena.data_ptr()))
+
+
+def _not_built() -> None:
+    raise AssertionError("The program was not built.")
+
+
+def _filler(place: Tensor) -> Callable[[Any], None]:
+    address, size, is_cpu = place.data_ptr(), place.nbytes, place.is_cpu
+
+    def fill(value: Any) -> None:
+        if not isinstance(value, Tensor):
+            place.fill_(value)
+        elif is_cpu and value.is_contiguous() and value.nbytes == size:  # Several times quicker.
+            ctypes.memmove(address, value.data_ptr(), size)
+        else:
+            place.copy_(value)
+
+    return fill
+
+
+def _copied(value: Any) -> Any:
+    return value.detach().clone() if isinstance(value, Tensor) else value
+
+
+@contextmanager
+def _staged(stage: Any) -> Iterator[None]:
+    token = STAGE.set(stage)
+    try:
+        yield
+    finally:
+        STAGE.reset(token)

@@ -1,0 +1,127 @@
+"""Which steps of a run are compiled: the `compile` key, and the decorator that marks a step."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Literal, TypeVar, cast
+
+import torch
+from torch import Tensor
+
+from imitation.compiling.cache import toolchain
+from imitation.compiling.programs import SWITCHES, Program
+from imitation.compiling.source import multiplications
+from imitation.compiling.tape import NotCompilable
+from imitation.compiling.trees import leaves
+from imitation.data.staging import STAGE
+from imitation.data.state import Stateful
+from imitation.errors import ImitationError, one_line
+
+log = logging.getLogger(__name__)
+
+CompileMode = bool | Literal["auto"]
+Step = TypeVar("Step", bound=Callable[..., Any])
+
+LEAST_UPDATES = 5000  # Fewer would not earn back the seconds that a first build takes.
+MOST_MULTIPLICATIONS = 10**9  # Of a step. Beyond them, torch's overhead is nothing.
+EAGER = "eager"
+
+
+def compiled(step: Step) -> Step:
+    """Marks a method of an agent or a reward model as one that may run as compiled code.
+
+    It takes and returns tensors and numbers, and does the same operations in every call.
+    """
+
+    @wraps(step)
+    def call(owner: Any, *arguments: Any, **named: Any) -> Any:
+        compiler = owner.compiler
+        if compiler.enabled and STAGE.get() is None and not named:
+            return compiler.run(step, owner, arguments)
+        return step(owner, *arguments, **named)
+
+    vars(call)["may_be_compiled"] = True
+    return cast(Step, call)
+
+
+def marked_steps(updater: object) -> set[str]:
+    members = (member for cls in type(updater).__mro__ for member in vars(cls).items())
+    return {name for name, value in members if hasattr(value, "may_be_compiled")}
+
+
+class Compiler(Stateful):
+    """Its choices never depend on the clock or on the cache, so a seed's bits do not either."""
+
+    state = ("shapes", "has_updated")
+
+    def __init__(self, mode: CompileMode = False) -> None:
+        self.mode, self.enabled, self.has_updated = mode, False, False
+        self.shapes: dict[str, str] = {}
+        """For each step, those of its first call. It runs eager on any others, such as a run's
+        last and shorter batches, for which a build would not pay."""
+        self.device = torch.device("cpu")
+        self.remarks: list[str] = []
+        self._programs: dict[Any, tuple[Any, Program | None]] = {}
+
+    def plan(self, updates: int, device: torch.device) -> None:
+        """Decide for a run whose agent will make about this many updates."""
+        self.device = device
+        if self.mode == "auto" and (updates < LEAST_UPDATES or device.type != "cpu"):
+            return
+        try:
+            if self.mode and device.type == "cpu":
+                toolchain()
+            elif self.mode and device.type != "cuda":
+                raise NotCompilable(f"nothing is compiled for device={device}")
+            self.enabled = bool(self.mode)
+        except NotCompilable as error:
+            fix = "Install g++ or clang++, or name one in CXX." * (device.type == "cpu")
+            if self.mode is True:
+                raise ImitationError(
+                    f"compile=true, but {error}. {fix} Or use compile=auto."
+                ) from error
+            self.remarks.append(f"Updates run eager, and so slower, because {error}. {fix}")
+
+    def run(self, step: Callable[..., Any], owner: Any, arguments: tuple[Any, ...]) -> Any:
+        values = leaves(arguments)
+        inputs = [value for value in values if not isinstance(value, SWITCHES)]
+        shapes = [(x.shape, x.dtype) if isinstance(x, Tensor) else type(x) for x in inputs]
+        key = (step, owner, *(value for value in values if isinstance(value, SWITCHES)))
+        if key not in self._programs:
+            if self.shapes.setdefault(_name(key), str(shapes)) not in (str(shapes), EAGER):
+                return step(owner, *arguments)
+            self._programs[key] = shapes, self._build(key, arguments)
+        known, program = self._programs[key]
+        if program is not None and (reason := program.outdated(owner)):
+            self._programs[key] = known, (program := None)
+            self._give_up(key, reason)
+        if program is None or shapes != known:
+            return step(owner, *arguments)
+        self.has_updated |= program.is_update
+        return program(inputs)
+
+    def _build(self, key: Any, arguments: tuple[Any, ...]) -> Program | None:
+        if self.shapes[_name(key)] == EAGER:
+            return None
+        step, owner, *_ = key
+        try:
+            program = Program(step, owner, arguments, self.device)
+            most = MOST_MULTIPLICATIONS / torch.get_num_threads() ** 2
+            if self.mode == "auto" and multiplications(program.kernels) > most:
+                raise NotCompilable("its matrices are so large that compiling would gain nothing")
+            program.build(owner)
+        except Exception as error:  # If the step itself is at fault, it fails again in eager.
+            log.debug("Recording or building failed.", exc_info=True)
+            failure = f"it could not be compiled ({type(error).__name__}: {one_line(error, 200)})"
+            self._give_up(key, str(error) if isinstance(error, NotCompilable) else failure)
+            return None
+        return program
+
+    def _give_up(self, key: Any, reason: str) -> None:
+        self.shapes[_name(key)] = EAGER
+        log.warning("%s runs eager, because %s.", _name(key), reason)
+
+
+def _name(key: Any) -> str:
+    step, owner, *switches = key
+    return f"{type(owner).__name__}.{step.__name__}" + f"{switches}" * bool(switches)

@@ -1,0 +1,2 @@
+_target_: fourier.FourierDiscriminator
+size: 256

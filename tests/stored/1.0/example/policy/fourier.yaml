@@ -1,0 +1,2 @@
+_target_: fourier.FourierPolicy
+hidden_sizes: [64]

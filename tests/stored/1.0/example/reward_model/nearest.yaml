@@ -1,0 +1,3 @@
+_target_: nearest.Nearest
+sharpness: 1.0
+normalize_returns: false
