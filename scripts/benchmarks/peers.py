@@ -7,10 +7,13 @@ from pathlib import Path
 
 from imitation.errors import ImitationError
 
-CONSTRAINTS = Path(__file__).parents[2] / "constraints.txt"
+ROOT = Path(__file__).resolve().parents[2]
+CONSTRAINTS = ROOT / "constraints.txt"
 REQUIREMENTS = {
     "imitation": ["imitation==1.0.1", "mujoco<3.2", "imageio"],
     "sb3": ["stable-baselines3", "gymnasium[mujoco]", "mujoco<5"],
+    "sbx": ["sbx-rl", "gymnasium[mujoco]", "mujoco<5"],
+    "release": [f"git+{ROOT.as_uri()}@4b4ebd9"],  # 1.0.0.
 }
 
 
@@ -38,6 +41,6 @@ class Peer:
             subprocess.run([*pip, *REQUIREMENTS[self.name]], check=True)
         except subprocess.CalledProcessError as error:
             raise ImitationError(
-                f"Cannot install {self.name}. Leave the sections peer and throughput out of --only."
+                f"Cannot install {self.name}. Leave its sections out of --only."
             ) from error
         done.touch()

@@ -13,6 +13,7 @@ from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.jobs import Result
 from benchmarks.plan import GUIDED, PEER, Plan, Setting
 from benchmarks.sections import SECTIONS, measured
+from benchmarks.sections.speed import OURS
 from imitation import Episode, load_policy, load_reward
 from imitation.data.files import write_text
 from imitation.demos.episodes import mean_return
@@ -34,10 +35,10 @@ SHARES = {
 def make_tables(plan: Plan) -> dict[str, str]:
     makers = {"main": main_table, "peer": peer_table, "throughput": throughput_table}
     makers |= {"limit": limit_table, "classic": classic_table, "long": long_table}
-    makers |= {"ranking": ranking_table}
+    makers |= {"ranking": ranking_table, "release": release_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
-    makers |= dict.fromkeys(("reading", "switches", "launchers", "report"), own_table)
+    makers |= dict.fromkeys(("products", "reading", "switches", "launchers", "report"), own_table)
     tables = {}
     for name in SECTIONS:
         if settings := measured(plan, name):
@@ -156,10 +157,25 @@ def peer_table(settings: list[Setting]) -> str:
 def throughput_table(settings: list[Setting]) -> str:
     rows = []
     for row, cells in _by_row(settings).items():
-        if len(cells) == 2:
-            (name, theirs), (_, ours) = ((column, _speed(s)) for column, s in cells.items())
-            rows.append([row, name, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}"])
+        if OURS in cells:
+            ours = _speed(cells.pop(OURS))
+            for name, theirs in ((name, _speed(setting)) for name, setting in cells.items()):
+                rows.append([row, name, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}"])
     return _markdown(["", "Peer", "Its steps a second", "Ours", "Ratio"], rows)
+
+
+def release_table(settings: list[Setting]) -> str:
+    rows = []
+    for row, cells in _by_row(settings).items():
+        if len(cells) == 2:
+            sides = [setting.results() for setting in cells.values()]
+            seconds = [[result.seconds for result in side] for side in sides]
+            ratio = f"{median(seconds[0]) / median(seconds[1]):.2f}"
+            peaks = [f"{max(result.peak_megabytes for result in side):.0f}" for side in sides]
+            times = [_spread(each, ".0f") for each in seconds]
+            rows.append([row, *times, ratio, *peaks, *map(_scores, cells.values())])
+    header = ["", "1.0: seconds", "Now", "Times faster", "1.0: peak MB", "Now", "1.0: score", "Now"]
+    return _markdown(header, rows)
 
 
 def limit_table(settings: list[Setting]) -> str:

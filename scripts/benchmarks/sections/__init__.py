@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 from benchmarks.jobs import Job
 from benchmarks.plan import Plan, Setting
-from benchmarks.sections import environments, methods, mujoco, tools
+from benchmarks.sections import environments, methods, mujoco, speed, tools
 
 SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     section.__name__: section
     for section in (
-        *(mujoco.main, mujoco.peer, mujoco.throughput, mujoco.limit, mujoco.data),
+        *(mujoco.main, mujoco.peer, mujoco.limit, mujoco.data),
+        *(speed.release, speed.throughput, speed.products),
         *(mujoco.ablation, mujoco.long, mujoco.sources),
         *(methods.classic, methods.methods, methods.variations, methods.hopper_methods),
         *(methods.ranking, methods.bonuses, methods.agents, methods.transfer),
