@@ -41,18 +41,15 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
     lengths, ended = [*map(len, episodes)], sum(episode.terminated for episode in episodes)
     lacking = sum(lengths) - sum(episode.num_transitions for episode in episodes)
     rewards = column(episodes, "rewards")
-    returns = (
-        np.add.reduceat(np.concatenate(rewards), np.cumsum([0, *lengths[:-1]]), dtype=float)
-        if rewards
-        else None
-    )
+    starts = np.cumsum([0, *lengths[:-1]])
+    returns = rewards and np.add.reduceat(np.concatenate(rewards), starts, dtype=float).tolist()
     facts = {
         "path": shown(demos.path, 400),
         "read as": "; ".join([", ".join(recording.containers), *recording.notes]),
         "episodes": f"{len(episodes):,} ({ended:,} terminated, {lacking:,} lack the last state)",
         "steps": f"{sum(lengths):,}",
         "length": _spread(lengths, ",.0f"),
-        "return": "none" if returns is None else _spread(returns, ",.1f"),
+        "return": _spread(returns, ",.1f") if returns else "none",
         "digest": demos.digest,
         "repairs": ", ".join(demos.repairs) or "none",
     }
@@ -79,9 +76,7 @@ def _wrapped(label: str, text: str) -> str:
 
 
 def _spread(values: Any, style: str) -> str:
-    return (
-        f"mean {np.mean(values):{style}}, from {np.min(values):{style}} to {np.max(values):{style}}"
-    )
+    return f"mean {np.mean(values):{style}}, from {min(values):{style}} to {max(values):{style}}"
 
 
 def _kind(values: np.ndarray) -> str:

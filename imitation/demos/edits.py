@@ -86,10 +86,9 @@ def _split_at_jumps(recording: Recording) -> None:
 def _shifted(episode: Episode, shift: int) -> Episode:
     """Each state gets the action and the reward of the following row, or of the previous one."""
     early, late = episode.part(0, len(episode) - 1), episode.part(1, len(episode))
-    states, rows = (early, late) if shift > 0 else (late, early)
-    return replace(
-        states, actions=rows.actions, rewards=rows.rewards, terminated=episode.terminated
-    )
+    states, acts = (early, late) if shift > 0 else (late, early)
+    terminated = episode.terminated
+    return replace(states, actions=acts.actions, rewards=acts.rewards, terminated=terminated)
 
 
 def _rescaled(episode: Episode, target: Target | None) -> Episode:

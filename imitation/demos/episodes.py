@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from types import NoneType
@@ -14,6 +14,8 @@ from imitation.data.nested import as_rows, width
 
 ARRAYS = ("observations", "actions", "rewards", "next_observations")
 NUMBERS_A_BLOCK = 2**18
+Note = Callable[[str], None]
+"""Takes a remark on how a file was understood."""
 
 
 @dataclass(frozen=True, eq=False)

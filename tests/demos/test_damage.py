@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
+import scipy.io
 import torch
 
 from imitation import ImitationError, load_demos
@@ -71,6 +72,14 @@ def test_a_damaged_parquet_footer_does_not_abort_the_process():
     Path("demos").write_bytes(whole.replace(optional, required))
     done = imitate_in_subprocess("check", "demos.path=demos")
     assert done.returncode in (0, 1) and "Traceback" not in done.stderr
+
+
+def test_a_damaged_matlab_file_is_refused():
+    scipy.io.savemat("whole", {"log": d4rl(random_episodes(0))}, False, do_compression=True)
+    whole = Path("whole").read_bytes()
+    assert outcome(whole) is None and "damaged" in outcome(whole[:-9])
+    for place in range(140, len(whole), 23):
+        assert "damaged" in outcome(whole[:place] + b"oops" + whole[place + 4 :])
 
 
 class MakesAFolder:
@@ -157,6 +166,7 @@ BOMBS = {
     "hdf5 outside": (hdf5_with(outside), "another file"),
     "parquet": (lambda path: pq.write_table(pa.table(ZEROS), path), TOO_LARGE),
     "arrow": (lambda path: pa.feather.write_feather(pa.table(ZEROS), path, "zstd"), TOO_LARGE),
+    "matlab": (lambda path: scipy.io.savemat(path, ZEROS, False, do_compression=True), TOO_LARGE),
     "deep json": (lambda path: path.write_text("[" * 10**5 + "]" * 10**5), TOO_DEEP),
     "deep pickle": (lambda path: path.write_bytes(b"\x80\x02)" + b"\x85" * 10**5 + b"."), TOO_DEEP),
     "deep key": (lambda path: path.write_bytes(b"\x80\x02})" + b"\x85" * 10**5 + b"Ns."), TOO_DEEP),

@@ -67,6 +67,9 @@ SPELLINGS = {
     "row order": csv_text({k: v[SHUFFLED] for k, v in (TREE | {"step": STEPS}).items()}),
     "named episodes": lines(HEADER, *(f"run {row}" for row in ROWS)),
     "a column of text": lines(HEADER + ",note", *(row + ',"a, b\nc"' for row in ROWS)),
+    "totals": lines(TEXT, "Total" + ",7.5" * HEADER.count(",")),
+    "any blank in a name": lines(HEADER, f"run\xa0{ROWS[0]}", *(f"run {row}" for row in ROWS[1:])),
+    "full-width digits": TEXT.replace("0.", "\uff10\uff0e"),
     "minus signs": TEXT.replace(",-", ",\u2212"),
     "negatives in brackets": re.sub(r"(?<=,)-([\d.]+)(?=,)", r"(\1)", TEXT),
     "lists in cells": vectors(lambda row: str(row.tolist())),
@@ -105,6 +108,12 @@ def test_files_of_one_field_with_any_header():
         [[1.5, 2], [3.5, 4]],
         [7, 8],
     )
+
+
+@pytest.mark.parametrize("cell", ["1 234,5", "1\xa0234,5", "1\u202f234,5", "1'234,5", "1.234,5"])
+def test_thousands_may_be_set_apart(cell):
+    (episode,) = read(lines("obs;action", "0,5;1", f"{cell};0"))
+    assert episode.observations.tolist() == [0.5, 1234.5]
 
 
 def test_an_ambiguous_comma_names_its_line_and_the_override():

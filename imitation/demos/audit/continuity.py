@@ -16,33 +16,32 @@ from imitation.demos.layouts.axes import CORNER, time_runs_down
 def check(audit: Audit) -> None:
     episodes, unless = audit.episodes, "unless demos.repair=false"
     if _next_is_a_copy(episodes):
-        seen = "Each next observation is a copy of its observation. One array was probably saved"
-        fix = f"twice. The following rows are used instead, {unless}"
-        audit.report("next_obs_is_obs", "warning", f"{seen} {fix}.")
+        seen = "Each next observation is a copy of its observation"
+        cause = f"One array was probably saved twice. The following rows are used instead, {unless}"
+        audit.report("next_obs_is_obs", "warning", f"{seen}. {cause}.")
         episodes = [replace(e, next_observations=e.observations[1:]) for e in episodes]
         audit.repair(episodes)
     jumps, mismatches = find_breaks(episodes)
     at_the_end = {(index, step) for index, step in jumps if step == len(episodes[index]) - 1}
     # With a stale first observation the jump comes a step later. Chunks of one run have none.
     if len(at_the_end) > sum(step == 0 for _, step in jumps) and _each_leads_on(episodes):
-        seen = "An episode's last next observation is the start of the following one, as a vector"
-        fix = f"env returns it. It counts as missing, {unless}"
-        audit.report("next_obs_is_reset", "info", f"{seen} {fix}.")
+        seen = "An episode's last next observation is the start of the following one"
+        cause = f"as a vector env returns it. It counts as missing, {unless}"
+        audit.report("next_obs_is_reset", "info", f"{seen}, {cause}.")
         audit.repair(episode.without_last_observation() for episode in episodes)
         jumps -= at_the_end
+    breaks = jumps | mismatches
     if _axes_are_swapped(episodes):
-        seen = "The state moves smoothly from one episode to the next, and not within their"
+        steps, fix = counted(len(episodes[0]), "step"), "Use demos.layout=parallel"
+        seen = f"The state moves smoothly from one episode to the next, not within their {steps}"
         cause = "Time is probably the first axis, and parallel envs the second"
-        message = f"{seen} {counted(len(episodes[0]), 'step')}. {cause}. Use demos.layout=parallel."
-        audit.report("axes_swapped", "warning", message)
+        audit.report("axes_swapped", "warning", f"{seen}. {cause}. {fix}.")
     elif not audit.recording.has_boundaries:
-        _report_no_boundaries(audit, jumps | mismatches)
-    elif jumps or mismatches:
+        _report_no_boundaries(audit, breaks)
+    elif breaks:
         seen = "A next observation is not the following row" if mismatches else "The state jumps"
-        _report_discontinuity(audit, seen, jumps | mismatches)
-    if 2 * len(jumps | mismatches) < sum(map(len, episodes)) and (
-        shift := find_shift(episodes, audit.target)
-    ):
+        _report_discontinuity(audit, seen, breaks)
+    if 2 * len(breaks) < sum(map(len, episodes)) and (shift := find_shift(episodes, audit.target)):
         change, row = ("previous", "after") if shift > 0 else ("following", "a step before")
         seen = f"The actions explain the {change} change of state better than their own"
         total = audit.keys.shift_actions + shift
@@ -105,7 +104,5 @@ def _report_discontinuity(audit: Audit, seen: str, breaks: Steps) -> None:
     elif 2 * len(breaks) > sum(map(len, audit.episodes)):
         cause = "The rows were probably shuffled or thinned. Each is used as a step of its own"
     (index, step), count = min(breaks), counted(len(breaks), "step")
-    where = f"first in episode {audit.recording.numbers[index]}, step {step}"
-    audit.report(
-        "discontinuity", "warning", f"{seen} at {count} within episodes, {where}. {cause}."
-    )
+    where = f"{count} within episodes, first in episode {audit.recording.numbers[index]}"
+    audit.report("discontinuity", "warning", f"{seen} at {where}, step {step}. {cause}.")

@@ -21,24 +21,25 @@ def check(audit: Audit) -> None:
     tells_apart = (at_limit & ~terminated).any() and (~at_limit & terminated).any()
     if (flagged := at_limit & terminated).any() and not tells_apart:
         seen = f"{counted(flagged.sum(), 'episode')} of exactly {limit:,} steps, the time limit"
-        cause = "marked as terminated. One flag was probably saved for both kinds of end"
+        cause = "One flag was probably saved for both kinds of end"
         fix = "Such episodes count as time-outs, unless demos.terminated=true"
-        audit.report("timeout_flagged_terminal", "warning", f"{seen}, {cause}. {fix}.")
+        message = f"{seen}, marked as terminated. {cause}. {fix}."
+        audit.report("timeout_flagged_terminal", "warning", message)
         audit.repair(_marked(audit.episodes, flagged, False))
     early = lengths < limit
     early[-1] &= bool(early[:-1].any())  # Else the recording was probably just stopped.
     if not recording.flags and early.any() and len({*lengths[:-1], lengths.max()}) > 1:
-        seen = f"Nothing says why episodes end. The {counted(early.sum(), 'episode')} shorter than"
-        fix = "the time limit count as terminated, unless demos.terminated=false"
-        audit.report("no_terminations", "info", f"{seen} {fix}.")
+        which = f"The {counted(early.sum(), 'episode')} shorter than the time limit"
+        fix = f"{which} count as terminated, unless demos.terminated=false"
+        audit.report("no_terminations", "info", f"Nothing says why episodes end. {fix}.")
         audit.repair(_marked(audit.episodes, early, True))
     if recording.numbers[-1] in (numbers := recording.unfinished):
         last = f"the last episode, of {counted(lengths[-1], 'step')}"
         seen = f"No flag ends {last if len(numbers) == 1 else counted(len(numbers), 'episode')}"
-        cause = "The recording was probably stopped. Such an episode counts as a time-out, and its"
+        cause = "The recording was probably stopped, so this counts as a time-out"
         override = audit.dropping("drop_episodes", numbers) or "it is dropped"
-        fix = f"return lowers the score's reference, unless {override}"
-        audit.report("unfinished_episode", "info", f"{seen}. {cause} {fix}.")
+        fix = f"Its return lowers the score's reference, unless {override}"
+        audit.report("unfinished_episode", "info", f"{seen}. {cause}. {fix}.")
 
 
 def _apparent_limit(audit: Audit, lengths: np.ndarray) -> int | None:

@@ -30,10 +30,8 @@ def find_breaks(episodes: Sequence[Episode]) -> tuple[Steps, Steps]:
     mismatches = _places(differs, [len(episode) - 1 for episode in episodes])
     if (dynamics := _fitted(episodes)) is None:
         return set(), mismatches
-    beside, after = (
-        sum(map(width, column(episodes[:1], "actions"))),
-        column(episodes, "next_observations"),
-    )
+    beside = sum(map(width, column(episodes[:1], "actions")))
+    after = column(episodes, "next_observations")
     before = blocks([e.observations[: len(e.next_observations)] for e in episodes], beside)
     jumped = [dynamics.jumps(*pair) for pair in zip(before, blocks(after, beside), strict=True)]
     return _places(jumped, [*map(len, after)]), mismatches
@@ -43,9 +41,8 @@ def inner_steps(episodes: Sequence[Episode], *rows: slice) -> Iterator[tuple[np.
     """Blocks of the next observations of all but last steps, beside these rows of observations."""
     longer = [episode for episode in episodes if len(episode) > 1]
     given = blocks([e.next_observations[: len(e) - 1] for e in longer])
-    return zip(
-        given, *(blocks([e.observations[each] for e in longer]) for each in rows), strict=True
-    )
+    others = [blocks([episode.observations[each] for episode in longer]) for each in rows]
+    return zip(given, *others, strict=True)
 
 
 def _differ(given: np.ndarray, following: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from imitation.data.codecs import Codec, OneHot
 from imitation.data.nested import as_rows, width
-from imitation.demos.audit.findings import Audit, counted
+from imitation.demos.audit.findings import Audit, Severity, counted
 from imitation.demos.audit.statistics import MOST_WIDTH, ranges_of, sample
 from imitation.demos.episodes import ARRAYS, blocks, column
 
@@ -15,32 +15,24 @@ SLACK = 1e-4  # Of a bound, for rounding.
 
 def check_shapes(audit: Audit) -> None:
     """Forgets the env if the episodes do not fit it."""
-    for role in ("observations", "actions") if audit.target else ():
-        arrays, codec = (
-            column(audit.episodes, role),
-            getattr(audit.target and audit.target.spaces, role),
-        )
+    if audit.target is None:
+        return
+    for role in ("observations", "actions"):
+        arrays, codec = column(audit.episodes, role), getattr(audit.target.spaces, role)
         if not arrays or codec.accepts(values := arrays[0]):
             continue
-        may_be_one_hot = (
-            role == "actions" and isinstance(codec, OneHot) and values.shape[1:] == (codec.size,)
-        )
-        if may_be_one_hot and all(
-            np.isin(r, (0, 1)).all() and (r.sum(axis=1) == 1).all() for r in blocks(arrays)
-        ):
+        if role == "actions" and _are_one_hot(arrays, codec):
             message = "The actions are one-hot, and are read as the env's discrete ones."
             audit.report("actions_one_hot", "info", message)
             audit.repair(replace(e, actions=codec.decode(e.actions)) for e in audit.episodes)
             continue
-        fix = "Choose the env that they were recorded in"
-        extra = range(
-            codec.size, width(values) * (role == "observations" and len(codec.shape) == 1)
-        )
+        fix, extra = "Choose the env that they were recorded in", range(codec.size, width(values))
+        is_wider = role == "observations" and len(codec.shape) == 1 and extra
         if codec.shape and values.shape[2:] == codec.shape and audit.keys.layout != "episodes":
             fix = "If the first two axes are episode and time, use demos.layout=episodes"
-        elif extra and (override := audit.dropping("drop_columns", extra)):
-            fix = f"If the last columns were added, such as a clock, use {override}. Else choose "
-            fix += "another env"
+        elif is_wider and (override := audit.dropping("drop_columns", extra)):
+            fix = f"If the last columns were added, such as a clock, use {override}"
+            fix += ". Else choose another env"
         shape = f"parts {values.dtype.names}" if values.dtype.names else f"shape {values.shape[1:]}"
         message = f"The {role} have {shape}, but the env's have {codec}. {fix}."
         audit.report("shape_mismatch", "error", message)
@@ -73,10 +65,8 @@ def _report_non_finite(audit: Audit, role: str) -> None:
             fix = "If each row holds the action that led to it, use demos.shift_actions=1"
     elif role in ("rewards", "next_observations"):
         fix = f"Ignore them with demos.fields.{role}=[]"
-    elif (
-        role == "observations" and useless and (override := audit.dropping("drop_columns", columns))
-    ):
-        fix = f"Drop {counted(len(columns), 'column')} with {override}"
+    elif role == "observations" and useless and (drop := audit.dropping("drop_columns", columns)):
+        fix = f"Drop {counted(len(columns), 'column')} with {drop}"
     seen = f"The {role} are NaN or infinite in {counted(len(found), 'episode')}"
     where = "first in episode {}, step {}, column {}".format(episode, *np.argwhere(first)[0])
     cause = "A cell is empty, or a simulation diverged"
@@ -110,28 +100,32 @@ def check_actions(audit: Audit) -> None:
 
 def check_observations(audit: Audit) -> None:
     again = "A policy would meet other numbers in the env. Record them again without the wrapper."
+    code = "observations_out_of_range"
     ranges, normalised = audit.ranges["observations"], _look_normalised(audit)
     if audit.target is not None:
         low, high = _widened(codec := audit.target.spaces.observations)
         if len(columns := np.flatnonzero((ranges.low < low) | (ranges.high > high))):
             at = columns[0]
             cause = "They look normalised." if normalised else "They may be normalised or scaled."
-            return audit.report(
-                "observations_out_of_range",
-                "error" if codec.whole[columns].any() else "warning",
-                f"The observations leave the env's space in {counted(len(columns), 'column')}: "
-                f"column {at} runs from {ranges.low[at]:.3g} to {ranges.high[at]:.3g}, "
-                f"not within {codec.low[at]:.3g} to {codec.high[at]:.3g}. {cause} {again}",
-            )
+            seen = f"The observations leave the env's space in {counted(len(columns), 'column')}"
+            span = f"column {at} runs from {ranges.low[at]:.3g} to {ranges.high[at]:.3g}"
+            bounds = f"not within {codec.low[at]:.3g} to {codec.high[at]:.3g}"
+            severity: Severity = "error" if codec.whole[columns].any() else "warning"
+            audit.report(code, severity, f"{seen}: {span}, {bounds}. {cause} {again}")
+            return
         if codec.whole.any() and _have_fractions(column(audit.episodes, "observations"), codec):
             seen = "The observations have fractions, but the env's are whole numbers."
-            return audit.report("shape_mismatch", "error", f"{seen} Choose another env.")
-    seen = "The observations look normalised: every column has about the same scale."
-    return (
-        audit.report("observations_out_of_range", "warning", f"{seen} {again}")
-        if normalised
-        else None
-    )
+            audit.report("shape_mismatch", "error", f"{seen} Choose another env.")
+            return
+    if normalised:
+        seen = "The observations look normalised: every column has about the same scale."
+        audit.report(code, "warning", f"{seen} {again}")
+
+
+def _are_one_hot(arrays: list[np.ndarray], codec: Codec) -> bool:
+    if not isinstance(codec, OneHot) or arrays[0].shape[1:] != (codec.size,):
+        return False
+    return all(np.isin(r, (0, 1)).all() and (r.sum(axis=1) == 1).all() for r in blocks(arrays))
 
 
 def _widened(codec: Codec) -> tuple[np.ndarray, np.ndarray]:
@@ -154,11 +148,8 @@ def _look_normalised(audit: Audit) -> bool:
         return False
     rows = as_rows(np.concatenate(column(sample(audit.episodes), "observations")))[:, varying]
     # Noise and grids have such moments by nature. A trajectory moves in small steps.
-    if (
-        len(rows) < 50
-        or (np.diff(rows, axis=0).std(axis=0) >= 0.7 * std).all()
-        or not (rows % 1).any()
-    ):
+    is_noise = len(rows) < 50 or (np.diff(rows, axis=0).std(axis=0) >= 0.7 * std).all()
+    if is_noise or not (rows % 1).any():
         return False
     if audit.target is None:
         return bool(exactly or (stretched and varying.sum() > 3))

@@ -8,21 +8,13 @@ from itertools import islice
 import numpy as np
 
 from imitation.data.nested import natural_order
-from imitation.demos.columns.names import (
-    FLAGS,
-    VECTORS,
-    Chosen,
-    in_column_order,
-    is_numbered,
-    match_roles,
-)
+from imitation.demos.columns.names import FLAGS, VECTORS, Chosen, is_numbered, match_roles, ordered
 from imitation.demos.columns.values import Values, as_mapping, innermost, is_list, parts_of, plucked
 from imitation.demos.keys import DemoKeys, Role, Selector
 from imitation.demos.readers.source import Node, Sheet, Unreadable, shown
 
 Fields = dict[Role, Values]
 ESSENTIAL = (*VECTORS, "rewards", *FLAGS)
-RANGE = re.compile(r"(-?\d+)?:(-?\d+)?")
 
 
 def choose_keys(node: Mapping[str, Node], keys: DemoKeys, guesses: Chosen | None = None) -> Chosen:
@@ -116,12 +108,12 @@ def _matches(node: Mapping[str, Node], item: str) -> list[str]:
     if item in node:
         return [item]
     names = list(node)
-    if span := RANGE.fullmatch(item):
+    if span := re.fullmatch(r"(-?\d+)?:(-?\d+)?", item):
         return names[slice(*(int(bound) if bound else None for bound in span.groups()))]
     if re.fullmatch(r"-?\d+", item):
         return [names[int(item)]] if -len(names) <= int(item) < len(names) else []
     if matches := [name for name in names if fnmatchcase(name.lower(), item.lower())]:
-        return in_column_order(matches)
+        return ordered(matches)
     parent, _, rest = item.partition("/")
     inner = as_mapping(innermost(node[parent])) if rest and parent in node else None
     return [f"{parent}/{name}" for name in _matches(inner, rest)] if inner else []
@@ -138,8 +130,9 @@ def _values(role: Role, entries: dict[str, Node], explicit: bool, node: Node) ->
     (first, *others), entry = map(shown, entries), next(iter(entries.values()))
     label = f"{first} to {others[-1]}" if others else first
     if role == "episode_ids" and _is_text(entry):
-        ranks = {name: rank for rank, name in enumerate(sorted(set(entry), key=natural_order))}
-        return Values(label, {(): np.array([ranks[name] for name in entry])})
+        spelt = {name: " ".join(name.split()) for name in set(entry)}  # Any blank is a space.
+        ranks = {name: i for i, name in enumerate(sorted({*spelt.values()}, key=natural_order))}
+        return Values(label, {(): np.array([ranks[spelt[name]] for name in entry])})
     for name in entries if role in ESSENTIAL and isinstance(node, Sheet) else ():
         if fault := node.faults.get(name):
             fix = f"Mend it, or set demos.decimal or demos.fields.{role}."
@@ -147,9 +140,8 @@ def _values(role: Role, entries: dict[str, Node], explicit: bool, node: Node) ->
     if not (parts := dict(parts_of(entries if others else entry, strict=role in ESSENTIAL))):
         return None
     if not others:  # A lone obs_0 is a vector of one number.
-        return Values(
-            label, parts, role in VECTORS and isinstance(node, Sheet) and is_numbered(first)
-        )
+        is_numbered_column = isinstance(node, Sheet) and is_numbered(first)
+        return Values(label, parts, is_numbered_column and role in VECTORS)
     flat = all(isinstance(part, np.ndarray) and part.ndim <= 1 for part in parts.values())
     if explicit or flat or all(map(is_numbered, entries)):
         return Values(label, parts, side_by_side=True)
@@ -168,5 +160,5 @@ def _from_own_file(sheet: Sheet, role: Role) -> Fields:
     chosen = match_roles(tuple(sheet))
     marks: Chosen = {r: k for r, k in chosen.items() if r in ("episode_ids", "step_numbers")}
     used = {"index", "Unnamed: 0", *(key for found in marks.values() for key in found)}
-    own = chosen.get(role) or in_column_order([key for key in sheet if key not in used])
+    own = chosen.get(role) or ordered([key for key in sheet if key not in used])
     return read_fields(sheet, {**marks, role: own}, DemoKeys()) if own else {}

@@ -37,6 +37,7 @@ SYNONYMS: dict[Role, str] = {
 }
 VECTORS: tuple[Role, ...] = ("observations", "next_observations", "actions")
 FLAGS: tuple[Role, ...] = ("terminations", "truncations", "dones")
+MARKS: tuple[Role, ...] = ("continues", "starts", "lengths", "episode_ids", "step_numbers")
 ABOUT_A_FIELD = {"mean", "std", "var", "rms", "space", "dim", "shape", "size", "name", "names"}
 ABOUT_A_FIELD |= {"log", "logp", "prob", "probs", "logits", "mask", "dict", "noise", "norm"}
 FILLERS = {"expert", "demo", "demos", "all", "data", "buf", "buffer", "list", "array", "batch", "t"}
@@ -66,14 +67,12 @@ def is_numbered(key: str) -> bool:
     return bool(words := _words(key)) and words[-1].isdigit()
 
 
-def in_column_order(keys: Sequence[str]) -> list[str]:
+def ordered(keys: Sequence[str]) -> list[str]:
     """Numbers sort, so obs_10 follows obs_9. Names keep the file's order: it is the only hint."""
-    stems = [re.sub(r"[\d\W_]+", "", key.lower()) for key in keys]
-    ordered = sorted(
-        zip(keys, stems, strict=True), key=lambda pair: natural_order("_".join(_words(pair[0])))
-    )
-    queues = {stem: iter([key for key, own in ordered if own == stem]) for stem in set(stems)}
-    return [next(queues[stem]) for stem in stems]
+    stems = {key: re.sub(r"[\d\W_]+", "", key.lower()) for key in keys}
+    by_number = sorted(keys, key=lambda key: natural_order("_".join(_words(key))))
+    queues = {stem: iter([k for k in by_number if stems[k] == stem]) for stem in {*stems.values()}}
+    return [next(queues[stem]) for stem in stems.values()]
 
 
 def _words(key: str) -> list[str]:
@@ -97,7 +96,7 @@ def _match(role: Role, spellings: dict[str, list[str]]) -> list[str]:
             return whole + sorted(numbers, key=lambda key: [int(n[:18]) for n in numbers[key]])
         if role in VECTORS and len(stem) > 2:
             candidates.append([key for key, rest in rests.items() if not ABOUT_A_FIELD & {*rest}])
-    return in_column_order(next(filter(None, candidates), []))
+    return ordered(next(filter(None, candidates), []))
 
 
 def _after(stem: str, words: list[str]) -> list[str] | None:

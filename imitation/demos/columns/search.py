@@ -11,16 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from imitation.data.nested import natural_order
-from imitation.demos.columns.fields import (
-    ESSENTIAL,
-    RANGE,
-    Fields,
-    choose_keys,
-    leading_axes,
-    listed,
-    read_fields,
-)
-from imitation.demos.columns.names import VECTORS, Chosen, match_roles
+from imitation.demos.columns.fields import Fields, choose_keys, leading_axes, listed, read_fields
+from imitation.demos.columns.names import MARKS, VECTORS, Chosen, match_roles
 from imitation.demos.columns.tuples import guess_places, holds_tuples, is_tuple
 from imitation.demos.columns.values import as_mapping, innermost, is_list, numbers, plucked
 from imitation.demos.episodes import Recording
@@ -73,9 +65,7 @@ class Search:
             else:
                 yield from self._mapping(_by_key(node), is_episode)
             self._steps = []
-        elif as_mapping(innermost(node)) is not None or (
-            is_list(node) and holds_tuples(node, depth)
-        ):
+        elif as_mapping(innermost(node)) is not None or holds_tuples(node, depth):
             yield from self._members({_item(node, i): item for i, item in enumerate(node)})
         elif isinstance(array := numbers(node), list):
             yield from self._members({_item(node, i): item for i, item in enumerate(array)})
@@ -156,7 +146,7 @@ class Search:
     def _shapes(self, step: Node) -> dict[str, object] | None:
         with suppress(Unreadable, TypeError):
             fields = read_fields(*self._choose(step), self.keys)
-            return {r: (v.shape, set(v.parts)) for r, v in fields.items() if r in ESSENTIAL}
+            return {r: (v.shape, set(v.parts)) for r, v in fields.items() if r not in MARKS}
         return None
 
 
@@ -184,7 +174,7 @@ def _numbers_name_columns_within(node: Mapping[str, Node], keys: DemoKeys) -> bo
     if (selector := keys.fields.get("observations")) is None:
         return False
     items = [str(item) for item in np.ravel(selector)]
-    if not items or not all(RANGE.fullmatch(i) or i.lstrip("-").isdigit() for i in items):
+    if not items or not all(re.fullmatch(r"[-\d:]+", item) for item in items):
         return False
     if isinstance(node, Folder):
         return set(node) != {str(each) for each in keys.fields.values() if each is not None}

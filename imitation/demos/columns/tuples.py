@@ -31,9 +31,8 @@ def is_tuple(node: Node, depth: int) -> bool:
 
 
 def holds_tuples(node: Node, depth: int) -> bool:
-    return (
-        is_list(node) and bool(node) and (is_tuple(node, depth) or holds_tuples(node[0], depth + 1))
-    )
+    first = node[:1] if is_list(node) else ()
+    return is_tuple(node, depth) or any(holds_tuples(item, depth + 1) for item in first)
 
 
 def guess_places(places: Sequence[Node]) -> Chosen:

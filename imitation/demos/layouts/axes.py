@@ -1,24 +1,24 @@
 """Takes fields apart along their leading axes, into stretches of consecutive steps."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from imitation.demos.columns.fields import Fields, leading_axes
-from imitation.demos.columns.names import FLAGS
+from imitation.demos.columns.names import FLAGS, MARKS
 from imitation.demos.columns.search import Found
+from imitation.demos.episodes import Note
 from imitation.demos.keys import DemoKeys
 from imitation.demos.layouts.collectors import untangled
 from imitation.demos.layouts.replay import filled_rows
 from imitation.demos.layouts.stretch import Columns, Stretch
 from imitation.demos.readers.source import Unreadable
 
-MAY_MISFIT = ("continues", "starts", "lengths", "episode_ids", "step_numbers")
 CORNER = 64  # Rows and columns, from which the direction of time is judged.
 LEAST_JUDGED = 16
 
 
-def stretches(found: Found, keys: DemoKeys, note: Callable[[str], None]) -> Iterator[Stretch]:
+def stretches(found: Found, keys: DemoKeys, note: Note) -> Iterator[Stretch]:
     labels = {role: values.name for role, values in found.fields.items()}
     rings = filled_rows(found.holder, found.fields, keys, note)
     for fields in rings or [found.fields]:
@@ -26,9 +26,8 @@ def stretches(found: Found, keys: DemoKeys, note: Callable[[str], None]) -> Iter
         if layout is None and leading_axes(found.fields) == 2:
             layout = "parallel" if rings or _is_time_first(fields) else "episodes"
         if layout in (None, "steps") or len(observations.shape) < 2:
-            columns = (
-                untangled(_by_step(fields), found.holder, note) if not rings else _by_step(fields)
-            )
+            columns = _by_step(fields)
+            columns = columns if rings else untangled(columns, found.holder, note)
             yield Stretch(columns, labels, found.is_episode, note)
         elif layout == "parallel" and not observations.is_ragged:
             note("axes (time, env)")
@@ -98,10 +97,10 @@ def _envs(fields: Fields) -> Iterator[tuple[Columns, bool]]:
         yield _shortened(columns, padding), bool(padding or "lengths" in own)
 
 
-def _episodes(fields: Fields, note: Callable[[str], None]) -> Iterator[Columns]:
+def _episodes(fields: Fields, note: Note) -> Iterator[Columns]:
     count = fields["observations"].shape[0]
     fitting = {role: values for role, values in fields.items() if values.shape[:1] == (count,)}
-    for role in fields.keys() - fitting.keys() - set(MAY_MISFIT):
+    for role in fields.keys() - fitting.keys() - set(MARKS):
         raise Unreadable(
             f"{fields[role].name} has shape {fields[role].shape}, for {count} episodes. Leave it "
             f"out with demos.fields.{role}=[], or say what the axes are with demos.layout."

@@ -5,25 +5,26 @@ next n rewards, and the observation and the flag of n steps later, or else of it
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from itertools import pairwise
 
 import numpy as np
 
 from imitation.data.nested import as_rows
-from imitation.demos.columns.names import FLAGS
+from imitation.demos.columns.names import FLAGS, MARKS
+from imitation.demos.episodes import Note
 from imitation.demos.layouts.stretch import Columns, row_type
 from imitation.demos.readers.source import Node
 
-MARKS = {"episode_ids", "step_numbers", "starts", "lengths", "continues", "has_next_observation"}
 BYTES_A_BLOCK = 2**20
 PIECES_TRIED = 2**14  # A shuffled file has as many pieces as rows, so the first few decide.
 
 
-def untangled(columns: Columns, holder: Mapping[str, Node], note: Callable[[str], None]) -> Columns:
+def untangled(columns: Columns, holder: Mapping[str, Node], note: Note) -> Columns:
     """Single steps in the order of their episodes."""
     states, reached = columns["observations"], columns.get("next_observations")
     steps = len(states)
-    if reached is None or steps < 2 or MARKS & columns.keys() or "format_version" in holder:
+    if reached is None or steps < 2 or columns.keys() & MARKS or "format_version" in holder:
         return columns
     if row_type(states) != row_type(reached) or any(len(v) != steps for v in columns.values()):
         return columns
@@ -40,31 +41,25 @@ def untangled(columns: Columns, holder: Mapping[str, Node], note: Callable[[str]
         return columns
 
     lasts = np.append(np.flatnonzero(~follows | ended[:-1]), steps - 1)
-    firsts = np.append(0, lasts[:-1] + 1)
     for count in (PIECES_TRIED, len(lasts)):
-        owners, in_turn = _owners(states, reached, firsts[:count], lasts[:count], ended)
+        owners, in_turn = _owners(columns, lasts[:count], ended)
         if not (in_turn or "collect_iter" in holder):  # A key of DI-engine's.
             return columns
     note("the interleaved steps of several envs, joined into episodes")
     # Finished episodes come first, so that demos.episodes takes whole ones.
     unfinished = ~np.isin(owners, owners[ended[lasts]])
-    ids = np.repeat(owners + len(owners) * unfinished, lasts + 1 - firsts)
+    ids = np.repeat(owners + len(owners) * unfinished, np.diff(lasts, prepend=-1))
     order = np.argsort(ids, kind="stable")
     return {role: values[order] for role, values in columns.items()} | {"episode_ids": ids[order]}
 
 
-def _owners(
-    states: np.ndarray,
-    reached: np.ndarray,
-    firsts: np.ndarray,
-    lasts: np.ndarray,
-    ended: np.ndarray,
-) -> tuple[np.ndarray, bool]:
+def _owners(columns: Columns, lasts: np.ndarray, ended: np.ndarray) -> tuple[np.ndarray, bool]:
     """Each piece's episode, and whether many pieces go on later in the file, and none earlier."""
     waiting: dict[int, deque[int]] = defaultdict(deque)
     owners, beginnings = [], set()
-    for piece, (first, last) in enumerate(zip(firsts.tolist(), lasts.tolist(), strict=True)):
-        beginnings.add(beginning := hash(as_rows(states[first : first + 1]).tobytes()))
+    states, reached = columns["observations"], columns["next_observations"]
+    for piece, (before, last) in enumerate(pairwise([-1, *lasts.tolist()])):
+        beginnings.add(beginning := hash(as_rows(states[before + 1 : before + 2]).tobytes()))
         queue = waiting.get(beginning)
         owners.append(queue.popleft() if queue else piece)
         if not queue:
@@ -75,9 +70,7 @@ def _owners(
     return np.array(owners), 2 * joints >= max(1, loose_ends) and beginnings.isdisjoint(waiting)
 
 
-def _as_single_steps(
-    columns: Columns, follows: np.ndarray, note: Callable[[str], None]
-) -> Columns | None:
+def _as_single_steps(columns: Columns, follows: np.ndarray, note: Note) -> Columns | None:
     """None unless the rows are n-step transitions."""
     states, reached = columns["observations"], columns["next_observations"]
     rewards = columns.get("rewards", np.zeros(len(states)))

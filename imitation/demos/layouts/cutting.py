@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from imitation.demos.columns.names import FLAGS, VECTORS
-from imitation.demos.episodes import Episode, Recording
+from imitation.demos.episodes import ARRAYS, Episode, Recording, column
 from imitation.demos.keys import DemoKeys, Role
 from imitation.demos.layouts.stretch import Columns, Stretch
 from imitation.demos.readers.source import Unreadable
@@ -35,12 +35,10 @@ def cut(stretch: Stretch, keys: DemoKeys, recording: Recording) -> None:
     could_flag = "truncations" in stretch.columns or "dones" in stretch.columns or len(marked) == 1
     if raised and could_flag and not stretch.is_episode:
         # Only steps that had to be joined into episodes, with no ids, leave several open.
-        unflagged = np.count_nonzero(stops > max(raised))
         is_joined = "episode_ids" in marked.keys() - stretch.labels.keys()
+        unflagged = np.count_nonzero(stops[0 if is_joined else -1 :] > max(raised))
         count = len(recording.episodes)
-        recording.unfinished.update(
-            range(count - (unflagged if is_joined else unflagged > 0), count)
-        )
+        recording.unfinished.update(range(count - unflagged, count))
 
 
 def _marked_stops(stretch: Stretch) -> Columns:
@@ -118,15 +116,8 @@ def _continues(stretch: Stretch, recording: Recording) -> bool:
 
 def _joined(first: Episode, second: Episode) -> Episode:
     between = second.observations[: len(first) - first.num_transitions]
-    arrays = {
-        "next_observations": np.concatenate(
-            [first.next_observations, between, second.next_observations]
-        )
-    }
-    for name in ("observations", "actions", "rewards"):
-        parts = [getattr(first, name), getattr(second, name)]
-        if all(part is not None for part in parts):
-            arrays[name] = np.concatenate(parts)
+    first = replace(first, next_observations=np.concatenate([first.next_observations, between]))
+    arrays = {n: np.concatenate(each) for n in ARRAYS if (each := column([first, second], n))}
     return replace(second, **arrays)  # type: ignore[arg-type]
 
 

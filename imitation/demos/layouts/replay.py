@@ -1,11 +1,12 @@
 """Saved replay buffers: their filled rows, oldest first, with actions in the env's units."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
 from imitation.demos.columns.fields import Fields
 from imitation.demos.columns.values import Values
+from imitation.demos.episodes import Note
 from imitation.demos.keys import DemoKeys
 from imitation.demos.readers.source import Node
 
@@ -15,7 +16,7 @@ CAPACITIES = ("maxsize", "buffer_size", "max_size", "capacity")
 
 
 def filled_rows(
-    holder: Mapping[str, Node], fields: Fields, keys: DemoKeys, note: Callable[[str], None]
+    holder: Mapping[str, Node], fields: Fields, keys: DemoKeys, note: Note
 ) -> list[Fields]:
     """One for each env that has a ring of its own. Empty if the holder is no replay buffer."""
     length = fields["observations"].shape[:1]
@@ -65,6 +66,5 @@ def _unscaled(actions: Values, space: Node) -> Values | None:
 def _count(node: Mapping[str, Node], names: tuple[str, ...]) -> int | None:
     values = (node[name] for name in names if name in node)
     scalars = (np.asarray(v) for v in values if isinstance(v, int | np.integer | np.ndarray))
-    return next(
-        (int(v) for v in scalars if v.shape == () and v.dtype.kind in "iu" and v >= 0), None
-    )
+    counts = (int(v) for v in scalars if v.shape == () and v.dtype.kind in "iu")
+    return next((count for count in counts if count >= 0), None)

@@ -1,10 +1,9 @@
 """Consecutive steps, as arrays with one row each. They may hold several episodes."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from imitation.demos.columns.names import FLAGS, VECTORS
+from imitation.demos.episodes import Note
 from imitation.demos.keys import Role
 from imitation.demos.readers.source import Unreadable
 
@@ -16,11 +15,7 @@ class Stretch:
     """Only the observations may have more rows than `steps`, and marks of ends fewer."""
 
     def __init__(
-        self,
-        columns: Columns,
-        labels: dict[Role, str],
-        is_episode: bool,
-        note: Callable[[str], None],
+        self, columns: Columns, labels: dict[Role, str], is_episode: bool, note: Note
     ) -> None:
         self.columns, self.labels, self.note = dict(columns), dict(labels), note
         self.is_episode = is_episode

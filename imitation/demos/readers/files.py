@@ -22,6 +22,8 @@ from imitation.demos.readers.source import (
     Unreadable,
     blaming,
     check_depth,
+    inflated,
+    pieces,
 )
 
 HEAD = 2**16
@@ -32,7 +34,6 @@ COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     **dict.fromkeys((b"]\0\0", b"\xfd7zXZ"), lzma.open),
 }
 READERS: dict[bytes, Callable[[IO[bytes], str, Source], Node]] = {
-    b"\x93NUMPY": pickles.read,
     pickles.OLD_TORCH: pickles.read_old_torch,
     b"MATLAB 5.0 MAT-file": matlab.read,
     b"PAR1": arrow.read_parquet,
@@ -88,34 +89,28 @@ def _read(file: IO[bytes], where: str, source: Source, depth: int) -> Node:
     if head.startswith(b"version https://git-lfs"):
         raise Unreadable("it is a Git LFS pointer. Fetch the data with `git lfs pull`.")
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _read_zip(zipfile.ZipFile(file), where, source, depth + 1)
+        return _read_zip(zipfile.ZipFile(file), where, source, depth)
     for magic, open_compressed in COMPRESSIONS.items():
         if head.startswith(magic):
-            return _read(
-                _unpacked(_pieces(open_compressed(file)), source), where, source, depth + 1
-            )
+            return _read_pieces(pieces(open_compressed(file)), where, source, depth)
     if _is_zlib(head):
-        return _read(_unpacked(_inflated(file), source), where, source, depth + 1)
+        return _read_pieces(inflated(file), where, source, depth)
     for magic, read in READERS.items():
         if head.startswith(magic):
             return read(file, where, source)
     if hdf5.is_hdf5(file):
         return hdf5.read(file, where, source)
-    return (
-        pickles.read(file, where, source) if pickles.begins(head) else text.read(file, head, source)
-    )
+    if head.startswith(b"\x93NUMPY") or pickles.begins(head):
+        return pickles.read(file, source)
+    return text.read(file, head, source)
 
 
-def _pieces(stream: IO[bytes], size: int = 2**22) -> Iterator[bytes]:
-    return iter(partial(stream.read, size), b"")
-
-
-def _unpacked(pieces: Iterator[bytes], source: Source) -> IO[bytes]:
+def _read_pieces(unpacked: Iterator[bytes], where: str, source: Source, depth: int) -> Node:
     whole = io.BytesIO()
-    for piece in pieces:
+    for piece in unpacked:
         source.spend(whole.write(piece))
     whole.seek(0)
-    return whole
+    return _read(whole, where, source, depth + 1)
 
 
 def _is_zlib(head: bytes) -> bool:
@@ -123,13 +118,6 @@ def _is_zlib(head: bytes) -> bool:
     with suppress(zlib.error):
         return head.startswith(b"x") and len(zlib.decompressobj().decompress(head, 64)) == 64
     return False
-
-
-def _inflated(file: IO[bytes]) -> Iterator[bytes]:
-    inflater = zlib.decompressobj()
-    yield from map(inflater.decompress, _pieces(file, 2**12))  # It expands a thousandfold at most.
-    if not inflater.eof:
-        raise EOFError("it ends before its compressed data does")
 
 
 def _read_zip(archive: zipfile.ZipFile, where: str, source: Source, depth: int) -> Node:
@@ -144,9 +132,7 @@ def _read_zip(archive: zipfile.ZipFile, where: str, source: Source, depth: int) 
     def read_member(name: str) -> Node:
         if npz:
             return pickles.read_array(archive.open(name), archive.getinfo(name).file_size, source)
-        return _read(
-            _unpacked(_pieces(archive.open(name)), source), f"{where}/{name}", source, depth
-        )
+        return _read_pieces(pieces(archive.open(name)), f"{where}/{name}", source, depth)
 
     members = [name for name in names if npz or is_data(PurePosixPath(name))]
     tree = tree_of(where, {PurePosixPath(name): partial(read_member, name) for name in members})

@@ -1,19 +1,29 @@
 """MATLAB's files: up to version 7 through scipy, and version 7.3, which is HDF5."""
 
-import math
+import io
+import struct
 from collections.abc import Mapping
 from typing import IO
 
 import numpy as np
 
-from imitation.demos.readers.source import Node, Source, check_depth
+from imitation.demos.readers.source import Node, Source, check_depth, inflated, pieces
 from imitation.errors import import_extra
+
+COMPRESSED = 15
 
 
 def read(file: IO[bytes], where: str, source: Source) -> Node:
     scipy = import_extra("scipy.io", "matlab", "Reading a MATLAB file")
     source.saw("MATLAB")
-    source.spend(sum(8 * math.prod(shape) for _, shape, _ in scipy.whosmat(file)))
+    # scipy knows no limits, and may crash on damage that unpacking a variable first reveals.
+    order = "<" if file.read(128).endswith(b"IM") else ">"
+    while tag := file.read(8):
+        kind, size = struct.unpack(f"{order}II", tag)
+        stored = io.BytesIO(file.read(min(size, source.stored + source.unpacked)))
+        for piece in inflated(stored) if kind == COMPRESSED else pieces(stored):
+            source.spend(len(piece))
+    file.seek(0)
     variables = scipy.loadmat(file, simplify_cells=True)
     return tidied({name: value for name, value in variables.items() if name[:2] != "__"})
 

@@ -29,7 +29,7 @@ def begins(head: bytes) -> bool:
         return False
 
 
-def read(file: IO[bytes], where: str, source: Source) -> Node:
+def read(file: IO[bytes], source: Source) -> Node:
     """A pickle or an .npy, which may have been saved to several times, as once an episode."""
     is_npy = file.read(6) == npy.MAGIC_PREFIX
     source.saw("npy" if is_npy else "pickle")
@@ -68,7 +68,7 @@ def read_torch(archive: zipfile.ZipFile, source: Source) -> Node:
 
 def read_old_torch(file: IO[bytes], where: str, source: Source) -> Node:
     """Five pickles (magic, version, platform, content, keys), then each key's storage."""
-    source.saw("torch file")
+    source.saw("torch file" if where else "pickle")
     unpickler, storages = InertUnpickler(file, size := size_of(file)), {}
     *_, inert, keys = (unpickler.load() for _ in range(5))
     types = {stored[2]: stored[1] for stored in unpickler.stored if stored[0] == "storage"}
@@ -99,7 +99,6 @@ def _load(file: IO[bytes], size: int, source: Source) -> Node:
 
 
 def _rebuilt(inert: Node, source: Source, storage: Callable[[str], bytes]) -> Node:
-    # A plain pickle holds each tensor's storage as a whole torch file of the old form.
-    return Rebuilder(
-        source, storage, lambda data: read_old_torch(io.BytesIO(data), "", source)
-    ).node(inert)
+    """A plain pickle holds each tensor's storage as a whole torch file of the old form."""
+    rebuilder = Rebuilder(source, storage, lambda raw: read_old_torch(io.BytesIO(raw), "", source))
+    return rebuilder.node(inert)

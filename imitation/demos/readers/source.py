@@ -1,6 +1,7 @@
 """What all readers share: limits, lazy entries, and errors that name the file."""
 
 import io
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any
@@ -91,14 +92,25 @@ def size_of(file: IO[bytes]) -> int:
     return file.seek(0, io.SEEK_END) - file.seek(0)
 
 
+def pieces(file: IO[bytes], size: int = 2**22) -> Iterator[bytes]:
+    return iter(lambda: file.read(size), b"")
+
+
+def inflated(file: IO[bytes]) -> Iterator[bytes]:
+    inflater = zlib.decompressobj()
+    yield from map(inflater.decompress, pieces(file, 2**12))  # It expands a thousandfold at most.
+    if not inflater.eof:
+        raise EOFError("it ends before its compressed data does")
+
+
 def check_depth(depth: int) -> None:
     if depth > MOST_DEPTH:
         raise RecursionError
 
 
 @contextmanager
-def blaming(where: str) -> Iterator[None]:
-    """Decoders fail on damaged input in any way, so any error becomes one about the file."""
+def blaming(where: str, damage: type[Exception] = Exception) -> Iterator[None]:
+    """Decoders fail on damaged input in any way, so by default any error is `damage`."""
     try:
         yield
     except ImitationError:
@@ -111,7 +123,7 @@ def blaming(where: str) -> Iterator[None]:
         ) from None
     except PermissionError as error:
         raise ImitationError(f"Cannot read {where}: {error.strerror}. Allow it.") from error
-    except Exception as error:
+    except (damage, MemoryError) as error:
         reason = shown(f"{type(error).__name__}: {error}", 120)
         raise ImitationError(
             f"Cannot read {where}: it is damaged or cut short ({reason}). Copy or save it again."

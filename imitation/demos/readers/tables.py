@@ -16,6 +16,7 @@ from imitation.demos.readers.source import Node, Sheet, Source, Unreadable, show
 
 SAMPLE, CHUNK = 2**15, 2**19  # In characters.
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+REMARK = re.compile(r"#.*|(grand |sub)?totals?:?|sum:?", re.I | re.S)
 Rows = dict[int, list[str]]
 """Cells, by the number of their line."""
 
@@ -54,21 +55,15 @@ def read_table(file: IO[str], source: Source) -> Node:
 
 def _chunks(file: IO[str]) -> Iterator[str]:
     """Of whole rows, though quotes and brackets may span lines. The first has at least 20."""
-    text, size, quotes, brackets = "", SAMPLE, 0, 0
+    text, size, least, quotes, brackets = "", SAMPLE, 20, 0, 0
     while more := file.read(size) + file.readline():
         text += more
         if '"' in more or "[" in more or brackets:
-            quotes, brackets = (
-                quotes + more.count('"'),
-                brackets + more.count("[") - more.count("]"),
-            )
-        if (
-            quotes % 2 == 0
-            and brackets <= 0
-            and (size == CHUNK != SAMPLE or text.count("\n") >= 20)
-        ):
+            quotes += more.count('"')
+            brackets += more.count("[") - more.count("]")
+        if quotes % 2 == 0 and brackets <= 0 and len(text.split("\n", least)) > least:
             yield text
-            text, size, brackets = "", CHUNK, 0
+            text, size, least, brackets = "", CHUNK, 0, 0
     yield from filter(None, [text])
 
 
@@ -90,8 +85,9 @@ def _rows(text: str, delimiter: str, first: int = 1) -> Rows:
 
 
 def _data(rows: Rows) -> Rows:
-    """Without comments, titles and repeated headers."""
-    return {n: c for n, c in rows.items() if c[0][:1] != "#" and any(map(NUMBER.fullmatch, c))}
+    """Without comments, titles, repeated headers and a spreadsheet's totals."""
+    kept = {line: cells for line, cells in rows.items() if not REMARK.fullmatch(cells[0])}
+    return {line: cells for line, cells in kept.items() if any(map(NUMBER.fullmatch, cells))}
 
 
 def _covered(rows: Rows) -> int:
