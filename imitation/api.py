@@ -98,7 +98,7 @@ def _env_overrides(env: object, given: Mapping[str, str]) -> list[str]:
 def _restoring_the_process() -> Iterator[None]:
     """A run needs torch's defaults, and its envs take over sys.path and MuJoCo's warnings."""
     path, dtype = list(sys.path), torch.get_default_dtype()
-    on_warning = sys.modules["mujoco"].get_mju_user_warning() if "mujoco" in sys.modules else None
+    on_warning = (mujoco := sys.modules.get("mujoco")) and mujoco.get_mju_user_warning()
     torch.set_default_dtype(torch.float32)
     try:
         with torch.inference_mode(False), torch.enable_grad():
@@ -106,5 +106,5 @@ def _restoring_the_process() -> Iterator[None]:
     finally:
         torch.set_default_dtype(dtype)
         sys.path[:] = path
-        if "mujoco" in sys.modules:
-            sys.modules["mujoco"].set_mju_user_warning(on_warning)
+        if mujoco := sys.modules.get("mujoco"):
+            mujoco.set_mju_user_warning(on_warning)

@@ -6,6 +6,9 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
+FAILURES = (Exception, SystemExit)
+"""Of a user's own code. Its `sys.exit(0)` must not pass for our success."""
+
 
 class ImitationError(Exception):
     """Its message names the cause and the fix."""
@@ -37,9 +40,17 @@ class NonFiniteError(ImitationError):
         )
 
 
+class Interrupted(KeyboardInterrupt):
+    """Not an Exception, so that it ends a sweep as well as its job."""
+
+    def __init__(self, signal_number: int) -> None:
+        super().__init__(signal_number)
+        self.signal_number = signal_number
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence with the choice nearest to a misspelt word, or with all of them."""
-    options = sorted(choices)
+    options = sorted(set(choices) - {word})
     nearest = get_close_matches(word, options, n=1)
     return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(options)}."
 
@@ -61,8 +72,8 @@ def one_line(text: object, most: int = 400) -> str:
     return safe if len(safe) <= most else f"{safe[: most - 3]}..."
 
 
-def described(error: BaseException) -> str:
+def described(error: BaseException, during: str = "") -> str:
     """An error in a user's own code, with the line that raised it."""
     frames = traceback.extract_tb(error.__traceback__)
     place = f", at {frames[-1].filename}:{frames[-1].lineno}" if frames else ""
-    return f"{type(error).__name__}{place}: {one_line(error, 200)}"
+    return f"{type(error).__name__}{during}{place}: {one_line(error, 200)}"

@@ -6,13 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from hydra.errors import HydraException
-from omegaconf.errors import OmegaConfBaseException
-
 from imitation.cli.options import split_options
 from imitation.config.composition import as_text, compose_config
 from imitation.config.inputs import build_demos, build_environment
-from imitation.config.mistakes import explain
+from imitation.config.mistakes import explaining
 from imitation.data.arguments import construct
 from imitation.data.files import refuse_existing
 from imitation.demos.audit.findings import counted
@@ -96,10 +93,8 @@ def _own_keys() -> set[str]:
 
 def _open(overrides: list[str]) -> tuple[Demonstrations, Environment | None]:
     names = {override.lstrip("+").partition("=")[0] for override in overrides}
-    try:
+    with explaining(overrides, _own_keys()):
         config = compose_config([as_text(override) for override in overrides])
-    except (HydraException, OmegaConfBaseException) as error:
-        raise explain(error, overrides, _own_keys()) from error
     has_env = any(name.split(".")[0] in ("env", "experiment") for name in names)
     environment = build_environment(config) if has_env else None
     keys = build_demos(config)

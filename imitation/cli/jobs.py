@@ -12,7 +12,7 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from imitation.cli.launches import Launch
-from imitation.cli.sweeps import SweepStart
+from imitation.cli.sweeps import SweepStart, has_workers
 from imitation.config.composition import resolved, task_overrides
 from imitation.config.mistakes import explain
 from imitation.errors import ImitationError
@@ -31,6 +31,7 @@ def perform(config: DictConfig, launch_id: str, directory: Path) -> float | None
         return _alone(folder, config, overrides)
     launch = Launch(Path(hydra.sweep.dir), launch_id)
     launch.refuse_if_out_of_reach()
+    run_job = _on_worker if has_workers(hydra) else _in_sweep
     quiet = hydra.runtime.choices["hydra/launcher"] != "basic"  # Jobs share the terminal.
     with chdir(directory) if directory.is_dir() and not hydra.job.chdir else nullcontext():
         try:
@@ -38,7 +39,7 @@ def perform(config: DictConfig, launch_id: str, directory: Path) -> float | None
         except (ImitationError, OmegaConfBaseException) as error:
             _note_failure(Job(RunFolder(folder), {}, overrides), error, launch)
             return None
-        summaries = [summary for job in jobs if (summary := _in_sweep(job, launch, quiet))]
+        summaries = [summary for job in jobs if (summary := run_job(job, launch, quiet))]
     return _objective(summaries) if len(summaries) == len(jobs) else None
 
 
@@ -59,6 +60,19 @@ def _alone(folder: Path, config: DictConfig, overrides: list[str]) -> float:
 
 def _objective(summaries: list[Row]) -> float:
     return fmean(s["return_mean"] if s["score"] is None else s["score"] for s in summaries)
+
+
+def _on_worker(job: Job, launch: Launch, quiet: bool) -> Row | None:
+    """A worker that raised would make its launcher kill the others before their checkpoints."""
+    from imitation.training.signals import stopping_when
+
+    with (
+        launch.working_on(job.folder),
+        stopping_when(launch.is_stopping),
+        suppress(KeyboardInterrupt),
+    ):
+        return None if launch.is_stopping() else _in_sweep(job, launch, quiet)
+    return None
 
 
 def _in_sweep(job: Job, launch: Launch, quiet: bool) -> Row | None:

@@ -2,9 +2,12 @@
 
 import json
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+from filelock import FileLock
 
 from imitation.data.files import write_text
 from imitation.data.nested import natural_order
@@ -37,10 +40,39 @@ class Launch:
     ) -> None:
         facts = {key: (summary or {}).get(key) for key in ("score", "return_mean", "error")}
         with suppress(OSError, ImitationError):
-            text = json.dumps(facts | {"overrides": overrides, "status": status})
+            text = json.dumps(
+                facts | {"overrides": overrides, "status": status, "path": str(run.path)}
+            )
             write_text(self.folder / f"{fingerprint(str(run.path))}.json", text)
+
+    def is_stopping(self) -> bool:
+        return (self.folder / "stop").exists()
+
+    @contextmanager
+    def working_on(self, run: RunFolder) -> Iterator[None]:
+        """The lock ends with its process, so `stop` never waits for a dead one."""
+        with FileLock(self.folder / f"{fingerprint(str(run.path))}.lock"):
+            yield
+
+    def stop(self) -> None:
+        """Asks the jobs to stop at their next round, and waits for their checkpoints."""
+        (self.folder / "stop").touch()
+        for path in self.folder.glob("*.lock"):
+            with FileLock(path):
+                pass
 
     def collect(self) -> list[Row]:
         rows = [json.loads(path.read_bytes()) for path in self.folder.glob("*.json")]
+        for row in (row for row in rows if row["status"] == "unfinished"):
+            _mark_interrupted(RunFolder(row["path"]))
         shutil.rmtree(self.folder, ignore_errors=True)
         return sorted(rows, key=lambda row: natural_order(" ".join(row["overrides"])))
+
+
+def _mark_interrupted(run: RunFolder) -> None:
+    """A worker that was killed could not. One that still works holds its run's lock."""
+    with suppress(ImitationError, OSError):
+        if run.read_summary()["status"] == "running":
+            with run.locked():
+                if (summary := run.read_summary())["status"] == "running":
+                    run.write_summary(summary | {"status": "interrupted"})

@@ -1,6 +1,8 @@
 """How a sweep ends: a table of its jobs, a search's best trial, and the exit code."""
 
 import shlex
+import signal
+import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,12 +15,14 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, read_write
 
 from imitation.cli.launches import Launch
-from imitation.config.composition import quoted, task_overrides
-from imitation.errors import ImitationError, one_line
+from imitation.config.composition import as_text, quoted, task_overrides
+from imitation.errors import ImitationError, Interrupted, one_line
 from imitation.jobs.job import ABOUT_THE_LAUNCH
 from imitation.report.tables import Table
 from imitation.runs.folder import Row
 from imitation.runs.settings import by_key, command_line
+
+STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 class SweepStart(Callback):
@@ -39,23 +43,44 @@ class SweepStart(Callback):
             config.hydra.overrides.hydra.append(f"hydra.sweep.dir={quoted(_folder().absolute())}")
         with suppress(OSError):  # A search opens its database there. Hydra reports the error.
             _launch().folder.mkdir(parents=True)
+        if has_workers(config.hydra) and threading.current_thread() is threading.main_thread():
+            for number in STOPS:
+                signal.signal(number, _stop_the_workers)
+
+
+def has_workers(hydra: Any) -> bool:
+    """That end with the launcher. Slurm's jobs are meant to outlive it."""
+    return hydra.runtime.choices["hydra/launcher"] in ("joblib", "ray")
+
+
+def _stop_the_workers(signal_number: int, frame: object) -> None:
+    """A second signal does not wait."""
+    with suppress(OSError):
+        if not _launch().is_stopping():
+            _launch().stop()
+    raise Interrupted(signal_number)
 
 
 @contextmanager
 def summarizing(launch_id: str) -> Iterator[None]:
     SweepStart.latest.clear()
     SweepStart.launch_id = launch_id
+    handlers = {number: signal.getsignal(number) for number in STOPS}
     try:
         yield
-    except (Exception, KeyboardInterrupt) as error:
+    except (Exception, KeyboardInterrupt, SystemExit) as error:
         if not _print_table():
             raise
-        if isinstance(error, KeyboardInterrupt):
+        if not isinstance(error, Exception):
             print(_how_to_go_on())
             raise
         raise ImitationError(
             f"The sweep stopped ({type(error).__name__}: {one_line(error, 200)}). {_how_to_go_on()}"
         ) from error
+    finally:
+        for number, handler in handlers.items():
+            if signal.getsignal(number) is _stop_the_workers:
+                signal.signal(number, handler)
     if not SweepStart.latest:
         return
     if not (rows := _print_table()):
@@ -78,7 +103,9 @@ def _launch() -> Launch:
 
 
 def _how_to_go_on() -> str:
-    text = f"To go on, repeat the command with {shlex.quote(f'hydra.sweep.dir={_folder()}')}"
+    text = (
+        f"To go on, repeat the command with {shlex.quote(as_text(f'hydra.sweep.dir={_folder()}'))}"
+    )
     if "submitit" in SweepStart.latest[0].hydra.runtime.choices["hydra/launcher"]:
         return f"Its other jobs may still be running: wait for them, or cancel them. {text}"
     return text

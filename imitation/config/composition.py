@@ -139,7 +139,7 @@ def parsed(key: str, text: str) -> object:
 
 def holds_value(config: dict[str, Any], overrides: list[str], key: str, text: str) -> bool:
     """Whether key=text changes nothing in a run that has this config and these overrides."""
-    with suppress(HydraException, OmegaConfBaseException):
+    with suppress(HydraException, OmegaConfBaseException, ValueError):
         held = OmegaConf.select(OmegaConf.create(config), key, default=NotImplemented)
         # The second is for groups, as when the default option is named.
         return held == parsed(key, text) or (

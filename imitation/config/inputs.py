@@ -20,8 +20,10 @@ KEYS = (
 FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")
 
 
-def refuse_unknown_keys(config: Config) -> None:
-    """Those that a plus added. Constructors check the keys within a group."""
+def refuse_wrong_keys(config: Config) -> None:
+    """Those that a plus added, or a tilde removed. Constructors check the keys within a group."""
+    for key in {*KEYS, *FACTORY_GROUPS} - config.keys():
+        raise ImitationError(f"A run needs the key {key}. Leave out ~{key}.")
     for key in config.keys() - {*KEYS, *FACTORY_GROUPS}:
         raise ImitationError(f"There is no key {key}. {suggestion(key, KEYS)}")
 
@@ -36,7 +38,8 @@ def build_demos(config: Config) -> Demos:
 
 
 def section(config: Config, name: str, example: str) -> Config:
-    if not isinstance(value := config[name], dict):
+    if not isinstance(value := config.get(name), dict):
+        value = "VALUE" if value is None else value
         raise ImitationError(
             f"{name} is a section of keys. Set one, as in {name}.{example}={value}."
         )
@@ -44,6 +47,8 @@ def section(config: Config, name: str, example: str) -> Config:
 
 
 def factory(group: str, config: Config) -> Any:
+    if isinstance(config[group], dict) and "_target_" not in config[group]:
+        raise ImitationError(f"{group} has no _target_. Name its class there.")
     try:
         return instantiate(config[group], _partial_=True, _convert_="all")
     except InstantiationException as error:

@@ -7,16 +7,40 @@ from contextlib import contextmanager
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from imitation.config.composition import EXTRAS, known_keys
+from imitation.config.composition import EXTRAS, group_options, known_keys
 from imitation.errors import ImitationError, suggestion
+from imitation.runs.settings import by_key
+
+OPTIONAL_GROUPS = ("experiment", "search")
 
 
 @contextmanager
-def explaining(arguments: list[str]) -> Iterator[None]:
+def explaining(arguments: list[str], own_keys: Iterable[str] = ()) -> Iterator[None]:
+    _refuse_empty_groups(arguments)
     try:
         yield
     except (HydraException, OmegaConfBaseException) as error:
-        raise explain(error, arguments) from error
+        raise explain(error, arguments, own_keys) from error
+
+
+def _refuse_empty_groups(arguments: list[str]) -> None:
+    """Hydra takes no null, flag or mapping for a group, and our defaults need most groups."""
+    groups = group_options()
+    for key, argument in by_key(arguments).items():
+        if key not in groups:
+            continue
+        if argument.startswith("~"):
+            if key not in OPTIONAL_GROUPS:
+                raise ImitationError(f"A run needs {key}. {_choose(key, groups[key])}")
+        elif re.search(r"[=,]\s*(null|true|false|\{.*)\s*(,|$)", argument, re.IGNORECASE):
+            raise ImitationError(f"{argument} names no option. {_choose(key, groups[key])}")
+
+
+def _choose(group: str, options: list[str]) -> str:
+    if "none" in options:
+        return f"To do without, give {group}=none."
+    leave = "Leave it out, or choose" if group in OPTIONAL_GROUPS else "Choose"
+    return f"{leave} from: {', '.join(options)}."
 
 
 def explain(error: Exception, arguments: list[str], own_keys: Iterable[str] = ()) -> ImitationError:
@@ -42,9 +66,12 @@ def explain(error: Exception, arguments: list[str], own_keys: Iterable[str] = ()
             return ImitationError(f"{key} does nothing without guidance. Add guidance=bc.")
         if key.startswith("env.kwargs."):
             return ImitationError(f"{key} is a new key. Write it with a plus: +{key}=VALUE.")
-        return ImitationError(
-            f"There is no key {key} here. {_suggest_key(key, [*known_keys(arguments), *own_keys])}"
-        )
+        if key in (keys := [*known_keys(arguments), *own_keys]):
+            return ImitationError(
+                f"There is no key {key} here, though other options or commands have it. "
+                "Leave it out, or choose only options that have it."
+            )
+        return ImitationError(f"There is no key {key} here. {_suggest_key(key, keys)}")
     if isinstance(error, MissingMandatoryValue):
         return ImitationError(f"{error.full_key} has no value. Give {error.full_key}=VALUE.")
     return ImitationError(" ".join(message.split("\n\n")[0].split()))

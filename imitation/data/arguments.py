@@ -30,6 +30,10 @@ def construct(group: str, factory: Callable[..., T], /, **runtime: Any) -> T:
     if not isinstance(factory, partial):
         return factory(**runtime)
     configured = checked(group, factory.func, factory.keywords)
+    try:
+        inspect.signature(factory.func).bind(*factory.args, **(configured | runtime))
+    except TypeError as error:
+        raise ImitationError(f"Cannot make the {group}: {error}. Check its keys.") from None
     return factory.func(*factory.args, **(configured | runtime))
 
 

@@ -1,11 +1,20 @@
 """Stands between an env and everything else."""
 
+import logging
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Dict, Space
 
+from imitation.data.codecs import Codec
+from imitation.data.nested import leaves
+from imitation.data.spaces import Spaces
 from imitation.envs.wrappers import Env, Step, Wrapper
-from imitation.errors import ImitationError, one_line
+from imitation.errors import FAILURES, ImitationError, described, one_line
+
+log = logging.getLogger(__name__)
+NUMBERS = "biuf"  # Kinds of dtype.
 
 
 class Guard(Wrapper):
@@ -14,33 +23,80 @@ class Guard(Wrapper):
     def __init__(self, env: Env, name: str) -> None:
         super().__init__(env)
         self.name, self.own_return = name, 0.0
+        self.observation_space = env.observation_space  # Or each step looks through all wrappers.
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         self.own_return = 0.0
         try:
-            observation, info = self.env.reset(seed=seed, options=options)
-        except Exception as error:
+            result: Any = self.env.reset(seed=seed, options=options)
+        except FAILURES as error:
             raise self._failure("reset", error) from error
-        return observation, info
+        is_pair = isinstance(result, tuple | list) and len(result) == 2
+        if not is_pair or not isinstance(result[1], dict | None):
+            raise ImitationError(
+                f"The env {self.name} returned {one_line(repr(result), 60)} from reset. "
+                "Return (observation, info), as gymnasium does."
+            )
+        return self._checked(result[0], "reset"), result[1] or {}
 
     def step(self, action: Any) -> Step:
         try:
             observation, reward, terminated, truncated, info = self.env.step(action)
-            reward = float(reward)
-            self.own_return += reward
-            return observation, reward, bool(terminated), bool(truncated), info
-        except Exception as error:
+            reward, terminated, truncated = float(reward), bool(terminated), bool(truncated)
+        except FAILURES as error:
             raise self._failure("step", error) from error
+        self.own_return += reward
+        info = info if isinstance(info, dict) else {}
+        return self._checked(observation, "step"), reward, terminated, truncated, info
 
-    def _failure(self, method: str, error: Exception) -> ImitationError:
-        trace = error.__traceback__
-        while trace is not None and trace.tb_next is not None:
-            trace = trace.tb_next
-        place = f", at {trace.tb_frame.f_code.co_filename}:{trace.tb_lineno}" if trace else ""
-        return ImitationError(
-            f"The env {self.name} raised {type(error).__name__} in {method}{place}: "
-            f"{one_line(error, 200)}. Mend the env, or check env.kwargs and env.wrappers."
+    def close(self) -> None:
+        """By now the env has done its work, which is not to be lost."""
+        try:
+            self.env.close()
+        except FAILURES as error:
+            _warn_once(f"warning: {self._failure('close', error)}")
+
+    def _checked(self, observation: Any, method: str) -> Any:
+        if _is_exactly(observation, self.observation_space) or _is_readable(
+            observation, self._codec
+        ):
+            return observation
+        raise ImitationError(
+            f"The env {self.name} returned an observation from {method} that does not have its "
+            f"space's {self._codec}: {one_line(repr(observation), 60)}. Mend its observation_space."
         )
+
+    @cached_property
+    def _codec(self) -> Codec:
+        return Spaces(self.observation_space, self.action_space).observations
+
+    def _failure(self, method: str, error: BaseException) -> ImitationError:
+        return ImitationError(
+            f"The env {self.name} raised {described(error, f' in {method}')}. "
+            "Mend the env, or check env.kwargs and env.wrappers."
+        )
+
+
+def _is_exactly(value: Any, space: Space[Any]) -> bool:
+    """The usual case, which is quick to tell."""
+    if isinstance(value, np.ndarray):
+        return value.shape == space.shape and value.dtype.kind in NUMBERS
+    if isinstance(value, dict) and isinstance(space, Dict):
+        return all(_is_exactly(value.get(name), part) for name, part in space.items())
+    return isinstance(value, int | np.number) and space.shape == ()
+
+
+def _is_readable(value: Any, codec: Codec) -> bool:
+    try:
+        values = codec.stack([value])
+    except (KeyError, IndexError, TypeError, ValueError):
+        return False
+    return codec.accepts(values) and all(each.dtype.kind in NUMBERS for each in leaves(values))
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)
 
 
 def refuse_non_finite(arrays: list[np.ndarray]) -> None:

@@ -5,7 +5,7 @@ import logging
 import math
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,22 +16,13 @@ import numpy as np
 
 from imitation.data.arguments import Count, Size, Width
 from imitation.data.spaces import Spaces
+from imitation.envs.failures import explained
 from imitation.envs.functions import EnvFunction, function_of, make_with
 from imitation.envs.guard import Guard
 from imitation.envs.planar import speed_up
 from imitation.envs.wrappers import Env
 from imitation.errors import ImitationError
 
-EXTRAS = {
-    "Box2D": "box2d",
-    "pygame": "box2d",
-    "ale_py": "atari",
-    "cv2": "atari",
-    "minigrid": "minigrid",
-    "metaworld": "robots",
-    "gymnasium_robotics": "robots",
-    "gym_pusht": "robots",
-}
 STARTS = 20
 REPEATING_WRAPPERS = {  # Each with the attribute that says how often.
     "ActionRepeat": "times",
@@ -73,7 +64,7 @@ class Environment:
 
     def make(self) -> Env:
         look_in_working_directory(self.id)
-        with _explained(self.id):
+        with explained(self.id):
             if self.id.startswith("metaworld/"):
                 importlib.import_module("imitation.envs.meta_world")
             _log_mujoco_warnings(self.id)
@@ -132,7 +123,7 @@ class Environment:
 
     def make_for_training(self) -> Env:
         env = plain = self.make()
-        with _explained(self.id):
+        with explained(self.id):
             for wrapper in self.training_wrappers:
                 env = wrapper(env)
         if (env.observation_space, env.action_space) != (
@@ -147,29 +138,6 @@ class Environment:
             if self.training_time_limit
             else env
         )
-
-
-@contextmanager
-def _explained(env_id: str) -> Iterator[None]:
-    try:
-        yield
-    except ImitationError:
-        raise
-    except Exception as error:  # A constructor may refuse its arguments in any way.
-        cause: BaseException | None = error
-        while cause is not None and getattr(cause, "name", None) not in EXTRAS:
-            cause = cause.__cause__
-        if isinstance(cause, ImportError):
-            extra = EXTRAS[str(cause.name)]
-            where = " in a new environment" * (extra == "robots")  # It needs an older MuJoCo.
-            raise ImitationError(
-                f"{env_id} needs {cause.name}. Install it{where} with: "
-                f"pip install 'imitation-hydra[{extra}]'"
-            ) from error
-        raise ImitationError(
-            f"Cannot make the env {env_id} ({type(error).__name__}: {error}). "
-            "Check env.id, env.kwargs and env.wrappers."
-        ) from error
 
 
 def time_limit(env: Env) -> int | None:

@@ -1,5 +1,6 @@
 """Registers Meta-World's tasks as metaworld/NAME, with a visible goal that follows the seed."""
 
+from functools import partial
 from typing import Any
 
 import gymnasium as gym
@@ -31,5 +32,5 @@ def make(name: str, **kwargs: Any) -> Env:
 
 for _name, _task in ALL_V3_ENVIRONMENTS.items():
     gym.register(
-        f"metaworld/{_name}", make, max_episode_steps=_task.max_path_length, kwargs={"name": _name}
+        f"metaworld/{_name}", partial(make, _name), max_episode_steps=_task.max_path_length
     )

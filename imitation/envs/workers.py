@@ -38,7 +38,9 @@ class Worker:
                 f"The env cannot be sent to another process ({error}). Use env.processes=0."
             ) from error
         pipe = subprocess.PIPE
-        self.process = subprocess.Popen([sys.executable, "-c", START], stdin=pipe, stdout=pipe)
+        # In a group of its own, Ctrl-C does not take an env's children before the checkpoint.
+        command = [sys.executable, "-c", START]
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, process_group=0)
         assert self.process.stdin and self.process.stdout
         self.requests, self.answers = self.process.stdin, self.process.stdout
         self.requests.write(pickle.dumps(sys.path) + task)
@@ -75,11 +77,20 @@ def _send(file: IO[bytes], message: Any) -> None:
     file.flush()
 
 
+def obey_if_forked(process: int, signal_number: int) -> None:
+    """For a handler that `process` installed. An env's forked child has it too, and must end."""
+    if os.getpid() != process:
+        signal.signal(signal_number, signal.SIG_DFL)
+        signal.raise_signal(signal_number)
+
+
 def serve() -> None:
     # A signal to the whole job is for the run, which still needs the envs for its checkpoint.
+    # It is not SIG_IGN, which the env's own child processes would inherit.
+    process = os.getpid()
     for name in ("SIGINT", "SIGTERM", "SIGUSR1", "SIGUSR2"):
         if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.SIG_IGN)
+            signal.signal(getattr(signal, name), lambda number, _: obey_if_forked(process, number))
     requests, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # An env may print.
     group = None

@@ -9,7 +9,7 @@ import numpy as np
 
 from imitation.data.spaces import Spaces
 from imitation.envs.making import look_in_working_directory
-from imitation.errors import ImitationError, described, one_line
+from imitation.errors import FAILURES, ImitationError, described, one_line
 from imitation.training.evaluation import Actor
 
 ExpertFunction = Callable[[Any], Any]
@@ -19,7 +19,7 @@ def imported(name: str) -> ExpertFunction:
     look_in_working_directory(name)
     try:
         function = resolve_name(name)
-    except Exception as error:
+    except FAILURES as error:
         raise ImitationError(
             f"Cannot import the expert {name} ({type(error).__name__}: {one_line(error, 200)}). "
             "Its module must be in the working directory or on PYTHONPATH."
@@ -35,7 +35,7 @@ def acting(function: ExpertFunction, name: str, spaces: Spaces) -> Actor:
     def act(observation: Any) -> Any:
         try:
             action = function(deepcopy(observation))  # Some write into theirs.
-        except Exception as error:
+        except FAILURES as error:
             raise ImitationError(
                 f"The expert {name} raised {described(error)}. Mend it."
             ) from error

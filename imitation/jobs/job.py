@@ -4,13 +4,14 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from imitation.config.inputs import Config, build_demos, refuse_unknown_keys
+from imitation.config.inputs import Config, build_demos, refuse_wrong_keys
 from imitation.data.arguments import Count, Size, checked
 from imitation.demos.selection import digest_and_checksum
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened
+from imitation.runs.upgrade import upgraded
 
 ABOUT_THE_LAUNCH = ("repeats", "search")
 """Keys that are no part of any one run."""
@@ -49,7 +50,9 @@ def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
         return range(seed, seed + repeats)
 
     repeats = config.pop("repeats", 1)
-    refuse_unknown_keys(config)
+    # A user's own top-level config may be older than some of our keys.
+    config = config | {key: value for key, value in upgraded(config).items() if key not in config}
+    refuse_wrong_keys(config)
     chosen = seeds(**checked("", seeds, {"seed": config["seed"], "repeats": repeats}))
     overrides = [each for key, each in by_key(overrides).items() if key not in ABOUT_THE_LAUNCH]
     if len(chosen) == 1:

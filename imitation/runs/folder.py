@@ -3,9 +3,10 @@
 import json
 import math
 import os
+import shlex
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,10 @@ class RunFolder:
         self.previous_checkpoint = self.path / "previous_checkpoint.safetensors"
         self.demos = self.path / "demos"
         self.demos_from_memory = self.demos / "from_memory.npz"
+
+    @property
+    def resume_argument(self) -> str:
+        return shlex.quote(f"resume={self.path}")
 
     def snapshot(self, env_steps: int) -> Path:
         """The policy as it was at a checkpoint."""
@@ -89,7 +94,7 @@ class RunFolder:
     def refuse_if_used(self, config: Row | None) -> None:
         if self.holds_a_run():
             raise ImitationError(
-                f"{self.path} already holds a run. Continue it with resume={self.path}, "
+                f"{self.path} already holds a run. Continue it with {self.resume_argument}, "
                 "or choose another hydra.run.dir (hydra.sweep.dir in a sweep)."
             )
         for path in self.files_in_the_way(config):
@@ -163,8 +168,14 @@ class RunFolder:
 
     def read_metrics(self, having: str = "") -> list[Row]:
         """Whole rows only: a running or killed process may have left half of one."""
-        text = self.metrics.read_text(encoding="utf-8") if self.metrics.exists() else ""
-        return [json.loads(line) for line in text.split("\n")[:-1] if having in line]
+        rows = []
+        for line in self._metrics_bytes().split(b"\n")[:-1]:
+            with suppress(ValueError):
+                rows += [json.loads(line)] if having.encode() in line else []
+        return rows
+
+    def _metrics_bytes(self) -> bytes:
+        return self.metrics.read_bytes() if self.metrics.is_file() else b""
 
     def sync_metrics(self) -> int:
         """Put the rows on disk, and return their size for a checkpoint to remember."""
@@ -173,9 +184,9 @@ class RunFolder:
             return file.tell()
 
     def rewind_metrics(self, size: int) -> None:
-        """Drop the rows that a resumed run is about to write again."""
+        """Drop the rows that a resumed run is about to write again, and half of one."""
         with writing(self.metrics), self.metrics.open("ab") as file:
-            file.truncate(min(size, file.tell()))
+            file.truncate(self._metrics_bytes().rfind(b"\n", 0, size) + 1)
 
 
 def _as_yaml(config: Row) -> str:

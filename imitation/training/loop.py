@@ -139,7 +139,11 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
         yield
     except (KeyboardInterrupt, SystemExit):
         record.end("interrupted")
-        how = f"imitate train resume={path}" if config else "train(..., resume=True)"
+        how = (
+            f"imitate train {record.folder.resume_argument}"
+            if config
+            else "train(..., resume=True)"
+        )
         log.info("Stopped at step %d. Continue: %s", summary["env_steps"], how)
         raise
     except Exception as error:

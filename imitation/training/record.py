@@ -1,6 +1,7 @@
 """Keeps a run's folder and its logger up to date."""
 
 import logging
+import shlex
 import uuid
 from collections.abc import Callable
 from dataclasses import asdict
@@ -72,9 +73,10 @@ class RunRecord:
         if (demos := self.algorithm.demonstrations) is None:
             return
         if not self.folder.began_with_demos(demos.digest, demos.checksum):
+            original = shlex.quote(f"demos.path={self.folder.kept_demos() or 'FILE'}")
             raise ImitationError(
                 f"The demonstrations in {demos.path} are not those that the run began with. "
-                f"Give the original with demos.path={self.folder.kept_demos() or 'FILE'}, "
+                f"Give the original with {original}, "
                 "or start a new run."
             )
         self.summary["demos_path"] = str(demos.path)

@@ -1,43 +1,59 @@
 """Holds back a signal to stop until a round is over and a checkpoint written."""
 
+import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from types import FrameType
 from typing import Any
+
+from imitation.envs.workers import obey_if_forked
+from imitation.errors import Interrupted
 
 STOPS = (signal.SIGINT, signal.SIGTERM)
 LAUNCHERS_SIGNALS = [
     getattr(signal, name) for name in ("SIGUSR1", "SIGUSR2") if hasattr(signal, name)
 ]
-
-
-class Interrupted(KeyboardInterrupt):
-    """Not an Exception, so that it ends a sweep as well as its job."""
-
-    def __init__(self, signal_number: int) -> None:
-        super().__init__(signal_number)
-        self.signal_number = signal_number
+_STOP_WANTED: ContextVar[Callable[[], bool]] = ContextVar("stop_wanted", default=lambda: False)
 
 
 class HeldSignals:
     def __init__(self) -> None:
-        self.pending: list[int] = []
+        self.received: list[int] = []
         self.previous: dict[int, Any] = {}
+        self.process = os.getpid()
 
     def __call__(self, signal_number: int, frame: FrameType | None) -> None:
-        if signal_number == signal.SIGINT and signal_number in self.pending:
+        obey_if_forked(self.process, signal_number)
+        if signal_number == signal.SIGINT and signal_number in self.received:
             raise Interrupted(signal_number)  # A second Ctrl-C does not wait.
-        self.pending.append(signal_number)
+        self.received.append(signal_number)
+
+    @property
+    def pending(self) -> bool:
+        return bool(self.received) or _STOP_WANTED.get()()
 
     def deliver(self) -> None:
         """A launcher's own handler decides what follows: submitit's requeues, or returns."""
-        while self.pending:
-            handler = self.previous[number := self.pending.pop(0)]
+        while self.received:
+            handler = self.previous[number := self.received.pop(0)]
             if not callable(handler) or handler is signal.default_int_handler:
                 raise Interrupted(number)
             handler(number, None)
+        if self.pending:
+            raise Interrupted(signal.SIGTERM)
+
+
+@contextmanager
+def stopping_when(condition: Callable[[], bool]) -> Iterator[None]:
+    """For a stop that no signal brings, as from a sweep's launcher to its workers."""
+    token = _STOP_WANTED.set(condition)
+    try:
+        yield
+    finally:
+        _STOP_WANTED.reset(token)
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -30,6 +31,9 @@ class WandbLogger(Logger):
 
     def start(self, folder: RunFolder, summary: Row, config: Row) -> None:
         self._folder, mode, logged_in = folder, self.mode or "offline", False
+        self._ledger = folder.path / "wandb" / "logged.txt"
+        self._logged = set(self._ledger.read_text().splitlines() if self._ledger.exists() else ())
+        self._step = max(len(self._logged), len(folder.read_metrics()))
         os.environ.pop("WANDB_SERVICE", None)  # A parent's service could not be torn down.
         with _tolerated():
             mode = self.mode or import_module("wandb").setup().settings.mode
@@ -50,7 +54,7 @@ class WandbLogger(Logger):
                 "wandb %s, so it logs offline. To upload the run from this machine, use "
                 "`wandb login`, then `wandb sync %s`.",
                 cause,
-                Path(self._run.dir).parent,
+                shlex.quote(str(Path(self._run.dir).parent)),
             )
 
     def _connect(self, mode: Any, summary: Row, config: Row) -> None:
@@ -66,7 +70,7 @@ class WandbLogger(Logger):
                 job_type=summary["method"],
                 name=f"{setting} seed={summary['seed']}",
                 id=summary["id"],
-                resume="allow" if mode == "online" else None,
+                resume="allow" if mode == "online" or self._step else None,
                 mode=mode,
                 dir=self._folder.path,
                 config=flattened(config) | {"method": summary["method"], "setting": setting},
@@ -77,12 +81,13 @@ class WandbLogger(Logger):
             self._run.define_metric("env_steps")
             self._run.define_metric("*", step_metric="env_steps")
             if mode == "online":
+                self._step = max(self._step, self._run.step)
                 log.info("wandb: %s", self._run.url)
 
     def log(self, row: Row) -> None:
         if self._run is not None:
             with _tolerated():
-                self._run.log({key: value for key, value in row.items() if value is not None})
+                self._log_once({key: value for key, value in row.items() if value is not None})
 
     def video(self, path: Path, env_steps: int) -> None:
         if self._run is not None:
@@ -90,9 +95,22 @@ class WandbLogger(Logger):
 
             with _tolerated():
                 kind: Any = path.suffix[1:]
-                self._run.log(
+                self._log_once(
                     {"env_steps": env_steps, "video": wandb.Video(str(path), format=kind)}
                 )
+
+    def _log_once(self, row: Row) -> None:
+        """A resumed run repeats the rows since its checkpoint, and wandb cannot take any back.
+
+        So a ledger knows each row by its counters and by the kinds of value in it.
+        """
+        counters = {key: v for key, v in row.items() if "/" not in key and isinstance(v, int)}
+        entry = fingerprint(repr((counters, sorted({key.partition("/")[0] for key in row}))))
+        if entry not in self._logged:
+            self._run.log(row, step=self._step, commit=True)
+            self._step += 1
+            with self._ledger.open("a") as file:
+                print(entry, file=file)
 
     def finish(self, summary: Row) -> None:
         if self._run is None:

@@ -1,3 +1,4 @@
+import shlex
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -49,6 +50,16 @@ CASES = [
     (["demos.path=states.npz", "guidance=none"], ["needs actions", "discriminator.inputs="]),
     (["demos.path=unpaid.npz", "reward_model=env", "guidance=bc"], ["needs rewards", "demo_share"]),
     (["hydra.run.dir=notes.txt/run"], ["notes.txt"]),
+    (["guidance=null"], ["guidance=none"]),
+    (["env=null"], ["names no option"]),
+    (["-m", "agent=sac,null"], ["names no option", "ppo"]),
+    (["experiment=null"], ["Leave it out"]),
+    (["~agent"], ["needs agent"]),
+    (["~logger"], ["needs logger"]),
+    (["~steps"], ["Leave out ~steps"]),
+    (["~demos"], ["Leave out ~demos"]),
+    (["~env.id"], ["Cannot make the env", "'id'"]),
+    (["~agent._target_"], ["agent has no _target_"]),
     (["resume=nowhere"], ["not a run's folder"]),
 ]
 
@@ -117,3 +128,28 @@ def test_a_sweep_names_every_job_that_fails(capsys):
 def test_a_budget_too_short_for_any_update_is_pointed_out(capsys):
     assert imitate("train", "env=pendulum", *TINY["sac"], "steps=64") == 0
     assert "before the policy's first update" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("change", ["steps=[1", "agent.gamma={", "guidance=null", "steps=${"])
+def test_a_resumed_run_explains_an_unreadable_value(pendulum_run, capsys, change):
+    assert imitate("train", f"resume={pendulum_run}", change) == 1
+    assert change in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["check env=null", "check ~demos", "check resume=x"])
+def test_check_explains_its_overrides_too(capsys, command):
+    assert imitate(*command.split()) == 1
+    assert "Did you mean resume" not in (message := capsys.readouterr().err) and "error" in message
+
+
+def test_a_refused_key_is_not_its_own_suggestion(capsys):
+    assert imitate("train", "-m", "agent=sac,ppo", "agent.tau=0.1") == 1
+    assert "no key agent.tau here, though other options" in capsys.readouterr().err
+
+
+def test_printed_arguments_can_be_pasted_into_a_shell(pendulum_run, capsys):
+    run = shutil.copytree(pendulum_run, Path("my run; $x").absolute())
+    assert imitate("train", "env=pendulum", f"hydra.run.dir={run}") == 1
+    assert f"with {shlex.quote(f'resume={run}')}," in capsys.readouterr().err
+    assert imitate("check", f"demos.path={run}") == 1
+    assert f"run={run}" in shlex.split(capsys.readouterr().err.split("`")[1])

@@ -3,9 +3,11 @@
 import os
 import re
 import shlex
+import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -225,3 +227,51 @@ def test_the_slurm_preset_requeues(capsys):
         == 0
     )
     assert yaml.safe_load(capsys.readouterr().out)["max_num_timeout"] > 0
+
+
+@pytest.mark.parametrize(
+    ("send", "number"), [(os.kill, signal.SIGTERM), (os.killpg, signal.SIGINT)]
+)
+def test_a_stopped_joblib_sweep_checkpoints_its_jobs_and_starts_no_more(send, number):
+    workers = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
+    command = [*COMMAND, *SWEEP, *workers, "steps=20000", "seed=0,1,2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, process_group=0, text=True) as process:
+        wait_for(process, lambda: len(list(Path("sweep").glob("*/checkpoint.safetensors"))) == 2)
+        send(process.pid, number)
+        output = process.stdout.read()  # It ends when the workers have.
+    assert process.returncode == 128 + number and "To go on" in output
+    assert len(runs_in("sweep")) == 2
+    for run in runs_in("sweep").values():
+        summary = summary_of(run)
+        assert (
+            summary["status"] == "interrupted" and "Stopped at" in (run / "train.log").read_text()
+        )
+        assert (run / "snapshots" / f"{summary['env_steps']}.safetensors").exists()
+
+
+HEAD = """
+import sys, ray
+options = {"include_dashboard": False, "num_cpus": 1, "_node_ip_address": "127.0.0.1"}
+head = ray.init("local", _temp_dir=sys.argv[1], object_store_memory=80_000_000, **options)
+print(head.address_info["gcs_address"], flush=True)
+sys.stdin.read()
+"""
+
+
+@pytest.mark.slow
+def test_a_sweep_joins_a_ray_cluster_that_works_in_another_directory(tmp_path):
+    shutil.copy(BUNDLED / "pendulum.npz", "mine.npz")
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:
+        environment = os.environ | ray_on_loopback(tmp_path, short)[0]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        command = [sys.executable, "-c", HEAD, short]
+        with subprocess.Popen(command, cwd=short, env=environment, **pipes) as head:
+            address = head.stdout.readline().strip()
+            assert address.startswith("127.0.0.1:")
+            cluster = ["hydra/launcher=ray", f"hydra.launcher.ray.init.address={address}"]
+            cluster += ["+hydra.launcher.ray.init._node_ip_address=127.0.0.1"]
+            arguments = [*SWEEP, *cluster, "demos.path=mine.npz", "seed=0,-1"]
+            done = imitate_in_subprocess(*arguments, env=environment)
+            head.stdin.close()
+    assert done.returncode == 1 and "1 failed, 1 finished" in done.stdout, done.stderr
+    assert summary_of(runs_in("sweep")[0])["status"] == "finished"

@@ -5,6 +5,7 @@ import os
 import pickle
 import random
 import resource
+import shlex
 import shutil
 import signal
 import subprocess
@@ -251,3 +252,20 @@ def test_the_loaders_run_no_code(pendulum_run, load):
         RUN.config.write_text("env: {_target_: os.mkdir, path: sprung}")
         getattr(imitation, load)("run")
     assert not Path("sprung").exists()
+
+
+@pytest.mark.parametrize("ending", [b"", b'{"env_steps": 64}\n'], ids=["cut", "glued"])
+def test_a_run_resumes_after_its_metrics_were_cut_in_a_row(short_run, ending):
+    shutil.copytree(short_run[0], "run")
+    first, second, *_ = RUN.metrics.read_bytes().splitlines(keepends=True)
+    RUN.metrics.write_bytes(first + second[:30] + ending)
+    assert imitate("train", "resume=run", "steps=640") == 0
+    assert [row["env_steps"] for row in RUN.read_metrics()] == [0, 576, 640]
+    assert RUN.metrics.read_bytes().count(b"\n") == 3 + bool(ending)
+
+
+def test_the_command_that_a_stopped_run_prints_resumes_it():
+    script = [sys.executable, "-c", STOPPING_ITSELF, "policy.safetensors", "1", "15"]
+    done = subprocess.run([*script, *SHORT, "hydra.run.dir=my run"], capture_output=True, text=True)
+    assert imitate(*shlex.split(done.stdout.partition("Continue: imitate ")[2])) == 0
+    assert summary_of("my run")["status"] == "finished"

@@ -103,3 +103,14 @@ def test_wandb_s_own_offline_setting_is_obeyed(tmp_path):
     overrides = ["env=pendulum", *TINY["bc"], "logger=wandb", "logger.timeout=3"]
     result = imitate_in_subprocess("train", *overrides, "hydra.run.dir=run", env=environment)
     assert "cannot be reached" not in result.stdout and read_offline_run("run")("history")
+
+
+def test_a_resumed_run_goes_on_from_its_last_step_and_logs_no_row_twice():
+    often = ["schedule.log_every=64", "schedule.checkpoint_every=256", "logger=wandb"]
+    assert imitate("train", "env=pendulum", *TINY["sac"], *often, "hydra.run.dir=run") == 0
+    Path("run/checkpoint.safetensors").unlink()  # As if it had been killed before that one.
+    imitate_in_subprocess("train", "resume=run", "steps=768", check=True)
+    parts = [read_offline_run("run", part) for part in (0, 1)]
+    history = [values(record.item) for part in parts for record in part("history")]
+    assert [row["_step"] for row in history] == list(range(len(history)))
+    assert [row["env_steps"] for row in history] == [row["env_steps"] for row in rows_of("run")]

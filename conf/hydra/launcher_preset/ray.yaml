@@ -3,5 +3,7 @@
 hydra:
   launcher:
     ray:
+      init:
+        object_store_memory: null  # Or the launcher sets one, which an existing cluster refuses.
       remote:
         scheduling_strategy: SPREAD

@@ -3,6 +3,7 @@
 import glob
 import json
 import os
+import shlex
 from functools import partial
 from pathlib import Path
 
@@ -52,7 +53,8 @@ def _read_folder(folder: Path, source: Source) -> Node:
         shards = [folder / Path(shard["filename"]).name for shard in listed]
         return arrow.read_shards(shards, str(folder), source)
     if (folder / "summary.json").is_file() and (folder / "policy.safetensors").is_file():
-        raise Unreadable(f"it holds a run. Use `imitate record run={folder} out=FILE`.")
+        command = shlex.join(["imitate", "record", f"run={folder}", "out=FILE"])
+        raise Unreadable(f"it holds a run. Use `{command}`.")
     source.saw("folder")
     entries = filter(_holds_data, folder.iterdir())
     return tree_of(str(folder), {Path(e.name): partial(read_path, e, source) for e in entries})
