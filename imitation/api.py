@@ -72,9 +72,10 @@ def train(
         if arrays is None:
             job.train()
         else:
-            job.config["demos"]["path"] = str(job.folder.demos_from_memory)
-            job.folder.refuse_if_used(job.config)
-            with kept_in(job.folder, arrays):
+            if job.folder.holds_a_run():  # Before its own arrays would be replaced.
+                job.folder.refuse_if_used(job.config)
+            with kept_in(job.folder, arrays) as path:
+                job.config["demos"]["path"] = str(path)
                 job.train()
     return load_run(job.folder.path)
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium as gym
 import mujoco
@@ -20,9 +21,12 @@ import torch
 import wandb
 
 import imitation
+from imitation.demos.episodes import digest
 from imitation.demos.selection import BUNDLED
+from imitation.jobs.arrays import kept_in
 from imitation.report.grouping import find_groups
 from imitation.report.runs import read_runs
+from imitation.runs.folder import RunFolder
 from tests.support import ROOT, TINY, imitate, outcome, rows_of, summary_of
 
 SAC, DEMOS = [*TINY["sac"], "agent.anneal_to=1"], BUNDLED / "pendulum.npz"
@@ -81,6 +85,34 @@ def test_every_form_of_env_and_demonstrations_gives_the_same_bits(by_command, en
     assert outcome(imitation.train(env, demos(), SAC, out="run").path) == outcome(by_command)
 
 
+EPISODES = [episode.part(0, 40 + n) for n, episode in enumerate(imitation.load_demos(DEMOS)[:12])]
+
+
+@pytest.mark.parametrize(
+    "demos",
+    [
+        {"obs": [e.observations for e in EPISODES], "acts": [e.actions for e in EPISODES]},
+        [SimpleNamespace(obs=e.observations, acts=e.actions, infos=None) for e in EPISODES],
+        [
+            [
+                {"obs": o, "action": a, "info": {}}
+                for o, a in zip(e.observations, e.actions, strict=True)
+            ]
+            for e in EPISODES
+        ],
+        [
+            {"observations": {"a": e.observations[:, :2], "b": e.observations[:, 2:]}}
+            for e in EPISODES
+        ],
+    ],
+    ids=["ragged lists", "objects", "steps", "nested"],
+)
+def test_the_runs_copy_reads_as_the_data_in_memory_does(demos):
+    with kept_in(RunFolder("run"), demos) as path:
+        copy = imitation.load_demos(path)
+    assert digest(copy) == digest(imitation.load_demos(demos)) and len(copy) == 12
+
+
 def test_the_commands_open_a_moved_run_of_arrays_and_an_importable_function(by_command):
     imitation.train(make_pendulum, ARRAYS, [*SAC, "steps=256"], out="run")
     shutil.move("run", "moved")
@@ -129,7 +161,7 @@ SHARED = gym.make("Pendulum-v1")
         ({"overrides": ["repeats=2"]}, "makes one run"),
         ({"demos": ARRAYS, "overrides": ["demos.path=x.npz"]}, "set the same key"),
         ({"demos": []}, "a mapping of arrays"),
-        ({"demos": {"observations": [[1], [2, 3]]}}, "plain arrays"),
+        ({"demos": {"notes": np.zeros(9)}}, "observations"),
         ({"demos": {"observations": np.zeros((9, 5)), "actions": np.zeros((9, 1))}}, "(5,)"),
     ],
 )

@@ -8,11 +8,16 @@ import venv
 import zipfile
 from pathlib import Path
 
+import pytest
+from onnxruntime import InferenceSession
+from stable_baselines3 import SAC
+
+import imitation
 from imitation import __version__
 from tests.support import ROOT, TINY, summary_of
 
 
-def test_the_wheel_built_from_the_sdist_trains_outside_the_checkout(tmp_path, monkeypatch):
+def test_the_wheel_built_from_the_sdist_works_outside_the_checkout(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH")
     left_out = shutil.ignore_patterns(".*", "outputs", "build", "dist", "*.egg-info", "__pycache__")
     shutil.copytree(ROOT, "source", ignore=left_out)
@@ -34,6 +39,28 @@ def test_the_wheel_built_from_the_sdist_trains_outside_the_checkout(tmp_path, mo
     summary = summary_of("run")
     assert summary["status"] == "finished" and summary["git_commit"] is None
     assert Path(summary["demos_path"]).is_relative_to(packages.resolve())
+
+    Path("controller.py").write_text("def damp(observation):\n    return -observation[2]")
+    SAC("MlpPolicy", "Pendulum-v1", buffer_size=9).save("sac.zip")
+    for expert, out in (("controller:damp", "function.npz"), ("sac.zip", "zip.npz")):
+        record = ["record", "env=pendulum", f"expert={expert}", "episodes=2", f"out={out}"]
+        subprocess.run(["clean/bin/imitate", *record], check=True)
+        assert len(imitation.load_demos(out)) == 2
+    subprocess.run(["clean/bin/python", "-c", FROM_PYTHON, *TINY["bc"]], check=True)
+    subprocess.run(["clean/bin/imitate", "export", "run=clone", "out=clone.onnx"], check=True)
+    observations = imitation.load_demos("function.npz")[0].observations
+    (actions,) = InferenceSession("clone.onnx").run(None, {"observations": observations})
+    expected = imitation.load_run("clone").policy.act_on_batch(observations)
+    assert actions == pytest.approx(expected, abs=1e-5)
+
+
+FROM_PYTHON = """
+import sys, gymnasium, imitation, numpy
+assert imitation.__file__.startswith(sys.prefix)
+arrays = dict(numpy.load("function.npz"))
+run = imitation.train(lambda: gymnasium.make("Pendulum-v1"), arrays, sys.argv[1:], out="clone")
+assert run.summary["status"] == "finished" and run.policy.act([1, 0, 0]).shape == (1,)
+"""
 
 
 def test_the_citation_has_the_version():

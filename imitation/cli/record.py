@@ -1,6 +1,7 @@
 """imitate record"""
 
 import inspect
+import sys
 from contextlib import closing
 from itertools import product
 from pathlib import Path
@@ -36,6 +37,7 @@ def record(
     seed: Count = 0,
     at: Annotated[tuple[Count, ...], COMMA_SEPARATED] = (),
     noise: Annotated[tuple[Share, ...], COMMA_SEPARATED] = (0.0,),
+    only_successful: bool = False,
     vecnormalize: str | None = None,
     overwrite: bool = False,
 ) -> None:
@@ -51,10 +53,11 @@ def record(
       scripted      The controller that comes with env=metaworld or env=fetch.
 
     other keys:
-      at            Use a run's policy at the checkpoints nearest to these env steps.
-      noise         The probability that an action is replaced by a uniformly random one.
-      vecnormalize  A zip's VecNormalize file, or none. By default it is looked for beside the zip.
-      overwrite     true replaces an existing file.
+      only_successful  true plays on until `episodes` have succeeded, and keeps only those.
+      at               Use a run's policy at the checkpoints nearest to these env steps.
+      noise            The probability that an action is replaced by a uniformly random one.
+      vecnormalize     A zip's VecNormalize file, or none. By default it is found beside the zip.
+      overwrite        true replaces an existing file.
 
     Each combination of `at` and `noise` gives `episodes` episodes, in the order given.
 
@@ -74,21 +77,29 @@ def record(
     from imitation.demos.episodes import Episode, mean_return
     from imitation.demos.native import save_demos
     from imitation.experts import open_expert
-    from imitation.experts.recording import noisy
+    from imitation.experts.recording import noisy, play_until_successful
     from imitation.training.evaluation import Player
 
     sources = _snapshots(run, at) or ({"final policy": run} if run else {str(expert): expert})
     recorded: list[Episode] = []
-    stream = Stream(seed, "noise")
+    stream, skip = Stream(seed, "noise"), 0
     with closing(Player(environment, seed, purpose="recording")) as player:
         for (name, source), probability in product(sources.items(), noise):
             actor = open_expert(str(source), environment, vecnormalize)
             if hasattr(actor, "statistics_file"):
                 name += f" with {actor.statistics_file or 'no VecNormalize statistics'}"
             actor = noisy(actor, environment.spaces, probability, stream)
-            group = list(player.play(actor, episodes, skip=len(recorded)))
-            print(f"{name}, noise {probability:g}: mean return {mean_return(group):,.1f}")
-            recorded += group
+            if only_successful:
+                group, played = play_until_successful(player, actor, episodes, skip)
+            else:
+                group, played = list(player.play(actor, episodes, skip)), episodes
+            result = f"mean return {mean_return(group):,.1f}"
+            if set(told := [each.outcome.success for each in group]) != {None}:
+                result += f", {told.count(True)} of {played} episodes succeeded"
+            print(f"{name}, noise {probability:g}: {result}")
+            if len(group) < episodes:
+                print(f"warning: That is fewer than episodes={episodes}.", file=sys.stderr)
+            recorded, skip = [*recorded, *group], skip + played
     save_demos(out, recorded)
     print(f"{out}: {len(recorded)} episodes, {sum(map(len, recorded)):,} steps")
 

@@ -44,7 +44,7 @@ def read_recording(given: Path | Data, keys: DemoKeys) -> Recording:
     where = str(given) if isinstance(given, Path) else "the demonstrations in memory"
     # The later stages meet whatever a damaged file decodes to.
     with Source(keys) as source, blaming(where):
-        tree = read_path(given, source) if isinstance(given, Path) else _as_tree(given)
+        tree = read_path(given, source) if isinstance(given, Path) else as_tree(given)
         recording = _find_episodes(tree, replace(keys, layout="steps") if is_native(tree) else keys)
     recording.containers = list(source.containers)
     return reshaped(recording, keys)
@@ -75,19 +75,19 @@ def _are_alike(episodes: Sequence[Episode]) -> bool:
     return len({(row_type(e.observations), row_type(e.actions)) for e in episodes}) == 1
 
 
-def _as_tree(data: Any, depth: int = 0) -> Node:
+def as_tree(data: Any, depth: int = 0) -> Node:
     """As a reader would give it. Tensors become arrays, and other objects their attributes."""
     check_depth(depth)
     if isinstance(data, Episode):
         return flat_arrays([data])
     if hasattr(data, "keys") and not getattr(data, "ndim", 2) < 2:  # A mapping, or pandas' table.
-        return {str(key): _as_tree(data[key], depth + 1) for key in data.keys()}  # noqa: SIM118
+        return {str(key): as_tree(data[key], depth + 1) for key in data.keys()}  # noqa: SIM118
     if hasattr(data, "__array__"):
         values = np.asarray(data.detach().cpu() if hasattr(data, "detach") else data)
-        return _as_tree(values.tolist(), depth + 1) if values.dtype == object else values
+        return as_tree(values.tolist(), depth + 1) if values.dtype == object else values
     if isinstance(data, Sequence) and not isinstance(data, str | bytes):
         if data and all(isinstance(item, Episode) for item in data) and _are_alike(data):
             return flat_arrays(data)
-        items = [_as_tree(item, depth + 1) for item in data]
+        items = [as_tree(item, depth + 1) for item in data]
         return tuple(items) if isinstance(data, tuple) else items
-    return _as_tree(vars(data), depth + 1) if hasattr(data, "__dict__") else data
+    return as_tree(vars(data), depth + 1) if hasattr(data, "__dict__") else data

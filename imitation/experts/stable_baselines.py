@@ -51,7 +51,7 @@ class StableBaselinesExpert:
         if not path.is_file():
             raise ImitationError(f"There is no file {path}. Check expert=.")
         self.spaces = spaces
-        with blaming(str(path), Exception):
+        with blaming(str(path)):
             data, weights = _read(path)
             family, options = _family(data, weights), data.get("policy_kwargs") or {}
             self.squashes = family.squashes or bool(options.get("squash_output"))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from imitation.data.codecs import Codec
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.demos.readers import pickles
 from imitation.demos.readers.source import Source, Unreadable, blaming
 from imitation.errors import ImitationError
@@ -31,7 +31,7 @@ class Standardization:
 
 def unpickled(content: bytes) -> Any:
     """Objects become mappings of their attributes, and no code runs."""
-    with Source(Demos()) as source:
+    with Source(DemoKeys()) as source:
         return pickles.read(io.BytesIO(content), source)
 
 
@@ -75,7 +75,7 @@ def read_statistics(
         return {}
     if not path.is_file():
         raise ImitationError(f"There is no file {path}. Check vecnormalize=.")
-    with blaming(str(path), Exception):
+    with blaming(str(path)):
         saved = unpickled(path.read_bytes())
         if not isinstance(saved, dict) or "norm_obs" not in saved:
             raise Unreadable("it is not what VecNormalize.save writes. Check vecnormalize=.")

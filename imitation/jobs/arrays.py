@@ -1,6 +1,7 @@
 """Demonstrations from memory become a file of the run's, so that it resumes like any other."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import pickle
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -8,64 +9,44 @@ from typing import Any
 import numpy as np
 
 from imitation.data.files import replacing, writing
-from imitation.demos.episodes import Episode
-from imitation.demos.native import save_demos
-from imitation.errors import ImitationError, one_line
-from imitation.runs.folder import RunFolder
+from imitation.demos.readers.source import Unreadable, blaming
+from imitation.demos.reading import as_tree
+from imitation.runs.folder import FROM_MEMORY, RunFolder
 
 
 @contextmanager
-def kept_in(folder: RunFolder, demos: object) -> Iterator[None]:
-    """If the run is refused, they go again."""
-    path = folder.demos_from_memory
+def kept_in(folder: RunFolder, demos: object) -> Iterator[Path]:
+    """As they were given, so that the `demos` keys apply once. They go if the run is refused."""
     made = [each for each in (folder.demos, folder.path) if not each.exists()]
-    with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
+    path = folder.demos / FROM_MEMORY
     try:
-        _save(path, demos)
-        yield
+        yield (path := _save(path, demos))
     finally:
         if not folder.holds_a_run():
-            path.unlink(missing_ok=True)
             with suppress(OSError):
+                path.unlink(missing_ok=True)
                 for each in made:
                     each.rmdir()
 
 
-def _save(path: Path, demos: object) -> None:
-    """As they were given, so that the `demos` keys apply to them once, as to any file."""
-    if isinstance(demos, Episode):
-        demos = [demos]
-    if not _is_branch(demos):
-        raise ImitationError(
-            f"demos= is {one_line(repr(demos), 60)}. Give a path, a mapping of arrays such as "
-            "{'observations': ..., 'actions': ...}, or a list of episodes."
+def _save(stem: Path, demos: object) -> Path:
+    """An .npz holds no lists. Our reader takes a pickle of plain containers without running it."""
+    with blaming("the demonstrations in memory"):
+        tree: Any = as_tree(demos)
+        if not isinstance(tree, dict | list | tuple) or not tree:
+            raise Unreadable(
+                "they are not a mapping of arrays, such as {'observations': ..., 'actions': ...}, "
+                "or a list of episodes. Give one of those, or a path."
+            )
+        is_flat = isinstance(tree, dict) and all(
+            isinstance(each, np.ndarray | int) for each in tree.values()
         )
-    try:
-        if isinstance(demos, Sequence) and all(isinstance(each, Episode) for each in demos):
-            save_demos(path, demos)
-            return
-        arrays: dict[str, Any] = dict(_arrays(demos, ""))
+        path = stem.with_suffix(".npz" if is_flat else ".pkl")
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as temporary, temporary.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
-    except (TypeError, ValueError) as error:
-        raise ImitationError(
-            f"demos= does not hold plain arrays ({one_line(error, 120)}). "
-            "Give each as numbers of one shape a step."
-        ) from error
-
-
-def _is_branch(value: Any) -> bool:
-    """A mapping or a table, or a list of those."""
-    if isinstance(value, list | tuple):
-        return bool(value) and (isinstance(value[0], Episode) or _is_branch(value[0]))
-    return isinstance(value, Mapping) or hasattr(value, "columns")
-
-
-def _arrays(value: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
-    if not _is_branch(value):
-        if value is not None:
-            yield name, np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
-        return
-    for key, part in enumerate(value) if isinstance(value, list | tuple) else value.items():
-        yield from _arrays(part, f"{name}/{key}".lstrip("/"))
+            if is_flat:
+                np.savez(file, allow_pickle=False, **dict(tree))
+            else:
+                pickle.dump(tree, file, protocol=5)
+    return path

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from imitation.data.nested import natural_order
 from imitation.errors import ImitationError
-from imitation.runs.folder import Row, RunFolder
+from imitation.runs.folder import FROM_MEMORY, Row, RunFolder
 from imitation.runs.settings import by_key, flattened
 
 NEEDED = {"status", "overrides", "score", "return_mean", "env_steps"}
@@ -59,7 +59,7 @@ def _read(path: Path, root: Path) -> FoundRun:
         if not summary.keys() >= NEEDED:
             raise ImitationError("Its summary.json is not a run's.")
         config = flattened(folder.read_config()) if folder.config.exists() else {}
-        if Path(str(config.get("demos.path"))).name == folder.demos_from_memory.name:
+        if Path(str(config.get("demos.path"))).stem == FROM_MEMORY:
             config["demos.path"] = f"arrays {summary['demos_digest'][:8]}"  # Each run has a copy.
         evaluations = folder.read_metrics(having='"eval/return_mean"')
     except (ImitationError, OSError, ValueError, AttributeError) as error:

@@ -19,6 +19,7 @@ from imitation.runs.upgrade import upgraded
 
 VERSION = 1
 LARGEST_KEPT_DEMOS = 20e6  # Bytes. A sweep keeps a copy a run.
+FROM_MEMORY = "from_memory"  # The stem of the file that keeps demonstrations which had none.
 Row = dict[str, Any]
 
 
@@ -37,7 +38,6 @@ class RunFolder:
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.previous_checkpoint = self.path / "previous_checkpoint.safetensors"
         self.demos = self.path / "demos"
-        self.demos_from_memory = self.demos / "from_memory.npz"
 
     @property
     def resume_argument(self) -> str:

@@ -5,11 +5,10 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-import imitation
 from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
 from imitation.experts import open_expert
-from tests.support import imitate
+from tests.support import imitate, summary_of
 
 INSTALLED = all(map(find_spec, ("metaworld", "gymnasium_robotics", "gym_pusht")))
 robots = pytest.mark.skipif(not INSTALLED, reason="It needs the extra robots.")
@@ -62,11 +61,19 @@ def test_the_scripted_expert_succeeds(arguments):
 )
 def test_two_commands_lead_from_a_script_to_a_cloned_policy(arguments):
     task = arguments.split()
-    assert imitate("record", *task, "expert=scripted", "episodes=20", "out=demos.npz") == 0
+    assert (
+        imitate(
+            "record",
+            *task,
+            "expert=scripted",
+            "episodes=20",
+            "only_successful=true",
+            "out=demos.npz",
+        )
+        == 0
+    )
     assert imitate("train", *task, "agent=bc", "demos.path=demos.npz", "hydra.run.dir=run") == 0
-    environment, run = environment_of(arguments), imitation.load_run("run")
-    env, steps = environment.make(), min(200, environment.time_limit)
-    assert sum(play(env, run.policy.act_on_batch, seed, steps)[1] for seed in range(10)) >= 8
+    assert summary_of("run")["success_rate"] >= 0.8
 
 
 @robots

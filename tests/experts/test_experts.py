@@ -244,3 +244,45 @@ def test_a_run_is_an_expert_in_its_own_env_or_another(pendulum_run):
 def test_a_mistake_is_explained(capsys, pendulum_run, arguments, phrase):
     words = arguments.format(run=pendulum_run).split()
     assert phrase in refusal(capsys, "record", "out=demos.npz", *words)
+
+
+def lottery(key="success", chance=0.3):
+    """Succeeds, for one step in the middle, if it starts below `chance`."""
+
+    class Lottery(Random):
+        def reset(self, *, seed=None, options=None):
+            self.start, self.steps = np.random.default_rng(seed).random(3, np.float32), 0
+            return self.start, {}
+
+        def step(self, action):
+            self.steps += 1
+            return self.start, 0.0, False, False, {key: self.steps == 2 and self.start[0] < chance}
+
+    return gym.wrappers.TimeLimit(Lottery(), 4)
+
+
+def idle(observation):
+    return LOPSIDED.low
+
+
+LOTTERY = ["record", f"env.id={__name__}:lottery", f"expert={__name__}:idle", "out=demos.npz"]
+
+
+@pytest.mark.parametrize("key", ["success", "is_success"])
+def test_only_successful_episodes_are_kept_on_request(capsys, key):
+    assert imitate(*LOTTERY, f"+env.kwargs.key={key}", "episodes=60") == 0
+    starts = [episode.observations[0, 0] for episode in imitation.load_demos("demos.npz")]
+    wins = [start for start in starts if start < 0.3]
+    assert f"{len(wins)} of 60 episodes succeeded" in capsys.readouterr().out
+    only = ["only_successful=true", "episodes=8", "overwrite=true"]
+    assert imitate(*LOTTERY, f"+env.kwargs.key={key}", *only) == 0
+    assert [e.observations[0, 0] for e in imitation.load_demos("demos.npz")] == wins[:8]
+
+
+def test_a_search_for_successes_ends(capsys):
+    only = [*LOTTERY, "only_successful=true"]
+    assert "None of 200 episodes succeeded." in refusal(capsys, *only, "+env.kwargs.chance=0")
+    assert "never had success" in refusal(capsys, *only, "+env.kwargs.key=won")
+    assert imitate(*only, "+env.kwargs.chance=0.02") == 0
+    assert "fewer than episodes=10" in capsys.readouterr().err
+    assert 0 < len(imitation.load_demos("demos.npz")) < 10
