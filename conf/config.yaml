@@ -31,6 +31,8 @@ defaults:
 name: null     # Of the run. null: METHOD-AGENT-ENV.
 seed: 0        # The same seed gives the same bits.
 repeats: 1     # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
+objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. null: the score, else the return, else the held-out loss, negated.
+init: null     # An earlier run, or a policy file, whose policy this run starts from.
 steps: 100000  # Env steps, over all envs.
 device: cpu    # cpu, cuda, cuda:1 or auto.
 threads: 1     # Of torch. Networks this small gain nothing from more.
@@ -40,6 +42,7 @@ demos:
   path: null                 # A file, folder, pattern or Minari id. null: the bundled ones.
   episodes: null             # The first N. null: all of a file, or bundled_episodes.
   stride: 1                  # Every k-th transition.
+  held_out: 0.0              # The share of episodes, rounded down, that is only used to judge the policy.
   bundled: null              # The name of the bundled ones. The env chooses.
   bundled_episodes: null     # How many of them a run uses. The env chooses.
   # How to read them. null: as their names and shapes suggest.
@@ -101,7 +104,7 @@ hydra:
       groups:
         env            hopper walker2d halfcheetah ant humanoid cartpole pendulum acrobot mountaincar
                        lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid
-                       metaworld fetch pusht gym
+                       metaworld fetch pusht gym none
         agent          sac ppo td3 ddpg dqn bc
         reward_model   gail airl gcl red pwil pdeil sqil trex drex rnd icm ngu saved env constant
         guidance       bc none

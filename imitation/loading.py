@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from imitation.data.storage import POLICY
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError, NoRewardError
+from imitation.nets.adoption import read_policy
 from imitation.nets.policies import Policy
-from imitation.nets.stored import unpack
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.saved import read_reward
 from imitation.runs.folder import Row, RunFolder
@@ -56,9 +55,7 @@ def load_run(path: str | Path) -> Run:
 
 def load_policy(run: str | Path) -> Policy:
     """The final policy of a run, given its folder or its policy file. Call `act(observation)`."""
-    policy = unpack(POLICY.load(POLICY.locate(run)))
-    assert isinstance(policy, Policy)
-    return policy
+    return read_policy(run)
 
 
 def load_reward(run: str | Path) -> "LoadedReward":

@@ -14,8 +14,8 @@ from imitation.data.experience import Experience, Reward
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
-from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import Episode
+from imitation.demos.lessons import Lessons
 from imitation.errors import MissingDemosError
 from imitation.nets.discriminators import Discriminator
 from imitation.nets.policies import Policy
@@ -51,7 +51,7 @@ Needs = Mapping[Need, str]
 """Each need, with the override that would do away with it."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Context:
     """What is only known at run time."""
 
@@ -62,10 +62,12 @@ class Context:
     """The most steps that a training episode has."""
     device: torch.device
     stream: Stream
-    demos: DemoBuffer | None
+    demos: Lessons | None
     compiler: Compiler
+    initial_policy: Policy | None = None
+    """That of an earlier run, to start from."""
 
-    def require_demos(self, user: str) -> DemoBuffer:
+    def require_demos(self, user: str) -> Lessons:
         if self.demos is None:
             raise MissingDemosError(
                 f"{user} needs demonstrations, and none are bundled for this env. "
@@ -74,7 +76,7 @@ class Context:
         return self.demos
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class RewardContext(Context):
     gamma: float
     policy: Policy
@@ -113,6 +115,10 @@ class AgentUpdater(Updater, Protocol):
         """Env steps between its turns. 0 if it learns without the env."""
 
     @property
+    def offline_updates(self) -> int:
+        """If it learns without the env: how often the run calls `update_offline`."""
+
+    @property
     def planned_updates(self) -> int:
         """About how many the run will make. It decides whether compiling pays."""
 
@@ -142,6 +148,8 @@ class AgentUpdater(Updater, Protocol):
     def act(self, observations: Tensor, env_steps: int) -> Tensor: ...
 
     def update(self, experience: Experience) -> Metrics: ...
+
+    def update_offline(self, progress: float) -> Metrics: ...
 
 
 class RewardUpdater(Updater, Reward, Protocol):

@@ -97,6 +97,26 @@ class Faulty(Count):
         return observation, reward, *rest
 
 
+class Succeeds(gym.Env):
+    """At its third step of four, if it starts above 0. A `silent` one mentions nothing else."""
+
+    observation_space = action_space = gym.spaces.Box(-1, 1, (1,))
+
+    def __init__(self, name="success", silent=False):
+        self.name, self.silent = name, silent
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.steps, self.start = 0, self.np_random.uniform(-1, 1, 1).astype(np.float32)
+        return self.start, {}
+
+    def step(self, action):
+        self.steps += 1
+        success = np.float32(self.steps == 3 and self.start[0] > 0)
+        info = {self.name: success} if success or not self.silent else {}
+        return self.start, 0.0, False, False, info | {"step": self.steps, "words": "no number"}
+
+
 class ScrambledReward(gym.RewardWrapper):
     def __init__(self, env, all_nan=False):
         super().__init__(env)
@@ -110,4 +130,5 @@ gym.register("Count-v0", Count, max_episode_steps=5)
 gym.register("Endless-v0", Count)
 gym.register("Faulty-v0", Faulty, max_episode_steps=5)
 gym.register("Match-v0", Match, max_episode_steps=10)
+gym.register("Succeeds-v0", Succeeds, max_episode_steps=4)
 gym.register("Unrepeatable-v0", Unrepeatable, max_episode_steps=5)

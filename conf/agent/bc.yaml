@@ -1,5 +1,5 @@
 # @package _global_
-# Cloning takes no env steps and learns no reward.
+# Cloning takes no env steps and learns no reward. Its schedule counts updates.
 defaults:
   - override /guidance: none
   - override /reward_model: env
@@ -14,3 +14,5 @@ agent:
   observation_noise: 0.0  # In standard deviations.
   loss: mse               # mse or likelihood. Discrete actions always use the cross-entropy.
   average_rate: 1.0       # The final policy follows the live one at this rate a policy update. 1: no average.
+demos:
+  held_out: 0.1           # The share of episodes, rounded down, that is only used to judge the policy.

@@ -10,12 +10,14 @@ from pydantic import Field
 from torch import Tensor
 
 from imitation.agents.guidance import Guidance
+from imitation.cloning import Cloning
 from imitation.compiling import compiled
 from imitation.data.arguments import Finite, Share, construct
 from imitation.data.experience import Experience
 from imitation.data.state import Stateful
 from imitation.demos.buffer import DemoBuffer
-from imitation.nets.cloning import Cloning
+from imitation.demos.lessons import Lessons
+from imitation.nets.adoption import adopt
 from imitation.nets.optimizer import MovingAverage
 from imitation.nets.policies import Policy
 from imitation.protocols import Context, Metrics, Named, Need, Needs
@@ -53,9 +55,12 @@ class Agent(Named, Stateful, ABC):
             state_dependent_std=self.state_dependent_std,
         ).to(self.context.device)
         if self.guided:
-            self.policy.normalizer.update(self.demos.all().observations)
             rows = self.guidance.batch_size, self.guidance.observation_noise
-            self.cloning = Cloning(self.policy, self.demos, self.stream, self.compiler, *rows)
+            self.cloning = Cloning(self.policy, self.lessons, self.stream, self.compiler, *rows)
+        if (earlier := self.context.initial_policy) is not None:
+            adopt(self.policy, earlier)
+        elif self.guided and self.lessons.has_actions:
+            self.cloning.standardize()
         self.average = MovingAverage(self.policy, self.average_rate)
         self.setup()
 
@@ -71,6 +76,10 @@ class Agent(Named, Stateful, ABC):
         return self.average.network
 
     @property
+    def offline_updates(self) -> int:
+        return 0
+
+    @property
     def planned_updates(self) -> int:
         return self.context.steps // 4  # A guess, for an agent that does not say.
 
@@ -84,8 +93,12 @@ class Agent(Named, Stateful, ABC):
         return bool(guidance.warm_start_updates or guidance.cloning_weight or self.demo_share)
 
     @property
-    def demos(self) -> DemoBuffer:
+    def lessons(self) -> Lessons:
         return self.context.require_demos("guidance=bc")
+
+    @property
+    def demos(self) -> DemoBuffer:
+        return self.lessons.buffer
 
     @property
     def needs(self) -> Needs:
@@ -112,9 +125,13 @@ class Agent(Named, Stateful, ABC):
     def update(self, experience: Experience) -> Metrics:
         metrics = self.learn(experience)
         # After learning, so an on-policy agent sees a rollout as the policy that made it did.
-        if not self.guided:
+        if not self.guided and self.context.initial_policy is None:
             self.policy.normalizer.update(experience.new_observations())
         return metrics
+
+    def update_offline(self, progress: float) -> Metrics:
+        """One update of an agent whose `round_steps` is 0."""
+        raise NotImplementedError
 
     def with_cloning(self, loss: Tensor, metrics: Metrics) -> Tensor:
         """The policy's loss plus the guidance's cloning term."""

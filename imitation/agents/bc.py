@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from torch import Tensor
-
 from imitation.agents.base import Agent
+from imitation.cloning import Cloning
 from imitation.compiling import compiled
 from imitation.data.arguments import Positive, Rows, Size, Weight
 from imitation.data.experience import Experience
-from imitation.demos.buffer import DemoBuffer
-from imitation.nets.cloning import Cloning
+from imitation.demos.lessons import Lessons
 from imitation.nets.optimizer import Adam
 from imitation.nets.policies import CloningLoss
 from imitation.protocols import Metrics, Need, Needs
@@ -35,18 +33,34 @@ class BC(Agent):
         parameters = self.policy.parameters()
         self.optimizer = Adam("cloning", parameters, self.learning_rate, self.weight_decay)
         rows = self.batch_size, self.observation_noise, self.loss
-        self.lessons = Cloning(self.policy, self.demos, self.stream, self.compiler, *rows)
+        self.own_cloning = Cloning(self.policy, self.lessons, self.stream, self.compiler, *rows)
+
+    def update_offline(self, progress: float) -> Metrics:
+        return self.clone(self.rate_scale(progress))
+
+    @compiled
+    def clone(self, rate_scale: float) -> Metrics:
+        loss = self.optimizer.minimize(self.own_cloning.loss(), rate_scale)
+        self.average.update()
+        return {"cloning_loss": loss}
+
+    def learn(self, experience: Experience) -> Metrics:
+        raise AssertionError("With round_steps=0 the loop collects no experience.")
+
+    @property
+    def offline_updates(self) -> int:
+        return self.updates
 
     @property
     def planned_updates(self) -> int:
-        return self.updates // 4  # Each saves much less than an actor-critic's does.
+        return self.updates // 2  # Compiling saves less on each than on an actor-critic's.
 
     @property
     def guided(self) -> bool:
         return True
 
     @property
-    def demos(self) -> DemoBuffer:
+    def lessons(self) -> Lessons:
         return self.context.require_demos("agent=bc")
 
     @property
@@ -54,19 +68,4 @@ class BC(Agent):
         return {Need.DEMO_ACTIONS: "agent=sac guidance=none discriminator.inputs=state"}
 
     def method(self, reward: str) -> str:
-        return "bc"
-
-    def pretrain(self) -> Metrics:
-        metrics = super().pretrain()
-        for update in range(self.updates):
-            metrics["cloning_loss"] = self.clone(self.rate_scale(update / self.updates))
-        return metrics
-
-    @compiled
-    def clone(self, rate_scale: float) -> Tensor:
-        loss = self.optimizer.minimize(self.lessons.loss(), rate_scale)
-        self.average.update()
-        return loss
-
-    def learn(self, experience: Experience) -> Metrics:
-        raise AssertionError("With round_steps=0 the loop gives cloning no turn.")
+        return self.name

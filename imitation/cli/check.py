@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from imitation.cli.options import split_options
 from imitation.config.composition import as_text, compose_config
-from imitation.config.inputs import build_demos, build_environment
+from imitation.config.inputs import build_demos, build_env_or_none
 from imitation.config.mistakes import explaining
 from imitation.data.arguments import construct
 from imitation.data.files import refuse_existing
@@ -96,7 +96,8 @@ def _open(overrides: list[str]) -> tuple[Demonstrations, Environment | None]:
     with explaining(overrides, _own_keys()):
         config = compose_config([as_text(override) for override in overrides])
     has_env = any(name.split(".")[0] in ("env", "experiment") for name in names)
-    environment = build_environment(config) if has_env else None
+    env = build_env_or_none(config) if has_env else None
+    environment = env if isinstance(env, Environment) else None
     keys = build_demos(config)
     if not (has_env or keys.path) or (demos := open_demos(keys, environment)) is None:
         raise ImitationError("demos.path= is missing. Give the demonstrations to check.")

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -14,14 +13,16 @@ from imitation.data.arguments import Count, Size
 from imitation.data.files import refuse_existing
 from imitation.jobs.filming import clip_path, film
 from imitation.runs.folder import RunFolder
+from imitation.runs.measures import describe_result
 
 
 def main(arguments: list[str]) -> None:
-    call_with_options(evaluate, arguments)
+    call_with_options(evaluate, arguments, overriding=("demos",))
 
 
 def evaluate(
     run: Path,
+    overrides: list[str],
     episodes: Size | None = None,
     seed: Count | None = None,
     format: Literal["text", "json"] = "text",
@@ -33,6 +34,9 @@ def evaluate(
     Scores a run's policy, acting deterministically, under the env's own reward.
     Without `episodes` and `seed` it repeats the run's final evaluation.
 
+    With demos.path=FILE it gives the policy's error on all of that file's actions instead, and
+    needs no env. The file is read as the run's own was, unless other demos keys say otherwise.
+
     video=true films the first episode into the run's folder, with the learned reward, the
     discriminator's logit and the true reward on each frame. video=FILE names an .mp4 or a .gif,
     and overwrite=true lets it replace one.
@@ -40,24 +44,22 @@ def evaluate(
     examples:
       imitate evaluate run=RUN episodes=50 format=json
       imitate evaluate run=RUN video=true
+      imitate evaluate run=RUN demos.path=other.parquet
     """
     config, summary = saved_config(run), RunFolder(run).read_summary()
     out = clip_path(video) if isinstance(video, Path) else None
     out = refuse_existing("video", out, overwrite) if out else RunFolder(run).path / "video"
-    from imitation.config.inputs import build_environment
-    from imitation.loading import load_policy
-    from imitation.training import evaluation
-    from imitation.training.console import describe_result
+    from imitation.jobs.judging import judge_on_file, judge_run
 
     episodes = episodes or int(config["schedule"]["final_episodes"])
-    anchors = evaluation.Anchors(summary["random_return"], summary["reference_return"])
-    player = evaluation.Player(build_environment(config), summary["seed"] if seed is None else seed)
-    with closing(player):
-        result = evaluation.evaluate(load_policy(run), player, episodes, anchors)
-    if format == "json":
-        print(json.dumps({"method": summary["method"], "episodes": episodes, **result}))
+    if overrides:
+        place, result = judge_on_file(run, config, overrides)
     else:
-        print(f"{summary['method']} on {summary['env']}, {episodes} episodes: ", end="")
+        place, result = summary["env"], judge_run(run, config, episodes, seed)
+    if format == "json":
+        print(json.dumps({"method": summary["method"], **result}))
+    else:
+        print(f"{summary['method']} on {place}, {result['episodes']} episodes: ", end="")
         print(describe_result(result))
     if video:
         print(f"wrote {film(run, out, seed)}", file=sys.stderr if format == "json" else sys.stdout)

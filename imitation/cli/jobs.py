@@ -15,20 +15,22 @@ from imitation.cli.launches import Launch
 from imitation.cli.sweeps import SweepStart, has_workers
 from imitation.config.composition import resolved, task_overrides
 from imitation.config.mistakes import explain
-from imitation.errors import ImitationError
+from imitation.errors import ImitationError, suggestion
 from imitation.jobs.job import Job, jobs_of
 from imitation.runs.folder import Row, RunFolder
+from imitation.runs.measures import LOWER_IS_BETTER, headline
 
 
 def perform(config: DictConfig, launch_id: str, directory: Path) -> float | None:
-    """Returns what a sweeper maximises: the mean score, or return. None if the job failed.
+    """Returns what a sweeper maximises: the mean of `objective`. None if the job failed.
 
     `directory` is where the command was given, and so where its relative paths start.
     """
     hydra = HydraConfig.get()
     folder, overrides = Path(hydra.runtime.output_dir), task_overrides(hydra)
     if hydra.mode != RunMode.MULTIRUN:
-        return _alone(folder, config, overrides)
+        _alone(folder, config, overrides)
+        return None
     launch = Launch(Path(hydra.sweep.dir), launch_id)
     launch.refuse_if_out_of_reach()
     run_job = _on_worker if has_workers(hydra) else _in_sweep
@@ -40,26 +42,29 @@ def perform(config: DictConfig, launch_id: str, directory: Path) -> float | None
             _note_failure(Job(RunFolder(folder), {}, overrides), error, launch)
             return None
         summaries = [summary for job in jobs if (summary := run_job(job, launch, quiet))]
-    return _objective(summaries) if len(summaries) == len(jobs) else None
+    return _objective(summaries, config.get("objective")) if len(summaries) == len(jobs) else None
 
 
-def _alone(folder: Path, config: DictConfig, overrides: list[str]) -> float:
+def _alone(folder: Path, config: DictConfig, overrides: list[str]) -> None:
     try:
         jobs = jobs_of(folder, resolved(config), overrides)
         if len(jobs) == 1:
-            return _objective([jobs[0].train()])
-        results, fates = zip(*map(Job.complete, jobs), strict=True)
-        if skipped := fates.count("skipped"):
+            jobs[0].train()
+        elif skipped := [job.complete()[1] for job in jobs].count("skipped"):
             print(f"{skipped} of the {len(jobs)} seeds in {folder} had already finished.")
-        return _objective(list(results))
     finally:
         if SweepStart.made_the_folder:
             with suppress(OSError):
                 folder.rmdir()  # It is empty only if the job was refused.
 
 
-def _objective(summaries: list[Row]) -> float:
-    return fmean(s["return_mean"] if s["score"] is None else s["score"] for s in summaries)
+def _objective(summaries: list[Row], chosen: str | None) -> float | None:
+    if (key := chosen or headline(summaries[0])) is None:
+        return None
+    if not all(isinstance(summary.get(key), int | float) for summary in summaries):
+        numbers = [name for name, value in summaries[0].items() if isinstance(value, float)]
+        raise ImitationError(f"No run has a number for objective={key}. {suggestion(key, numbers)}")
+    return fmean(summary[key] for summary in summaries) * (-1 if key in LOWER_IS_BETTER else 1)
 
 
 def _on_worker(job: Job, launch: Launch, quiet: bool) -> Row | None:

@@ -13,6 +13,7 @@ from imitation.data.files import write_text
 from imitation.data.nested import natural_order
 from imitation.errors import ImitationError
 from imitation.runs.folder import Row, RunFolder
+from imitation.runs.measures import HEADLINES
 from imitation.runs.settings import fingerprint
 
 
@@ -38,7 +39,7 @@ class Launch:
     def note(
         self, run: RunFolder, overrides: list[str], status: str, summary: Row | None = None
     ) -> None:
-        facts = {key: (summary or {}).get(key) for key in ("score", "return_mean", "error")}
+        facts = {key: (summary or {}).get(key) for key in (*HEADLINES, "success_rate", "error")}
         with suppress(OSError, ImitationError):
             text = json.dumps(
                 facts | {"overrides": overrides, "status": status, "path": str(run.path)}

@@ -20,6 +20,7 @@ from imitation.errors import ImitationError, Interrupted, one_line
 from imitation.jobs.job import ABOUT_THE_LAUNCH
 from imitation.report.tables import Table
 from imitation.runs.folder import Row
+from imitation.runs.measures import describe_briefly
 from imitation.runs.settings import by_key, command_line
 
 STOPS = (signal.SIGINT, signal.SIGTERM)
@@ -124,13 +125,7 @@ def _print_table() -> list[Row]:
 
 
 def _result(row: Row) -> str:
-    if row["score"] is not None:
-        return f"score {row['score']:.2f}"
-    return (
-        one_line(row["error"] or "")
-        if row["return_mean"] is None
-        else f"return {row['return_mean']:,.1f}"
-    )
+    return describe_briefly(row) or one_line(row["error"] or "")
 
 
 def _print_best_trial() -> None:

@@ -33,6 +33,7 @@ TEXT_KEYS = (
     "demos.delimiter",
     "hydra.run.dir",
     "hydra.sweep.dir",
+    "init",
     "name",
     "reward_model.path",
 )
@@ -124,7 +125,8 @@ def compose_job(overrides: list[str]) -> tuple[dict[str, Any], Path]:
 def compose_config(overrides: list[str]) -> dict[str, Any]:
     """The config of one run of such a job."""
     config, _ = compose_job(overrides)
-    config.pop("repeats", None)
+    for key in ("repeats", "objective"):
+        config.pop(key, None)
     return config
 
 

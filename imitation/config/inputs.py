@@ -8,13 +8,13 @@ from hydra.utils import instantiate
 
 from imitation.data.arguments import construct
 from imitation.demos.keys import Demos
-from imitation.envs import Environment
+from imitation.envs import Environment, NoEnvironment
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, suggestion
 
 Config = dict[str, Any]
 KEYS = (
-    *("name", "seed", "steps", "device", "threads", "compile"),
+    *("name", "seed", "steps", "device", "threads", "compile", "init"),
     *("demos", "schedule", "env", "logger"),
 )
 FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")
@@ -28,9 +28,18 @@ def refuse_wrong_keys(config: Config) -> None:
         raise ImitationError(f"There is no key {key}. {suggestion(key, KEYS)}")
 
 
-def build_environment(config: Config, function: EnvFunction | None = None) -> Environment:
+def build_env_or_none(
+    config: Config, function: EnvFunction | None = None
+) -> Environment | NoEnvironment:
     runtime = {} if function is None else {"function": function}
     return construct("env", factory("env", config), **runtime)
+
+
+def build_environment(config: Config) -> Environment:
+    """For a command that steps it."""
+    if isinstance(env := build_env_or_none(config), NoEnvironment):
+        raise ImitationError("This needs an env to step, and env=none has none. Choose an env.")
+    return env
 
 
 def build_demos(config: Config) -> Demos:

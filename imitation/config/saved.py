@@ -18,6 +18,14 @@ def saved_config(run: Path) -> dict[str, Any]:
     return config
 
 
+def find_demos(run: Path, config: dict[str, Any], summary: dict[str, Any]) -> None:
+    """The config's path may be relative to another directory, or be another machine's."""
+    if config["demos"]["path"] is not None:
+        places = [summary["demos_path"], config["demos"]["path"], RunFolder(run).kept_demos()]
+        found = (place for place in places if place and Path(place).exists())
+        config["demos"]["path"] = str(next(found, summary["demos_path"]))
+
+
 def _import_own_networks(config: dict[str, Any]) -> None:
     """A stored network is rebuilt by its class's name, which its module makes known."""
     for group in ("policy", "discriminator", "reward_model"):

@@ -60,13 +60,6 @@ class Buffer:
             rows |= {name: self.frames[rows[name]] for name in OBSERVED}
         return Transitions.from_columns(rows, self.device)
 
-    def take(self, name: str, positions: np.ndarray) -> torch.Tensor:
-        """One column of the same."""
-        rows = self.columns[name].take(positions % self.capacity, axis=0)
-        if self.frames is not None and name in OBSERVED:
-            rows = self.frames[rows]
-        return torch.from_numpy(rows).to(self.device)
-
     def all(self) -> Transitions:
         return self[self.newest()]
 

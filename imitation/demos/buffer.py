@@ -28,8 +28,6 @@ class DemoBuffer(Buffer):
             if episode.num_transitions:
                 self.add_rows(_columns(episode, stride, spaces))
         self.starts = self.lengths.cumsum() - self.lengths
-        self.has_actions = all(episode.actions is not None for episode in episodes)
-        self.has_rewards = all(episode.rewards is not None for episode in episodes)
         self._termination_rate = sum(e.terminated for e in episodes) / sum(map(len, episodes))
 
     def termination_rate(self, window: int | None = None) -> float:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from imitation.data.arguments import Count, Positive, Size
+from imitation.data.arguments import Count, Positive, ProperShare, Size
 
 Role = Literal[
     "observations",
@@ -35,6 +35,7 @@ class DemoKeys:
     path: Path | None = None
     episodes: Size | None = None
     stride: Size = 1
+    held_out: ProperShare = 0.0
     bundled: str | None = None
     bundled_episodes: Size | None = None
 

@@ -23,7 +23,14 @@ from imitation.demos.readers.paths import locate, read_path
 from imitation.demos.readers.source import Node, Source, Unreadable, blaming, check_depth
 from imitation.errors import ImitationError
 
-ONLY_FOR_TRAINING = ("stride", "rescale_actions", "repair", "bundled", "bundled_episodes")
+ONLY_FOR_TRAINING = (
+    "stride",
+    "held_out",
+    "rescale_actions",
+    "repair",
+    "bundled",
+    "bundled_episodes",
+)
 Data = Mapping[str, Any] | Sequence[Any]
 """Demonstrations in memory: a mapping of arrays, `Episode`s, or any other layout of a file's."""
 

@@ -1,5 +1,6 @@
 """Making envs, stepping them, and their state. Configs name wrappers by the paths here."""
 
+from imitation.envs.absent import NoEnvironment
 from imitation.envs.making import Environment
 from imitation.envs.wrappers import (
     ActionNoise,
@@ -17,5 +18,6 @@ __all__ = [
     "Environment",
     "FreshWorld",
     "GridCodes",
+    "NoEnvironment",
     "RewardScale",
 ]

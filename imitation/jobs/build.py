@@ -8,7 +8,7 @@ from imitation.config.inputs import (
     FACTORY_GROUPS,
     Config,
     build_demos,
-    build_environment,
+    build_env_or_none,
     factory,
     section,
 )
@@ -17,6 +17,7 @@ from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, MissingDemosError
 from imitation.jobs.dynamics import other_dynamics
 from imitation.jobs.filming import film
+from imitation.runs.folder import RunFolder
 from imitation.runs.settings import by_key, command_line
 from imitation.training import NestedAlgorithm, Schedule, train
 from imitation.training.repeatability import repeatable
@@ -24,9 +25,10 @@ from imitation.training.repeatability import repeatable
 
 def build_algorithm(config: Config, make_env: EnvFunction | None = None) -> NestedAlgorithm:
     plain = {key: config[key] for key in ("steps", "seed", "device", "compile")}
+    plain["init"] = None if config["init"] is None else str(config["init"])
     return NestedAlgorithm(
         **checked("", NestedAlgorithm, plain),
-        env=build_environment(config, make_env),
+        env=build_env_or_none(config, make_env),
         demos=build_demos(config),
         **{group: factory(group, config) for group in FACTORY_GROUPS},
     )
@@ -47,15 +49,19 @@ def run_job(
         "schedule", partial(Schedule, **section(config, "schedule", "evaluate_every"))
     )
     logger = construct("logger", factory("logger", config))
+    # Its checkpoint replaces the policy that a run started from, which may be gone by now.
+    own = RunFolder(folder)
+    start = {"init": own.policy} if resume and config["init"] and own.checkpoint.exists() else {}
     try:
         with repeatable(settings["threads"]):  # Spectral norm already sums as it is built.
-            algorithm = build_algorithm(config, make_env)
+            algorithm = build_algorithm(config | start, make_env)
     except MissingDemosError as error:
         env = [each for key, each in by_key(overrides).items() if key.partition(".")[0] == "env"]
         expert = command_line([*env, "reward_model=env", "hydra.run.dir=outputs/expert"])
         record = "imitate record run=outputs/expert out=demos.npz"
         raise ImitationError(f"{error} To make some: `{expert}`, then `{record}`.") from error
-    if (shown := algorithm.demonstrations) and (finding := other_dynamics(config, shown.digest)):
+    shown = algorithm.task.environment and algorithm.task.demonstrations
+    if shown and (finding := other_dynamics(config, shown.digest)):
         shown.audit.findings.append(finding)
     return train(
         algorithm,

@@ -9,11 +9,12 @@ from imitation.data.arguments import Count, Size, checked
 from imitation.demos.selection import digest_and_checksum
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError
+from imitation.jobs.inheriting import with_inherited_keys
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened
 from imitation.runs.upgrade import upgraded
 
-ABOUT_THE_LAUNCH = ("repeats", "search")
+ABOUT_THE_LAUNCH = ("repeats", "objective", "search")
 """Keys that are no part of any one run."""
 
 
@@ -52,7 +53,9 @@ def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
     repeats = config.pop("repeats", 1)
     # A user's own top-level config may be older than some of our keys.
     config = config | {key: value for key, value in upgraded(config).items() if key not in config}
+    config.pop("objective", None)
     refuse_wrong_keys(config)
+    config = with_inherited_keys(config, by_key(overrides))
     chosen = seeds(**checked("", seeds, {"seed": config["seed"], "repeats": repeats}))
     overrides = [each for key, each in by_key(overrides).items() if key not in ABOUT_THE_LAUNCH]
     if len(chosen) == 1:

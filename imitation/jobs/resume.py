@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from imitation.config.composition import holds_value, parsed
-from imitation.config.saved import saved_config
+from imitation.config.saved import find_demos, saved_config
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError
 from imitation.jobs.job import Job
 from imitation.runs.folder import RunFolder
+from imitation.runs.measures import clock_of
 from imitation.runs.settings import refuse_repeats, values_by_key
 
 CHANGEABLE = ("steps", "device", "threads", "compile", "demos.path")
@@ -24,11 +25,11 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
     repeated = [a for a in summary["overrides"] if not a.startswith(machine)]
     options = values_by_key(a for a in arguments if a not in repeated)
     del options["resume"]
-    budget = config["steps"]
-    if config["demos"]["path"] is not None:  # It may be relative to another directory, or machine.
-        places = [summary["demos_path"], config["demos"]["path"], RunFolder(run).kept_demos()]
-        found = (place for place in places if place and Path(place).exists())
-        config["demos"]["path"] = str(next(found, summary["demos_path"]))
+    # An agent that takes no env steps has a budget of its own.
+    clock = clock_of(summary)
+    owner, name = (config["agent"], clock) if clock == "updates" else (config, "steps")
+    budget_key, budget = "steps" if owner is config else f"agent.{name}", owner[name]
+    find_demos(run, config, summary)
     if summary["reward_model"] == "saved" and RunFolder(run).reward.exists():
         source = Path(config["reward_model"]["path"]).expanduser()
         if not source.exists():
@@ -36,18 +37,20 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
     for key, text in options.items():
         if key == "demos.path":
             config["demos"] |= {"path": text, "episodes": summary["demos_episodes"]}
+        elif key == budget_key:
+            owner[name] = parsed(key, text)
         elif key in CHANGEABLE:
             config[key] = parsed(key, text)
         elif not key.startswith("hydra."):
             _refuse_change(config, key, text, summary["overrides"])
-    if summary["status"] == "finished" and config["steps"] == budget:
-        print(f"{run} has finished. To train it further, give more steps= than {budget:,.0f}.")
+    if summary["status"] == "finished" and owner[name] == budget:
+        print(
+            f"{run} has finished. To train it further, give more {budget_key}= than {budget:,.0f}."
+        )
         return run
-    if isinstance(config["steps"], int | float) and config["steps"] < min(
-        budget, summary["env_steps"]
-    ):
+    if isinstance(owner[name], int | float) and owner[name] < min(budget, summary[clock]):
         raise ImitationError(
-            f"{run} has already taken {summary['env_steps']:,} steps. Give at least that many."
+            f"{run} has already taken {summary[clock]:,} {name}. Give at least that many."
         )
     Job(RunFolder(run), config, summary["overrides"], make_env).train(resume=True)
     return run

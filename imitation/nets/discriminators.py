@@ -43,6 +43,17 @@ class Discriminator(StoredModule, ABC):
             spaces, inputs, last_features, normalize_observations, std_floor
         )
         self.gradient_penalty, self.penalty_center = gradient_penalty, penalty_center
+        self.keys_read: set[str] = set()
+        """Of those that only a reward model can apply. One that is set and not read is an error."""
+
+    @property
+    def gradient_penalty(self) -> float:
+        self.keys_read.add("gradient_penalty")
+        return self._gradient_penalty
+
+    @gradient_penalty.setter
+    def gradient_penalty(self, weight: float) -> None:
+        self._gradient_penalty = weight
 
     @abstractmethod
     def forward(self, features: Tensor) -> Tensor: ...
@@ -140,6 +151,8 @@ class CnnDiscriminator(Discriminator):
         return self.body(hidden) if self.outputs else self.body(hidden).squeeze(-1)
 
     def augmented(self, transitions: Transitions, stream: Stream) -> Transitions:
+        self.keys_read.add("random_shift")
+
         def shifted(rows: Tensor) -> Tensor:
             return randomly_shifted(rows, self.encoder.shapes, self.random_shift, stream)
 

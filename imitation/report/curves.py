@@ -11,8 +11,8 @@ from imitation.report.grouping import Seeds, grouped
 from imitation.report.runs import FoundRun
 from imitation.report.statistics import interquartile_mean, stratified_iqm
 from imitation.report.style import COLORS, PAGE_WIDTH, add_legend, wrapped
+from imitation.runs.measures import LABELS, LOWER_IS_BETTER
 
-AXES = {"env_steps": "Env steps", "wall_seconds": "Seconds"}
 MOST_LINES, MOST_PANELS, MOST_POINTS, RESAMPLES = 6, 12, 60, 500
 Panels = dict[tuple[str, ...], dict[str, Seeds]]
 """By task and by what the panel's settings share: each line's group, by its label."""
@@ -30,11 +30,15 @@ def arrange(groups: Sequence[Seeds]) -> Panels:
         ):
             return panels
     ranks = {
-        label: np.mean([interquartile_mean(g.results) if g.finished else -np.inf for g in own])
+        label: np.mean([_merit(group) if group.finished else -np.inf for group in own])
         for label, own in grouped(groups, lambda group: group.label).items()
     }
     best = sorted(ranks, key=lambda label: -ranks[label])[: len(COLORS)]
     return _panels([group for group in groups if group.label in best], 0)
+
+
+def _merit(group: Seeds) -> float:
+    return float(interquartile_mean(group.results)) * (-1 if group.metric in LOWER_IS_BETTER else 1)
 
 
 def _panels(groups: Sequence[Seeds], shared: int) -> Panels:
@@ -61,9 +65,9 @@ def draw_curves(panels: Panels, axis: str) -> Figure:
             _draw(axes, group, axis, colors[label])
         own = [part for part in title if part not in common or len(panels) == 1]
         axes.set_title(wrapped(" ".join(own), int(13 * width / columns)))
-        axes.set_xlabel(AXES[axis] if index >= len(panels) - columns else "")
-        scored = group.metric == "score"
-        axes.set_ylabel("Return" if not scored else "Score" if index % columns == 0 else "")
+        axes.set_xlabel(LABELS[axis] if index >= len(panels) - columns else "")
+        is_repeated = group.metric == "score" and index % columns
+        axes.set_ylabel("" if is_repeated else LABELS[group.metric])
         axes.xaxis.set(
             major_formatter=EngFormatter(sep=""), major_locator=MaxNLocator(4, steps=[1, 2, 5, 10])
         )
@@ -77,7 +81,8 @@ def draw_curves(panels: Panels, axis: str) -> Figure:
 
 def _points(run: FoundRun, axis: str, metric: str) -> np.ndarray:
     rows = [row for row in run.evaluations if row.get(f"eval/{metric}") is not None]
-    return np.array([(row[axis], row[f"eval/{metric}"]) for row in rows], float).reshape(-1, 2).T
+    points = {row.get(axis, 0): row[f"eval/{metric}"] for row in rows}  # The last at each place.
+    return np.array([*points.items()], float).reshape(-1, 2).T
 
 
 def _draw(axes: Axes, group: Seeds, axis: str, color: str) -> None:

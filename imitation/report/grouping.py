@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -29,7 +29,7 @@ class Seeds:
     setting: Setting
     runs: list[FoundRun]
     metric: str
-    """`score`, or `return_mean` where a run of the task has no score."""
+    """`score`, or `return_mean` where a run of the task has no score. With no env, the loss."""
     edited_keys: Sequence[str] = ()
     """In which its config differs from another group's with the same overrides."""
 
@@ -44,7 +44,7 @@ class Seeds:
 
     @property
     def results(self) -> np.ndarray:
-        return np.array([run.summary[self.metric] for run in self.finished], float)
+        return np.array([run.summary[self.metric] or 0 for run in self.finished], float)
 
     @property
     def command(self) -> str:
@@ -67,6 +67,8 @@ def find_groups(runs: Sequence[FoundRun]) -> list[Seeds]:
     groups = []
     for task, own in tasks.items():
         scored = all(_has_anchors(run) for run in [run for run in own if run.finished] or own)
+        unscored = "held_out_loss" if own[0].summary["env"] == "none" else "return_mean"
+        metric = "score" if scored else unscored
         # The config decides what is one setting, so naming a default makes no new one.
         same = grouped(own, lambda run: (repr(sorted(_essence(run).items())), _identity(run)))
         for setting, alike in grouped(
@@ -74,7 +76,6 @@ def find_groups(runs: Sequence[FoundRun]) -> list[Seeds]:
         ).items():
             keys = differing_keys(*(_essence(each[0]) for each in alike))
             for extra, each in zip(_distinctions(alike, keys), alike, strict=True):
-                metric = "score" if scored else "return_mean"
                 groups.append(Seeds(task, (*setting, *extra), each, metric, keys))
     return sorted(groups, key=lambda group: (natural_order(group.task), natural_order(group.label)))
 
@@ -84,6 +85,13 @@ def _distinctions(alike: list[list[FoundRun]], keys: list[str]) -> list[Setting]
     if len(keys) <= MOST_EXTRA_KEYS and len(set(extras)) == len(extras):
         return extras
     return [(f"(config {number})",) for number in range(1, len(alike) + 1)]
+
+
+def with_success(groups: Sequence[Seeds]) -> list[Seeds]:
+    """Those whose env tells of success, measured by that. A run in which it never did has 0."""
+    told = {g.task for g in groups for run in g.runs if run.summary.get("success_rate") is not None}
+    own = (g for g in groups if g.task in told and all("success_rate" in r.summary for r in g.runs))
+    return [replace(group, metric="success_rate") for group in own]
 
 
 def _has_anchors(run: FoundRun) -> bool:
@@ -125,7 +133,7 @@ def _labeller(
         if not (is_incidental(key) or key in IN_THE_METHOD or key.startswith(TASK_KEYS))
     }
     endings = [key.rpartition(".")[2] for key in varied]
-    agents_vary = len({run.summary["agent"] for run in runs if run.summary["agent"] != "bc"}) > 1
+    agents_vary = len({agent for _, method, agent in map(_identity, runs) if agent != method}) > 1
 
     def label(run: FoundRun) -> Setting:
         name, method, agent = _identity(run)

@@ -60,7 +60,8 @@ def _within_task(task: str, groups: Sequence[Seeds]) -> Iterator[str]:
     if budgets and budgets[-1] > 1.01 * budgets[0]:
         yield f"On {task}, runs differ in their budget: {budgets[0]:,} to {budgets[-1]:,} steps."
     if groups[0].metric != "score":
-        yield f"{task} has no score, so it shows returns and is left out across tasks."
+        measure = "returns" if groups[0].metric == "return_mean" else "the held-out loss"
+        yield f"{task} has no score, so it shows {measure} and is left out across tasks."
 
 
 def left_out(runs: Sequence[FoundRun]) -> Table:
@@ -74,7 +75,7 @@ def left_out(runs: Sequence[FoundRun]) -> Table:
         for run in runs
         if not run.finished
     ]
-    return Table(["FoundRun", "Status", "Env steps", "Error"], rows)
+    return Table(["Run", "Status", "Env steps", "Error"], rows)
 
 
 def diagnoses(groups: Sequence[Seeds]) -> Table:

@@ -8,6 +8,7 @@ from pathlib import Path
 from imitation.data.nested import natural_order
 from imitation.errors import ImitationError
 from imitation.runs.folder import FROM_MEMORY, Row, RunFolder
+from imitation.runs.measures import headline
 from imitation.runs.settings import by_key, flattened
 
 NEEDED = {"status", "overrides", "score", "return_mean", "env_steps"}
@@ -29,7 +30,7 @@ class FoundRun:
 
     @property
     def finished(self) -> bool:
-        return self.summary["status"] == "finished" and self.summary["return_mean"] is not None
+        return self.summary["status"] == "finished" and headline(self.summary) is not None
 
 
 def read_runs(root: Path) -> list[FoundRun]:
@@ -61,7 +62,7 @@ def _read(path: Path, root: Path) -> FoundRun:
         config = flattened(folder.read_config()) if folder.config.exists() else {}
         if Path(str(config.get("demos.path"))).stem == FROM_MEMORY:
             config["demos.path"] = f"arrays {summary['demos_digest'][:8]}"  # Each run has a copy.
-        evaluations = folder.read_metrics(having='"eval/return_mean"')
+        evaluations = folder.read_metrics(having='"eval/')
     except (ImitationError, OSError, ValueError, AttributeError) as error:
         return FoundRun(place, {"status": "unreadable", "error": str(error)}, {}, {}, [])
     return FoundRun(place, summary, config, by_key(summary["overrides"]), evaluations)

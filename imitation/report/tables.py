@@ -80,7 +80,9 @@ class Table:
 def _number(value: float | None) -> str:
     if value is None or math.isnan(value):
         return ""
-    return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 100 else f"{value:.2f}"
+    if isinstance(value, int) or abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.2g}" if 0 < abs(value) < 0.1 else f"{value:.2f}"  # A loss may be small.
 
 
 def _csv_cell(cell: Any) -> Any:

@@ -14,14 +14,15 @@ from imitation.errors import ImitationError
 from imitation.report import page, remarks
 from imitation.report.comparisons import draw_improvement, draw_profiles, draw_scores
 from imitation.report.curves import arrange, draw_curves
-from imitation.report.grouping import Seeds, find_groups
+from imitation.report.grouping import Seeds, find_groups, with_success
 from imitation.report.runs import read_runs
 from imitation.report.scores import Scores, across_tasks, improvement_table, score_table
 from imitation.report.style import COLORS, STYLE
 from imitation.report.tables import Table
+from imitation.runs.measures import clock_of
 
 MOST_COMPARED, MOST_PRINTED = 24, 40
-FIGURES = ("curves_steps", "curves_seconds", "scores", "profiles", "improvement")
+FIGURES = ("curves_steps", "curves_seconds", "curves_success", "scores", "profiles", "improvement")
 TABLES = ("scores", "improvement")
 
 
@@ -33,7 +34,7 @@ def write_report(root: Path, out: Path) -> str:
     _clear(out)
     cautions = list(remarks.find_warnings(runs, groups))
     table, left_out, diagnoses = (
-        score_table(groups, scores),
+        score_table([*groups, *with_success(groups)], scores),
         remarks.left_out(runs),
         remarks.diagnoses(groups),
     )
@@ -93,11 +94,13 @@ def _curves(groups: Sequence[Seeds], out: Path) -> list[str]:
         return []
     drawn = len({group.label for lines in panels.values() for group in lines.values()})
     some = f" Only the best {drawn} settings are drawn." * (drawn < len({g.label for g in groups}))
-    return [
-        page.paragraph(CURVES + some),
-        _figure(draw_curves(panels, "env_steps"), out, "curves_steps"),
-        _figure(draw_curves(panels, "wall_seconds"), out, "curves_seconds"),
-    ]
+    clocks = {clock_of(run.summary) for group in groups for run in group.runs}
+    axis = clocks.pop() if len(clocks) == 1 else "env_steps"
+    figures = {"curves_steps": (panels, axis), "curves_seconds": (panels, "wall_seconds")}
+    if successes := arrange(with_success(groups)):
+        figures["curves_success"] = successes, axis
+    images = (_figure(draw_curves(*each), out, name) for name, each in figures.items())
+    return [page.paragraph(CURVES + some), *images]
 
 
 def _comparisons(groups: Sequence[Seeds], scores: Scores, out: Path) -> list[str]:

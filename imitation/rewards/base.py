@@ -13,6 +13,7 @@ from imitation.data.buffer import Buffer
 from imitation.data.state import Stateful
 from imitation.data.transitions import Transitions
 from imitation.demos.buffer import DemoBuffer
+from imitation.demos.lessons import Lessons
 from imitation.errors import ImitationError
 from imitation.nets.features import Features
 from imitation.nets.stored import StoredModule
@@ -71,8 +72,12 @@ class RewardModel(Named, Stateful, ABC):
         return {}
 
     @property
-    def demos(self) -> DemoBuffer:
+    def lessons(self) -> Lessons:
         return self.context.require_demos(f"reward_model={self.name}")
+
+    @property
+    def demos(self) -> DemoBuffer:
+        return self.lessons.buffer
 
     @property
     def needs(self) -> Needs:

@@ -9,11 +9,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from imitation.cloning import Cloning
 from imitation.data.arguments import Share, Size
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import mean_return
 from imitation.errors import ImitationError
-from imitation.nets.cloning import Cloning
 from imitation.nets.policies import Policy
 from imitation.protocols import Need, Needs
 from imitation.rewards.ranking import EnsembleReward, RankingRewardModel, ordered_pairs
@@ -66,8 +66,9 @@ class DREX(RankingRewardModel):
     def clone(self) -> Policy:
         """A copy of the agent's network, so the agent itself learns nothing from this."""
         policy = deepcopy(self.context.policy)
-        policy.normalizer.update(self.demos.all().observations)
-        cloning = Cloning(policy, self.demos, self.stream, self.compiler)
+        cloning = Cloning(policy, self.lessons, self.stream, self.compiler)
+        if self.context.initial_policy is None:
+            cloning.standardize()
         cloning.fit(self.cloning_updates, self.learning_rate, anneal_to=1)
         return policy
 

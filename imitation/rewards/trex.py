@@ -20,7 +20,7 @@ class TREX(RankingRewardModel):
 
     def setup(self) -> EnsembleReward:
         ensemble, episodes = super().setup(), self.demos.episodes
-        if self.ranks is None and not self.demos.has_rewards:
+        if self.ranks is None and not self.lessons.has_rewards:
             raise ImitationError(
                 "reward_model=trex ranks episodes by their returns, and these have no rewards. "
                 "Give reward_model.ranks=[...], one number an episode, higher for better."

@@ -4,7 +4,8 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,88 +17,118 @@ from imitation.data.experience import Experience
 from imitation.data.state import Stateful
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
-from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import Episode
-from imitation.demos.keys import Demos
-from imitation.demos.selection import open_demos
-from imitation.envs.making import Environment
+from imitation.demos.keys import DemoKeys
+from imitation.envs import Environment, NoEnvironment
 from imitation.envs.playing import Outcome
 from imitation.envs.stepping import Envs
 from imitation.errors import ImitationError, one_line
 from imitation.nets import Discriminator, MlpDiscriminator, MlpPolicy, Policy
+from imitation.nets.adoption import read_policy
 from imitation.protocols import AgentUpdater, Context, RewardContext, RewardUpdater
 from imitation.training.evaluation import Actor, Player
 from imitation.training.memory import refuse_beyond_memory
 from imitation.training.meters import Averages, Stopwatch
 from imitation.training.needs import refuse_unmet
+from imitation.training.task import Task
+
+MOST_UPDATES_A_ROUND = 50
+
+
+class Clock(NamedTuple):
+    """How far a run has come, in what its budget and its schedule count."""
+
+    unit: str
+    now: int
+    end: int
 
 
 class NestedAlgorithm(Stateful):
     """Each factory is a class or a `functools.partial` of one."""
 
     state = (
-        "envs",
-        "replay",
-        "agent",
-        "reward_model",
-        "averages",
-        "played_steps",
-        "compiler",
-        "has_success",
+        *("envs", "replay", "agent", "reward_model", "averages", "compiler"),
+        *("played_steps", "updates", "has_success"),
     )
 
     def __init__(
         self,
         *,
-        env: Environment,
+        env: Environment | NoEnvironment,
         agent: Callable[..., AgentUpdater],
         reward_model: Callable[..., RewardUpdater],
         steps: Size,
-        demos: Demos | None = None,
+        demos: DemoKeys | None = None,
         guidance: Callable[..., Any] | None = None,
         policy: Callable[..., Policy] = MlpPolicy,
         discriminator: Callable[..., Discriminator] = MlpDiscriminator,
         seed: Count = 0,
         device: str = "cpu",
         compile: CompileMode = "auto",
+        init: Path | None = None,
     ) -> None:
-        self.stopwatch, self.averages = Stopwatch(), Averages()
-        self.environment, self.seed = env, seed
-        self.played_steps, self.compiler = 0, Compiler(compile)
-        self.has_success = False
-        self.device = resolve_device(device)
-        self.envs = Envs(env, Stream(seed, "envs"))
-        spaces = env.spaces
-        self.demonstrations, self.demos = open_demos(demos or Demos(), env), None
-        if shown := self.demonstrations:
-            shown.refuse_errors()
-            self.demos = DemoBuffer(shown.episodes, shown.keys.stride, spaces, self.device)
+        self.stopwatch, self.averages, self.compiler = Stopwatch(), Averages(), Compiler(compile)
+        self.seed, self.device = seed, resolve_device(device)
+        self.played_steps, self.updates, self.has_success = 0, 0, False
+        self.envs = Envs(env, Stream(seed, "envs")) if isinstance(env, Environment) else None
+        earlier = None if init is None else read_policy(init)
+        spaces = None if earlier is None else earlier.spaces
+        self.task = task = Task(env, demos or DemoKeys(), self.device, spaces)
 
         context = Context(
-            spaces,
-            env.num_envs,
-            steps,
-            env.training_horizon,
-            self.device,
-            Stream(seed, "agent"),
-            self.demos,
-            self.compiler,
+            spaces=task.spaces,
+            num_envs=env.num_envs,
+            steps=steps,
+            horizon=env.training_horizon,
+            device=self.device,
+            stream=Stream(seed, "agent"),
+            demos=task.lessons,
+            compiler=self.compiler,
+            initial_policy=earlier,
         )
         guide = {"guidance": construct("guidance", guidance)} if guidance else {}
         with context.stream.initializing():
             self.agent = construct("agent", agent, context=context, make_policy=policy, **guide)
+        if self.envs is None and not self.offline:
+            raise ImitationError(
+                f"agent={self.agent.name} learns by stepping an env, and env=none has none. "
+                "Choose an env, or leave out agent= to clone the demonstrations."
+            )
         refuse_unmet("agent", self.agent, self.agent, context)
+        self.reward_model = self._make_reward_model(reward_model, discriminator, context)
+
+        self.steps = 0 if self.offline else steps
+        sizes = {
+            "agent.round_steps": self.agent.round_steps,
+            "agent.replay_size": self.agent.replay_size,
+            "reward_model.window": self.reward_model.replay_size,
+        }
+        refuse_beyond_memory(sizes, task.spaces)
+        frames = task.spaces.observations.frames
+        self.replay = Buffer(max(1, *sizes.values()), env.num_envs, self.device, frames)
+        self.demos = None if self.offline or task.lessons is None else task.lessons.buffer
+        self.compiler.plan(self.agent.planned_updates, self.device)
+
+    def _make_reward_model(
+        self,
+        factory: Callable[..., RewardUpdater],
+        discriminator: Callable[..., Discriminator],
+        agents: Context,
+    ) -> RewardUpdater:
+        self.discriminators: list[Discriminator] = []
+        self.imposed: dict[str, Any] = {}
+        """The discriminator's keys that the reward model sets itself."""
 
         def make_discriminator(**runtime: Any) -> Discriminator:
-            self.has_discriminator = True
+            self.imposed |= runtime
             if "gamma" in inspect.signature(discriminator).parameters:
                 runtime["gamma"] = self.agent.gamma
-            network = construct("discriminator", discriminator, spaces=spaces, **runtime)
-            return network.to(self.device)
+            network = construct("discriminator", discriminator, spaces=agents.spaces, **runtime)
+            self.discriminators.append(network.to(self.device))
+            return network
 
-        self.has_discriminator = False
         context = RewardContext(
-            **vars(replace(context, stream=Stream(seed, "reward"))),
+            **vars(replace(agents, stream=Stream(self.seed, "reward"))),
             gamma=self.agent.gamma,
             policy=self.agent.policy,
             make_discriminator=make_discriminator,
@@ -105,47 +136,75 @@ class NestedAlgorithm(Stateful):
             demo_rows_in_batches=self.agent.demo_share > 0,
         )
         with context.stream.initializing():
-            self.reward_model = construct("reward_model", reward_model, context=context)
-        refuse_unmet("reward_model", self.reward_model, self.agent, context)
+            reward_model = construct("reward_model", factory, context=context)
+        refuse_unmet("reward_model", reward_model, self.agent, context)
+        return reward_model
 
-        self.steps = steps if self.agent.round_steps else 0
-        sizes = {
-            "agent.round_steps": self.agent.round_steps,
-            "agent.replay_size": self.agent.replay_size,
-            "reward_model.window": self.reward_model.replay_size,
-        }
-        refuse_beyond_memory(sizes, spaces)
-        self.replay = Buffer(
-            max(1, *sizes.values()), env.num_envs, self.device, spaces.observations.frames
-        )
-        self.compiler.plan(self.agent.planned_updates, self.device)
-
-    def remarks(self) -> Iterator[str]:
-        """What a user should know before the first step."""
-        yield from self.compiler.remarks
-        for updater in (self.agent, self.reward_model) if self.compiler.enabled else ():
-            is_users = not type(updater).__module__.startswith("imitation.")
-            if is_users and not marked_steps(updater) - {"explore"}:
-                yield f"{updater.name} runs eager, because no method of it has @imitation.compiled."
+    @property
+    def environment(self) -> Environment:
+        assert self.envs is not None
+        return self.envs.environment
 
     @property
     def method(self) -> str:
         return self.agent.method(self.reward_model.name)
 
     @property
+    def offline(self) -> bool:
+        return not self.agent.round_steps
+
+    @property
     def env_steps(self) -> int:
         return self.played_steps + self.replay.added
 
     @property
+    def clock(self) -> Clock:
+        if self.offline:
+            return Clock("updates", self.updates, self.agent.offline_updates)
+        return Clock("steps", self.env_steps, self.steps)
+
+    @property
     def finished(self) -> bool:
-        return self.env_steps >= self.steps
+        return self.clock.now >= self.clock.end
+
+    def remarks(self) -> Iterator[str]:
+        """What a user should know before the first step."""
+        yield from self.task.remarks
+        yield from self.compiler.remarks
+        for updater in (self.agent, self.reward_model) if self.compiler.enabled else ():
+            is_users = not type(updater).__module__.startswith("imitation.")
+            if is_users and not marked_steps(updater) - {"explore"}:
+                yield f"{updater.name} runs eager, because no method of it has @imitation.compiled."
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        # In format 1 of checkpoints, all updates without an env came before the first one.
+        super().load_state_dict({"updates": self.agent.offline_updates} | state)
+
+    def close(self) -> None:
+        if self.envs is not None:
+            self.envs.close()
 
     def pretrain(self) -> None:
         with self.stopwatch.phase("pretrain"):
-            self.averages.add("reward", self.reward_model.pretrain())
+            if not self.offline:
+                self.averages.add("reward", self.reward_model.pretrain())
             self.averages.add("agent", self.agent.pretrain())
 
     def round(self) -> None:
+        if self.offline:
+            self._round_of_updates()
+        else:
+            self._round_of_steps()
+
+    def _round_of_updates(self) -> None:
+        end = self.agent.offline_updates
+        count = min(max(1, end // 50), MOST_UPDATES_A_ROUND, end - self.updates)
+        with self.stopwatch.phase("agent"):
+            for _ in range(count):
+                self.averages.add("agent", self.agent.update_offline(self.updates / end))
+                self.updates += 1
+
+    def _round_of_steps(self) -> None:
         progress = self.replay.added / (self.steps - self.played_steps)
         rollout = self._collect(min(self.agent.round_steps, self.steps - self.env_steps))
         with self.stopwatch.phase("reward"):
@@ -166,6 +225,7 @@ class NestedAlgorithm(Stateful):
 
     def _play(self, actor: Actor, episodes: int) -> list[Episode]:
         """Episodes for the reward model's own use, which the agent never sees."""
+        assert self.envs is not None
         with closing(Player(self.environment, self.envs.stream.seed(), "pretraining")) as player:
             played: list[Episode] = list(player.play(actor, episodes))
         self.played_steps += sum(map(len, played))
@@ -173,8 +233,9 @@ class NestedAlgorithm(Stateful):
 
     def _collect(self, env_steps: int) -> Transitions:
         """At least `env_steps` transitions, as many from each env, shaped (time, envs)."""
+        assert self.envs is not None
         steps = []
-        for done in range(0, env_steps, self.environment.num_envs):
+        for done in range(0, env_steps, self.envs.count):
             with self.stopwatch.phase("acting"):
                 observations = torch.from_numpy(self.envs.observations).to(self.device)
                 actions = self.agent.act(observations, self.replay.added + done).cpu().numpy()

@@ -14,6 +14,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 
 from imitation.data.files import writing
 from imitation.runs.folder import Row
+from imitation.runs.measures import describe_briefly, describe_result
 
 log = logging.getLogger(__name__)
 PLAIN_ONLY = {"plain_only": True}
@@ -65,20 +66,14 @@ def logging_to(path: Path) -> Iterator[None]:
         file.close()
 
 
-def describe_result(result: Row) -> str:
-    decimals = 2 if abs(result["return_mean"]) < 10 else 1
-    text = f"return {result['return_mean']:,.{decimals}f}, length {result['length_mean']:,.0f}"
-    return text if result["score"] is None else f"score {result['score']:.2f} ({text})"
-
-
 class ProgressReport:
     """A bar on a terminal or in a notebook, and a line at each evaluation elsewhere."""
 
     def __init__(
-        self, method: str, env_steps: int, steps: int, seconds: float, quiet: bool
+        self, method: str, unit: str, now: int, end: int, seconds: float, quiet: bool
     ) -> None:
         self.level = logging.DEBUG if quiet else logging.INFO
-        self.method, self.steps, self.seconds = method, steps, seconds
+        self.method, self.unit, self.end, self.seconds = method, unit, end, seconds
         self.latest = ""
         self.bar = Progress(
             TextColumn("{task.description}", markup=False),
@@ -88,9 +83,7 @@ class ProgressReport:
             refresh_per_second=1 / REFRESH,
             get_time=lambda: self.seconds,
         )
-        self.task = self.bar.add_task(
-            method, total=max(steps, 1), completed=env_steps, status="starting"
-        )
+        self.task = self.bar.add_task(method, total=max(end, 1), completed=now, status="starting")
         self.cell = _NotebookOutput(self.bar) if _in_notebook() and not quiet else None
 
     def __enter__(self) -> "ProgressReport":
@@ -103,24 +96,23 @@ class ProgressReport:
         if not self.bar.disable:  # A disabled bar prints an empty line when it stops.
             self.bar.stop()
 
-    def advance(self, env_steps: int, seconds: float) -> None:
+    def advance(self, now: int, seconds: float) -> None:
         self.seconds = seconds
-        self.bar.update(self.task, completed=env_steps)
+        self.bar.update(self.task, completed=now)
         if self.cell or not self.bar.disable:
             self.bar.update(self.task, status=f"{self._pace()}  {self.latest}")
         if self.cell:
             self.cell.refresh()
 
-    def evaluated(self, env_steps: int, seconds: float, result: Row) -> None:
-        name = "return_mean" if result["score"] is None else "score"
-        self.latest = f"{name.removesuffix('_mean')} {result[name]:.2f}"
-        self.advance(env_steps, seconds)
+    def evaluated(self, now: int, seconds: float, result: Row) -> None:
+        self.latest = describe_briefly(result)
+        self.advance(now, seconds)
         line = f"{self.method}  {self._pace()}  {describe_result(result)}"
         log.log(self.level, "%s", line, extra=PLAIN_ONLY)
 
     def _pace(self) -> str:
         (task,) = self.bar.tasks
-        text = f"{task.completed:,.0f}/{self.steps:,} steps"
+        text = f"{task.completed:,.0f}/{self.end:,} {self.unit}"
         if task.speed is None or task.time_remaining is None:
             return text
         return f"{text}  {task.speed:,.0f}/s  {timedelta(seconds=task.time_remaining)} left"

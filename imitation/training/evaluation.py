@@ -8,10 +8,12 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+import torch
 
 from imitation.data.nested import leaves
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode, mean_return
+from imitation.demos.pairs import Pairs
 from imitation.envs.guard import refuse_non_finite
 from imitation.envs.making import Environment
 from imitation.envs.playing import Outcome, Playing
@@ -122,6 +124,13 @@ def evaluate(policy: Policy, player: Player, episodes: int, anchors: Anchors) ->
         "score": anchors.score(float(values.mean())),
         **info_means(outcomes),
     }
+
+
+@torch.no_grad()
+def held_out_loss(policy: Policy, pairs: Pairs) -> float:
+    """The same measure whatever loss the policy learned by, so that settings compare."""
+    blocks = ((policy.cloning_loss(o, a, "mse").item(), len(a)) for o, a in pairs.blocks())
+    return sum(loss * rows for loss, rows in blocks) / len(pairs)
 
 
 def info_means(outcomes: Sequence[Outcome]) -> dict[str, float]:

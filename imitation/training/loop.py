@@ -9,20 +9,22 @@ from pathlib import Path
 from imitation.data.arguments import Size, Width
 from imitation.errors import ImitationError
 from imitation.runs.folder import Row, RunFolder
+from imitation.runs.measures import describe_result
 from imitation.training.algorithm import NestedAlgorithm
-from imitation.training.console import ProgressReport, describe_result, logging_to
-from imitation.training.evaluation import Player, evaluate
+from imitation.training.console import ProgressReport, logging_to
+from imitation.training.judge import Judge
 from imitation.training.loggers import Logger
 from imitation.training.record import RunRecord
 from imitation.training.repeatability import repeatable
 from imitation.training.signals import holding_signals
+from imitation.training.unread import UnreadKeys
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """Intervals count env steps. None stands for a share of the run."""
+    """Intervals count env steps, or updates if the agent takes none. None: a share of the run."""
 
     log_every: Size | None = None
     evaluate_every: Size | None = None
@@ -56,43 +58,48 @@ def train(
     """
     files = RunFolder(folder)
     record = RunRecord(algorithm, files, logger or Logger(), film)
-    with files.locked(), repeatable(threads), closing(algorithm.envs):
+    unread = UnreadKeys(algorithm, overrides)
+    with files.locked(), repeatable(threads), closing(algorithm):
         if resume:
             record.reopen()
         else:
             files.refuse_if_used(config)
+            unread.refuse_before_training()
             record.begin(name, list(overrides))
         with logging_to(files.log):
             algorithm.stopwatch.count_startup(started)
             pretrained = record.restore()
+            if pretrained:  # A run that has begun goes on, whatever it ignores.
+                unread.pending = []
             if config is not None:
                 files.write_config(config)
             record.set_status("running")  # From here on, the folder holds a run.
-            with _reporting(record, config or {}):
-                _run_rounds(record, schedule or Schedule(), pretrained, quiet)
+            with _reporting(record, unread, config or {}):
+                _run_rounds(record, schedule or Schedule(), unread, pretrained, quiet)
     return record.summary
 
 
-def _run_rounds(record: RunRecord, schedule: Schedule, pretrained: bool, quiet: bool) -> None:
+def _run_rounds(
+    record: RunRecord, schedule: Schedule, unread: UnreadKeys, pretrained: bool, quiet: bool
+) -> None:
     algorithm, stopwatch = record.algorithm, record.algorithm.stopwatch
-    player = Player(algorithm.environment, algorithm.seed)
-    progress = ProgressReport(
-        algorithm.method, algorithm.env_steps, algorithm.steps, stopwatch.seconds, quiet
-    )
+    judge = Judge(algorithm.task, algorithm.seed, record.anchors)
+    progress = ProgressReport(algorithm.method, *algorithm.clock, stopwatch.seconds, quiet)
 
     def log_evaluation(episodes: int) -> None:
         with stopwatch.phase("evaluation"):
-            result = evaluate(algorithm.agent.final_policy, player, episodes, record.anchors)
+            result = judge.assess(algorithm.agent.final_policy, episodes)
         record.log(result)
-        progress.evaluated(algorithm.env_steps, stopwatch.seconds, result)
+        progress.evaluated(algorithm.clock.now, stopwatch.seconds, result)
 
     def due(before: int, every: int | None, times: int) -> bool:
-        every = every or max(1, algorithm.steps // times)
-        return not algorithm.finished and algorithm.env_steps // every > before // every
+        every = every or max(1, algorithm.clock.end // times)
+        return not algorithm.finished and algorithm.clock.now // every > before // every
 
-    with closing(player), progress, holding_signals() as signals:
+    with closing(judge), progress, holding_signals() as signals:
         if not pretrained:
             algorithm.pretrain()
+            unread.refuse_once_trained()
             if not algorithm.finished:
                 log_evaluation(schedule.episodes)
                 record.checkpoint()
@@ -100,9 +107,10 @@ def _run_rounds(record: RunRecord, schedule: Schedule, pretrained: bool, quiet: 
             if signals.pending:
                 record.checkpoint()
                 signals.deliver()
-            before = algorithm.env_steps
+            before = algorithm.clock.now
             algorithm.round()
-            progress.advance(algorithm.env_steps, stopwatch.seconds)
+            unread.refuse_once_trained()
+            progress.advance(algorithm.clock.now, stopwatch.seconds)
             if due(before, schedule.evaluate_every, times=10):
                 log_evaluation(schedule.episodes)
             elif due(before, schedule.log_every, times=50):
@@ -121,7 +129,7 @@ def _run_rounds(record: RunRecord, schedule: Schedule, pretrained: bool, quiet: 
 
 
 @contextmanager
-def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
+def _reporting(record: RunRecord, unread: UnreadKeys, config: Row) -> Iterator[None]:
     """Says how the run starts, and records how it ends."""
     summary, path = record.summary, record.folder.path
     log.info("%s (%s) on %s, in %s", summary["method"], summary["agent"], summary["env"], path)
@@ -129,11 +137,8 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
         log.info("The networks are on %s.", summary["device"])
     for finding in summary["demos_findings"]:
         log.warning("%(severity)s: %(code)s: %(message)s", finding)
-    for remark in record.algorithm.remarks():
+    for remark in (*record.algorithm.remarks(), *unread.warnings()):
         log.warning("%s", remark)
-    unread = [each for each in summary["overrides"] if each.lstrip("+").startswith("discriminator")]
-    if unread and not record.algorithm.has_discriminator:
-        log.warning("%s has no discriminator, and ignores %s", summary["method"], " ".join(unread))
     try:
         record.logger.start(record.folder, summary, config)
         yield
@@ -144,20 +149,26 @@ def _reporting(record: RunRecord, config: Row) -> Iterator[None]:
             if config
             else "train(..., resume=True)"
         )
-        log.info("Stopped at step %d. Continue: %s", summary["env_steps"], how)
+        log.info("Stopped at %s. Continue: %s", _moment(record), how)
         raise
     except Exception as error:
         log.debug("The run failed.", exc_info=True)
         summary["error"] = str(error) or type(error).__name__
         with suppress(ImitationError):  # On a full disk this fails too, and would hide the cause.
             record.end("failed")
-        log.info("Failed at step %d. The last good checkpoint is in %s", summary["env_steps"], path)
+        log.info("Failed at %s. The last good checkpoint is in %s", _moment(record), path)
         raise
     record.end("finished")
+    unit, now, _ = record.algorithm.clock
     log.info(
-        "%s finished: %s after %s steps and %.0f s. The run is in %s",
-        *(summary["method"], describe_result(summary), f"{summary['env_steps']:,}"),
+        "%s finished: %s after %s and %.0f s. The run is in %s",
+        *(summary["method"], describe_result(summary), f"{now:,} {unit}"),
         *(summary["wall_seconds"], path),
     )
     for failure in summary["diagnosis"]:
         log.warning("%(message)s", failure)
+
+
+def _moment(record: RunRecord) -> str:
+    unit, now, _ = record.algorithm.clock
+    return f"{unit.removesuffix('s')} {now}"

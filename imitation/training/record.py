@@ -39,9 +39,11 @@ class RunRecord:
         return Anchors(self.summary["random_return"], self.summary["reference_return"])
 
     def begin(self, name: str | None, overrides: list[str]) -> None:
-        algorithm, demos = self.algorithm, self.algorithm.demonstrations
-        anchors = Anchors.measure(algorithm.environment, demos.reference_return if demos else None)
-        method, agent, env = algorithm.method, algorithm.agent.name, algorithm.environment.id
+        algorithm, demos = self.algorithm, self.algorithm.task.demonstrations
+        task, reference = algorithm.task, demos.reference_return if demos else None
+        simulator = task.environment
+        anchors = Anchors.measure(simulator, reference) if simulator else Anchors(None, reference)
+        method, agent, env = algorithm.method, algorithm.agent.name, task.id
         self.summary = {
             "name": name or f"{method}-{agent}-{env}",
             "id": uuid.uuid4().hex[:12],
@@ -49,11 +51,12 @@ class RunRecord:
             "agent": agent,
             "reward_model": algorithm.reward_model.name,
             "env": env,
-            "action_size": algorithm.envs.spaces.actions.size,
-            "discrete_actions": algorithm.envs.spaces.discrete,
+            "action_size": task.spaces.actions.size,
+            "discrete_actions": task.spaces.discrete,
             "seed": algorithm.seed,
             "overrides": overrides,
             **dict.fromkeys(("return_mean", "return_std", "length_mean", "score")),
+            **dict.fromkeys(("success_rate", "held_out_loss")),
             **asdict(anchors),
             "demos_path": demos and str(demos.path),
             "demos_digest": demos and demos.digest,
@@ -70,7 +73,7 @@ class RunRecord:
     def reopen(self) -> None:
         self.summary = self.folder.read_summary()
         self.summary.pop("error", None)
-        if (demos := self.algorithm.demonstrations) is None:
+        if (demos := self.algorithm.task.demonstrations) is None:
             return
         if not self.folder.began_with_demos(demos.digest, demos.checksum):
             original = shlex.quote(f"demos.path={self.folder.kept_demos() or 'FILE'}")
@@ -98,10 +101,10 @@ class RunRecord:
             with writing(self.folder.snapshots):
                 self.folder.snapshots.mkdir(exist_ok=True)
             policy = algorithm.agent.final_policy.pack()
-            for path in (self.folder.policy, self.folder.snapshot(algorithm.env_steps)):
+            for path in (self.folder.policy, self.folder.snapshot(algorithm.clock.now)):
                 POLICY.save(path, policy)
             for name, function in algorithm.reward_model.stored().items():
-                content = function.pack() | {"used": algorithm.agent.round_steps > 0}
+                content = function.pack() | {"used": not algorithm.offline}
                 REWARD.save(self.folder.path / f"{name}.safetensors", content)
             content = {
                 "algorithm": algorithm.state_dict(),
@@ -114,7 +117,7 @@ class RunRecord:
         """Of the last checkpoint. A failure is told once, and never ends the run."""
         if self._film is None:
             return
-        steps = self.algorithm.env_steps
+        steps = self.algorithm.clock.now
         self.folder.videos.mkdir(exist_ok=True)
         try:
             with self.algorithm.stopwatch.phase("video"):
@@ -127,7 +130,7 @@ class RunRecord:
         """One row: the averages since the last one, and an evaluation's result if there is one."""
         algorithm = self.algorithm
         row = {
-            "env_steps": algorithm.env_steps,
+            **self._clocks(),
             "wall_seconds": algorithm.stopwatch.seconds,
             **{f"eval/{key}": value for key, value in (result or {}).items()},
             **algorithm.averages.pop(),
@@ -145,11 +148,16 @@ class RunRecord:
             "status": status,
             "device": str(self.algorithm.device),
             "compiled": self.algorithm.compiler.has_updated,
-            "env_steps": self.algorithm.env_steps,
+            **self._clocks(),
             "wall_seconds": stopwatch.seconds,
             "seconds": dict(stopwatch.phases),
         }
         self.folder.write_summary(self.summary)
+
+    def _clocks(self) -> Row:
+        algorithm = self.algorithm
+        updates = {"updates": algorithm.updates} if algorithm.offline else {}
+        return {"env_steps": algorithm.env_steps, **updates}
 
     def end(self, status: str) -> None:
         title = f"{self.summary['method']} ({self.summary['agent']}) on {self.summary['env']}"

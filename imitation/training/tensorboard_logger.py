@@ -4,6 +4,7 @@ from typing import Any
 
 from imitation.errors import import_extra
 from imitation.runs.folder import Row, RunFolder
+from imitation.runs.measures import clock_of
 from imitation.training.loggers import Logger
 
 
@@ -16,13 +17,13 @@ class TensorBoardLogger(Logger):
         from torch.utils.tensorboard import SummaryWriter
 
         # Hides what a killed run logged after its checkpoint, and is about to log again.
-        purged = summary["env_steps"] + 1 if summary["env_steps"] else 0
+        purged = now + 1 if (now := summary[clock_of(summary)]) else 0
         self._writer = SummaryWriter(folder.path / "tensorboard", purge_step=purged, flush_secs=10)
 
     def log(self, row: Row) -> None:
         for key, value in row.items():
-            if value is not None and key != "env_steps":
-                self._writer.add_scalar(key, value, row["env_steps"])
+            if value is not None and key not in ("env_steps", clock_of(row)):
+                self._writer.add_scalar(key, value, row[clock_of(row)])
 
     def finish(self, summary: Row) -> None:
         if self._writer is not None:

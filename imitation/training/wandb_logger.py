@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from imitation.data.arguments import Positive
 from imitation.runs.folder import Row, RunFolder
+from imitation.runs.measures import clock_of
 from imitation.runs.settings import by_key, fingerprint, flattened, is_incidental
 from imitation.training.loggers import Logger
 
@@ -31,6 +32,7 @@ class WandbLogger(Logger):
 
     def start(self, folder: RunFolder, summary: Row, config: Row) -> None:
         self._folder, mode, logged_in = folder, self.mode or "offline", False
+        self._clock = clock_of(summary)
         self._ledger = folder.path / "wandb" / "logged.txt"
         self._logged = set(self._ledger.read_text().splitlines() if self._ledger.exists() else ())
         self._step = max(len(self._logged), len(folder.read_metrics()))
@@ -78,8 +80,8 @@ class WandbLogger(Logger):
                 reinit="create_new",  # A caller's own run goes on.
                 settings=wandb.Settings(silent=True, console="off", **patience),
             )
-            self._run.define_metric("env_steps")
-            self._run.define_metric("*", step_metric="env_steps")
+            self._run.define_metric(self._clock)
+            self._run.define_metric("*", step_metric=self._clock)
             if mode == "online":
                 self._step = max(self._step, self._run.step)
                 log.info("wandb: %s", self._run.url)
@@ -96,7 +98,7 @@ class WandbLogger(Logger):
             with _tolerated():
                 kind: Any = path.suffix[1:]
                 self._log_once(
-                    {"env_steps": env_steps, "video": wandb.Video(str(path), format=kind)}
+                    {self._clock: env_steps, "video": wandb.Video(str(path), format=kind)}
                 )
 
     def _log_once(self, row: Row) -> None:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from imitation.compiling import Compiler, compiled
-from imitation.data.buffer import Buffer
 from imitation.data.staging import drawn
 from imitation.data.streams import Stream
+from imitation.demos.lessons import Lessons
 from imitation.nets.optimizer import Adam
 from imitation.nets.policies import CloningLoss, Policy
 
@@ -15,7 +15,7 @@ from imitation.nets.policies import CloningLoss, Policy
 @dataclass(eq=False)
 class Cloning:
     policy: Policy
-    demos: Buffer
+    lessons: Lessons
     stream: Stream
     compiler: Compiler
     batch_size: int = 128
@@ -32,6 +32,11 @@ class Cloning:
             observations = observations + noise / self.policy.normalizer.scale
         return self.policy.cloning_loss(observations, actions, self.kind)
 
+    def standardize(self) -> None:
+        """Move the policy's normaliser to the demonstrations."""
+        for observations, _ in self.lessons.pairs.blocks():
+            self.policy.normalizer.update(observations)
+
     def fit(self, updates: int, learning_rate: float, anneal_to: float) -> Tensor:
         """All at once, with an optimiser of its own. Returns the last loss."""
         self.optimizer = Adam("cloning", self.policy.parameters(), learning_rate)
@@ -44,6 +49,5 @@ class Cloning:
         return self.optimizer.minimize(self.loss(), rate_scale)
 
     def _batch(self) -> tuple[Tensor, Tensor]:
-        positions = self.demos.draw(self.batch_size, self.stream)
-        observations, actions = (self.demos.take(n, positions) for n in ("observations", "actions"))
+        observations, actions = self.lessons.pairs.draw(self.batch_size, self.stream)
         return self.policy.augmented(observations, self.stream), actions

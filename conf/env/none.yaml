@@ -1,0 +1,8 @@
+# @package _global_
+# No simulator: the spaces come from the demonstrations, and a policy is judged on held-out ones.
+defaults:
+  - override /agent: bc
+
+env:
+  _target_: imitation.envs.NoEnvironment
+  actions: null  # discrete or continuous. null: discrete if they are whole numbers within a range of 32.

@@ -1,0 +1,63 @@
+"""Observations with their actions, which is all that cloning needs of demonstrations."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from imitation.data.spaces import Spaces
+from imitation.data.streams import Stream
+from imitation.demos.episodes import Episode
+
+MOST_ENCODED = 2**22  # Numbers.
+ROWS_AT_ONCE = 8192
+
+
+class Pairs:
+    """Every `stride`-th step of each episode, its last included.
+
+    Many are encoded only as they are drawn, so that a large file is in memory once.
+    """
+
+    def __init__(
+        self, episodes: Sequence[Episode], stride: int, spaces: Spaces, device: torch.device
+    ) -> None:
+        self.codecs, self.device = (spaces.observations, spaces.actions), device
+        self.arrays = [
+            [episode.observations[::stride] for episode in episodes],
+            [np.asarray(episode.actions)[::stride] for episode in episodes],
+        ]
+        self.starts = np.cumsum([0, *map(len, self.arrays[0])])
+        most = max(1, MOST_ENCODED // sum(codec.size for codec in self.codecs))
+        self.at_once = min(most, ROWS_AT_ONCE)
+        self.encoded = self._encode(np.arange(len(self))) if len(self) <= most else None
+
+    def __len__(self) -> int:
+        return int(self.starts[-1])
+
+    def draw(self, count: int, stream: Stream) -> tuple[Tensor, Tensor]:
+        return self[stream.integers(0, len(self), count)]
+
+    def blocks(self) -> Iterator[tuple[Tensor, Tensor]]:
+        """All of them, in order."""
+        for start in range(0, len(self), self.at_once):
+            yield self[np.arange(start, min(start + self.at_once, len(self)))]
+
+    def __getitem__(self, rows: np.ndarray) -> tuple[Tensor, Tensor]:
+        columns = (
+            [c.take(rows, axis=0) for c in self.encoded] if self.encoded else self._encode(rows)
+        )
+        observations, actions = (torch.from_numpy(column).to(self.device) for column in columns)
+        return observations, actions
+
+    def _encode(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Consecutive rows of an episode are taken together."""
+        episodes = np.searchsorted(self.starts, rows, side="right") - 1
+        firsts = np.flatnonzero(np.append(True, (np.diff(rows) != 1) | (np.diff(episodes) != 0)))
+        steps, counts = (rows - self.starts[episodes])[firsts], np.diff(firsts, append=len(rows))
+        runs = list(zip(episodes[firsts].tolist(), steps.tolist(), counts.tolist(), strict=True))
+        return [
+            codec.encode(np.concatenate([arrays[e][step : step + n] for e, step, n in runs]))
+            for codec, arrays in zip(self.codecs, self.arrays, strict=True)
+        ]

@@ -1,0 +1,32 @@
+"""Judges a policy by all that a task offers: episodes in its env, and held-out demonstrations."""
+
+import logging
+
+from imitation.nets.policies import Policy
+from imitation.runs.folder import Row
+from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss
+from imitation.training.task import Task
+
+log = logging.getLogger(__name__)
+
+
+class Judge:
+    def __init__(self, task: Task, seed: int, anchors: Anchors) -> None:
+        self.held_out, self.anchors = task.held_out, anchors
+        self.player = task.environment and Player(task.environment, seed)
+        self.unchecked = task.environment.log_info if task.environment else ()
+
+    def assess(self, policy: Policy, episodes: int) -> Row:
+        result: Row = {}
+        if self.player:
+            result |= evaluate(policy, self.player, episodes, self.anchors)
+            for name in (name for name in self.unchecked if f"info/{name}" not in result):
+                log.warning("No step so far had %s in its info. Check env.log_info.", name)
+            self.unchecked = ()
+        if self.held_out:
+            result["held_out_loss"] = held_out_loss(policy, self.held_out)
+        return result
+
+    def close(self) -> None:
+        if self.player:
+            self.player.close()

@@ -1,0 +1,64 @@
+"""Keys that a user set and that the run would ignore, which would void an ablation."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+
+from imitation.errors import ImitationError
+from imitation.runs.settings import values_by_key
+from imitation.training.algorithm import NestedAlgorithm
+
+WHILE_LEARNING = ("gradient_penalty", "random_shift")
+"""Keys of a discriminator that do nothing unless the reward model applies them."""
+
+
+class UnreadKeys:
+    def __init__(self, algorithm: NestedAlgorithm, overrides: Sequence[str]) -> None:
+        self.algorithm = algorithm
+        self.given = values_by_key(each.lstrip("+") for each in overrides if "=" in each)
+        keys = [key for key in WHILE_LEARNING if self._is_on(f"discriminator.{key}")]
+        self.pending, self.initial = keys, self._weights() if keys else []
+
+    def warnings(self) -> Iterator[str]:
+        """About whole groups. A sweep may well give them to a control that has no use for them."""
+        algorithm = self.algorithm
+        if algorithm.offline and self.given.get("reward_model", "env") != "env":
+            yield f"{algorithm.method} takes no env steps, and ignores {self._of('reward_model')}"
+        elif not algorithm.discriminators and (unread := self._of("discriminator")):
+            yield f"{algorithm.method} has no discriminator, and ignores {unread}"
+
+    def refuse_before_training(self) -> None:
+        algorithm = self.algorithm
+        for key, value in algorithm.imposed.items():
+            if self.given.get(f"discriminator.{key}", str(value)) != str(value):
+                self._refuse(key)
+        is_ours = type(algorithm.reward_model).__module__.startswith("imitation.")
+        if self.pending and not (algorithm.discriminators or is_ours):
+            self._refuse(self.pending[0])
+
+    def refuse_once_trained(self) -> None:
+        """A network whose weights have moved without a key being read never will read it."""
+        if self.pending and not all(map(torch.equal, self.initial, self._weights())):
+            keys, self.pending = self.pending, []
+            for key in keys:
+                if not any(key in each.keys_read for each in self.algorithm.discriminators):
+                    self._refuse(key)
+
+    def _refuse(self, key: str) -> None:
+        raise ImitationError(
+            f"reward_model={self.algorithm.reward_model.name} never reads discriminator.{key}, so "
+            "setting it would change nothing. Leave it out."
+        )
+
+    def _is_on(self, key: str) -> bool:
+        try:
+            return float(self.given.get(key, 0)) != 0
+        except ValueError:  # An interpolation.
+            return True
+
+    def _of(self, group: str) -> str:
+        return " ".join(f"{k}={v}" for k, v in self.given.items() if k.partition(".")[0] == group)
+
+    def _weights(self) -> list[torch.Tensor]:
+        networks = self.algorithm.discriminators
+        return [weight.detach().clone() for each in networks for weight in each.parameters()]
