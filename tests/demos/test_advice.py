@@ -175,7 +175,7 @@ def test_numbers_name_the_columns_of_each_file_and_not_the_files(capsys, kind, c
         {"observations": [0, 1, 2], "actions": -1},
     ):
         assert digest(load_demos("demos", fields=fields)) == digest(episodes)
-    if kind in ("folder", "numbered", "nested", "zip", "npz") and count == 8:
+    if kind in ("folder", "numbered", "named", "nested", "zip", "npz") and count == 8:
         assert digest(followed(capsys)) == digest(episodes)
 
 

@@ -85,9 +85,11 @@ class Search:
             yield from self._members(node, is_episode)
             fault_is_within = self.complaint and (len(node) == 1 or all(map(_is_serial, node)))
             if node and not fault_is_within:
+                are_files = isinstance(node, Folder) and "with no names" in self.complaint
+                within = f" Or each is an episode, and {self.complaint}" * are_files
                 self.complaint = (
                     f"it has no observations among {listed(node)}. Name them with "
-                    "demos.fields.observations=[KEY,...], and the actions likewise."
+                    f"demos.fields.observations=[KEY,...], and the actions likewise.{within}"
                 )
 
     def _members(self, node: Mapping[str, Node], is_episode: bool = False) -> Iterator[Found]:
