@@ -127,8 +127,9 @@ def test_names_that_differ_only_in_an_accent_stay_apart(encoding):
     assert sorted(map(len, load_demos("log"))) == [1, 2]
 
 
+@pytest.mark.parametrize("sizes", [{}, {"_size": 0, "_insertion_idx": 0}], ids=["0.5", "1.2"])
 @pytest.mark.parametrize("spare", [7, 0])
-def test_tianshou_s_vector_buffer_in_hdf5_has_a_ring_for_each_env(spare):
+def test_tianshou_s_vector_buffer_in_hdf5_has_a_ring_for_each_env(spare, sizes):
     groups = [EPISODES[:2], EPISODES[2:5]]
     lengths = np.array([sum(map(len, group)) for group in groups])
     offsets, turn = np.array([0, lengths[0] + spare]), 0 if spare else 3
@@ -147,7 +148,7 @@ def test_tianshou_s_vector_buffer_in_hdf5_has_a_ring_for_each_env(spare):
     )
     with h5py.File("buffer", "a") as file:  # The members are pickled, and its own size stays 0.
         file["buffers"] = np.frombuffer(pickle.dumps([]), np.byte)
-        file.attrs.update(_size=0, _insertion_idx=0)
+        file.attrs.update(sizes)
     assert digest(load_demos("buffer")) == digest(EPISODES[:5])
 
 

@@ -73,7 +73,7 @@ class Search:
             yield from self._array(array, is_episode)
 
     def _mapping(self, holder: Mapping[str, Node], is_episode: bool) -> Iterator[Found]:
-        in_tianshou = "_meta" in holder and "_size" in holder
+        in_tianshou = "_meta" in holder and ("_size" in holder or "_offset" in holder)
         node = (as_mapping(holder["_meta"]) if in_tianshou else None) or holder
         if groups := _numbered_groups(node):
             yield from self._members(groups)
