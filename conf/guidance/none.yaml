@@ -1,2 +1,2 @@
-# The method as published: the agent never sees a demonstration.
+# The method as published: no cloning, and no demonstration rows but those that SQIL itself puts in a batch.
 _target_: imitation.agents.Guidance

@@ -74,7 +74,7 @@ class Format:
 
 POLICY = Format("policy", 1)
 REWARD = Format("reward", 1)
-CHECKPOINT = Format("checkpoint", 1)
+CHECKPOINT = Format("checkpoint", 2)
 
 
 def _checksum(content: Any, arrays: dict[str, np.ndarray]) -> int:

@@ -21,7 +21,7 @@ from imitation.protocols import Metrics, Named, Need, Needs, RewardContext
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.returns import EpisodeReturns, ReturnScale
 
-Schedule = Literal["never", "pretrain", "joint", "both"]
+Timing = Literal["never", "pretrain", "joint", "both"]
 
 
 def needs_of(features: Features, key: str = "discriminator.inputs") -> Needs:
@@ -37,7 +37,7 @@ class RewardModel(Named, Stateful, ABC):
     must hold. Its `schedule` says whether `fit` runs before the first step, and `learn` in rounds.
     """
 
-    schedule: ClassVar[Schedule] = "never"
+    schedule: ClassVar[Timing] = "never"
     demo_share: ClassVar[float] = 0.0
     """The least share of demonstration rows that the method puts in the agent's batches."""
     state: ClassVar[tuple[str, ...]] = ("function", "stream", "return_scale", "episode_returns")
@@ -133,7 +133,7 @@ class RewardModel(Named, Stateful, ABC):
 class JointRewardModel(RewardModel):
     """One that learns alongside the agent, with keys for how often and from how many steps."""
 
-    schedule: ClassVar[Schedule] = "joint"
+    schedule: ClassVar[Timing] = "joint"
 
     frozen: bool = False
     train_every: Size | None = None
