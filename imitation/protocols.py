@@ -18,6 +18,7 @@ from imitation.demos.episodes import Episode
 from imitation.demos.lessons import Lessons
 from imitation.errors import MissingDemosError
 from imitation.nets.discriminators import Discriminator
+from imitation.nets.encoders import Encoder
 from imitation.nets.policies import Policy
 from imitation.nets.stored import StoredModule
 
@@ -86,6 +87,10 @@ class RewardContext(Context):
     """Plays whole episodes of a batched actor, in the env's own terms. They count as env steps."""
     demo_rows_in_batches: bool
     """Whether the agent will ask for the reward of demonstration rows."""
+
+    def make_encoder(self, size: int, **keys: Any) -> Encoder:
+        """The network that the `discriminator` group configures, with `size` outputs."""
+        return self.make_discriminator(outputs=size, **keys)
 
 
 class Updater(Protocol):

@@ -1,8 +1,8 @@
-"""Networks that score or embed a transition: the `discriminator` group."""
+"""Networks that score a transition: the `discriminator` group."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, ClassVar, Literal
 
 import torch
@@ -15,17 +15,16 @@ from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
 from imitation.nets.convolutions import Convolutions, ImageEncoder, randomly_shifted
+from imitation.nets.encoders import Encoder
 from imitation.nets.features import Features, Inputs, WithSuccessor
 from imitation.nets.layers import ACTIVATIONS, Activation, apply_spectral_norm, mlp
-from imitation.nets.stored import StoredModule
 
 
-class Discriminator(StoredModule, ABC):
-    """`forward` reads what `features` makes of transitions, and gives a logit or an embedding.
+class Discriminator(Encoder):
+    """Its output is a logit, and it has the keys that keep an adversary smooth."""
 
-    The two stages are apart because the gradient penalty is taken between features.
-    """
-
+    keys_read: frozenset[str] = frozenset()
+    """Of those that only a reward model can apply. One that is set and not read is an error."""
     features_type: ClassVar[type[Features]] = Features
 
     def __init__(
@@ -43,64 +42,67 @@ class Discriminator(StoredModule, ABC):
             spaces, inputs, last_features, normalize_observations, std_floor
         )
         self.gradient_penalty, self.penalty_center = gradient_penalty, penalty_center
-        self.keys_read: set[str] = set()
-        """Of those that only a reward model can apply. One that is set and not read is an error."""
 
     @property
     def gradient_penalty(self) -> float:
-        self.keys_read.add("gradient_penalty")
+        self.keys_read |= {"gradient_penalty"}
         return self._gradient_penalty
 
     @gradient_penalty.setter
     def gradient_penalty(self, weight: float) -> None:
         self._gradient_penalty = weight
 
-    @abstractmethod
-    def forward(self, features: Tensor) -> Tensor: ...
-
     def score(self, transitions: Transitions) -> Tensor:
         return self(self.features(transitions))
-
-    def embed(self, observations: Tensor) -> Tensor:
-        """For a network whose inputs are states alone."""
-        return self(self.features.of_states(observations))
 
     def augmented(self, transitions: Transitions, stream: Stream) -> Transitions:
         """A batch to learn from."""
         return transitions
 
 
-class MlpDiscriminator(Discriminator):
-    """One number a transition, or `outputs` numbers where the reward model asks for them."""
+@dataclass(kw_only=True, eq=False, repr=False)
+class ConfiguredDiscriminator(Discriminator):
+    """The keys that all of ours have. A reward model that wants an `Encoder` sets `outputs`."""
 
+    spaces: Spaces = field(kw_only=False)
+    outputs: int | None = None
+    inputs: Inputs = "state_action"
+    last_features: Size | None = None
+    hidden_sizes: Sequence[Width] = (64,)
+    activation: Activation = "relu"
+    normalize_observations: bool = True
+    std_floor: Positive = 0.1
+    spectral_norm: bool = False
+    gradient_penalty: Weight = 0.3
+    penalty_center: Weight = 0.0
+
+    def __post_init__(self) -> None:
+        reading = self.inputs, self.last_features, self.normalize_observations, self.std_floor
+        super().__init__(self.spaces, *reading, self.gradient_penalty, self.penalty_center)
+        self.setup()
+        if self.spectral_norm:
+            apply_spectral_norm(self)
+        self.keys_read = frozenset()  # Building it does not count.
+
+    @abstractmethod
+    def setup(self) -> None: ...
+
+
+del ConfiguredDiscriminator.gradient_penalty  # The field's default would hide the property.
+
+
+class MlpDiscriminator(ConfiguredDiscriminator):
     kind = "mlp_discriminator"
 
-    def __init__(
-        self,
-        spaces: Spaces,
-        outputs: int | None = None,
-        inputs: Inputs = "state_action",
-        last_features: Size | None = None,
-        hidden_sizes: Sequence[Width] = (64,),
-        activation: Activation = "relu",
-        normalize_observations: bool = True,
-        std_floor: Positive = 0.1,
-        spectral_norm: bool = False,
-        gradient_penalty: Weight = 0.3,
-        penalty_center: Weight = 0.0,
-    ) -> None:
-        reading = inputs, last_features, normalize_observations, std_floor
-        super().__init__(spaces, *reading, gradient_penalty, penalty_center)
-        self.outputs = outputs
-        self.body = mlp(self.features.size, hidden_sizes, outputs or 1, activation)
-        if spectral_norm:
-            apply_spectral_norm(self.body)
+    def setup(self) -> None:
+        self.body = mlp(self.features.size, self.hidden_sizes, self.outputs or 1, self.activation)
 
     def forward(self, features: Tensor) -> Tensor:
         return self.body(features) if self.outputs else self.body(features).squeeze(-1)
 
 
-class CnnDiscriminator(Discriminator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class CnnDiscriminator(ConfiguredDiscriminator):
     """The action joins the image's embedding before a hidden layer, with weights of its own.
 
     Joined at the last layer, it could only add a constant to the logit.
@@ -108,39 +110,23 @@ class CnnDiscriminator(Discriminator):
 
     kind = "cnn_discriminator"
 
-    def __init__(
-        self,
-        spaces: Spaces,
-        outputs: int | None = None,
-        inputs: Inputs = "state_action",
-        convolutions: Convolutions | None = None,
-        embedding_size: Width = 64,
-        hidden_sizes: Annotated[Sequence[Width], Field(min_length=1)] = (64,),
-        activation: Activation = "relu",
-        normalize_observations: bool = True,
-        std_floor: Positive = 0.1,
-        spectral_norm: bool = False,
-        gradient_penalty: Weight = 0.3,
-        penalty_center: Weight = 0.0,
-        random_shift: Count = 0,
-    ) -> None:
-        reading = inputs, None, normalize_observations, std_floor
-        super().__init__(spaces, *reading, gradient_penalty, penalty_center)
-        self.outputs, self.random_shift = outputs, random_shift
+    last_features: None = None
+    convolutions: Convolutions | None = None
+    embedding_size: Width = 64
+    hidden_sizes: Annotated[Sequence[Width], Field(min_length=1)] = (64,)
+    random_shift: Count = 0
+
+    def setup(self) -> None:
+        tower = self.convolutions, self.embedding_size, self.activation
         self.states = 1 + self.features.reads_next_states
-        self.encoder = ImageEncoder(
-            "discriminator", spaces.observations, convolutions, embedding_size, activation
-        )
-        first, *others = hidden_sizes
+        self.encoder = ImageEncoder("discriminator", self.spaces.observations, *tower)
+        first, *others = self.hidden_sizes
         self.from_states = nn.Linear(self.states * self.encoder.size, first)
         self.from_action = (
-            nn.Linear(spaces.actions.size, first) if self.features.reads_actions else None
+            nn.Linear(self.spaces.actions.size, first) if self.features.reads_actions else None
         )
-        self.body = nn.Sequential(
-            ACTIVATIONS[activation](), *mlp(first, others, outputs or 1, activation)
-        )
-        if spectral_norm:
-            apply_spectral_norm(self)
+        rest = mlp(first, others, self.outputs or 1, self.activation)
+        self.body = nn.Sequential(ACTIVATIONS[self.activation](), *rest)
 
     def forward(self, features: Tensor) -> Tensor:
         size = self.states * self.features.state_size
@@ -151,7 +137,7 @@ class CnnDiscriminator(Discriminator):
         return self.body(hidden) if self.outputs else self.body(hidden).squeeze(-1)
 
     def augmented(self, transitions: Transitions, stream: Stream) -> Transitions:
-        self.keys_read.add("random_shift")
+        self.keys_read |= {"random_shift"}
 
         def shifted(rows: Tensor) -> Tensor:
             return randomly_shifted(rows, self.encoder.shapes, self.random_shift, stream)
@@ -161,40 +147,24 @@ class CnnDiscriminator(Discriminator):
         return replace(transitions, **changes)
 
 
-class ShapedDiscriminator(Discriminator):
+@dataclass(kw_only=True, eq=False, repr=False)
+class ShapedDiscriminator(ConfiguredDiscriminator):
     """AIRL's f = g(s[, a]) + gamma * m * h(s') - h(s), where m is 0 after a termination."""
 
     kind = "shaped_discriminator"
     features_type = WithSuccessor
 
-    def __init__(
-        self,
-        spaces: Spaces,
-        gamma: Share,
-        outputs: int | None = None,
-        inputs: Literal["state", "state_action"] = "state",
-        last_features: Size | None = None,
-        hidden_sizes: Sequence[Width] = (64,),
-        activation: Activation = "relu",
-        normalize_observations: bool = True,
-        std_floor: Positive = 0.1,
-        spectral_norm: bool = False,
-        gradient_penalty: Weight = 0.3,
-        penalty_center: Weight = 0.0,
-    ) -> None:
-        reading = inputs, last_features, normalize_observations, std_floor
-        super().__init__(spaces, *reading, gradient_penalty, penalty_center)
-        if outputs:
+    gamma: Share
+    inputs: Literal["state", "state_action"] = "state"
+
+    def setup(self) -> None:
+        if self.outputs:
             raise ImitationError("This reward model needs embeddings. Use discriminator=mlp.")
-        self.gamma = gamma
         self.g = MlpDiscriminator(
-            *(spaces, None, inputs, last_features, hidden_sizes, activation),
-            *(normalize_observations, std_floor, spectral_norm),
+            **{k.name: getattr(self, k.name) for k in fields(MlpDiscriminator)}
         )
         self.g.features.normalizer = self.features.normalizer
-        self.h = mlp(self.features.state_size, hidden_sizes, 1, activation)
-        if spectral_norm:
-            apply_spectral_norm(self.h)
+        self.h = mlp(self.features.state_size, self.hidden_sizes, 1, self.activation)
 
     def forward(self, features: Tensor) -> Tensor:
         size = self.features.state_size

@@ -45,7 +45,7 @@ class RED(RewardModel):
     expert_quantile: Share = 0.5
 
     def setup(self) -> SupportReward:
-        networks = (self.context.make_discriminator(outputs=self.embedding_size) for _ in range(2))
+        networks = (self.context.make_encoder(self.embedding_size) for _ in range(2))
         self.errors = Distillation(*networks)
         self.errors.features.normalizer.update(self.demos.all().observations)
         self.support = SupportReward(self.context.spaces, self.errors)

@@ -1,7 +1,6 @@
 """Keeps a run's folder and its logger up to date."""
 
 import logging
-import shlex
 import uuid
 from collections.abc import Callable
 from dataclasses import asdict
@@ -75,13 +74,7 @@ class RunRecord:
         self.summary.pop("error", None)
         if (demos := self.algorithm.task.demonstrations) is None:
             return
-        if not self.folder.began_with_demos(demos.digest, demos.checksum):
-            original = shlex.quote(f"demos.path={self.folder.kept_demos() or 'FILE'}")
-            raise ImitationError(
-                f"The demonstrations in {demos.path} are not those that the run began with. "
-                f"Give the original with {original}, "
-                "or start a new run."
-            )
+        demos.refuse_other_reading(self.summary)
         self.summary["demos_path"] = str(demos.path)
 
     def restore(self) -> bool:

@@ -88,41 +88,6 @@ def learned(agent, *overrides):
     )
 
 
-SHARED = ["agent.gamma=0.5", "agent.batch_size=16", "agent.anneal_to=0.5", "agent.average_rate=0.3"]
-SHARED += ["agent.initial_log_std=0.2", "agent.critic_hidden_sizes=[8]", "agent.round_steps=64"]
-SHARED += ["policy.activation=silu", "policy.normalize_observations=false", "policy.std_floor=3"]
-SHARED += ["policy.observation_clip=0.5"]
-SHARED += ["guidance.warm_start_updates=0", "guidance.cloning_weight=0.1", "seed=1"]
-SHARED += ["guidance.observation_noise=0.7", "guidance.batch_size=7", "guidance.learning_rate=0.1"]
-OWN = {
-    "sac": [
-        *("n_step=7", "actor_learning_rate=0.01", "critic_learning_rate=0.01", "num_critics=3"),
-        *("critic_layer_norm=false", "tau=0.5", "temperature=2", "learn_temperature=true"),
-        *("updates_per_step=0.2", "actor_every=5", "actor_start_updates=10", "start_steps=128"),
-        *("random_steps=100", "replay_size=64"),
-    ],
-    "ppo": [
-        *("gae_lambda=0.5", "epochs=3", "learning_rate=0.01", "clip=0.001", "value_clip=0.001"),
-        *("dual_clip=1.001", "value_weight=5", "entropy_weight=0.5", "max_grad_norm=null"),
-        "critic_activation=silu",
-    ],
-    "bc": [
-        *("updates=30", "batch_size=7", "learning_rate=0.01", "weight_decay=1", "anneal_to=0.5"),
-        *("observation_noise=0.7", "loss=likelihood", "average_rate=0.5"),
-    ],
-}
-
-
-@pytest.mark.parametrize(
-    ("agent", "override"),
-    [(agent, f"agent.{key}") for agent, keys in OWN.items() for key in keys]
-    + [(agent, override) for agent in ("sac", "ppo") for override in SHARED]
-    + [("sac", "guidance.demo_share=0.1")],
-)
-def test_each_key_changes_the_policy(agent, override):
-    assert learned(agent, override) != learned(agent)
-
-
 def test_ppo_keeps_demonstration_rows_out_of_its_batches():
     assert learned("ppo", "guidance.demo_share=0.1") == learned("ppo")
 

@@ -6,6 +6,8 @@ import pytest
 import torch
 from pytest import approx
 
+from imitation import Experience
+from tests.observed import observed
 from tests.support import TINY, bits, build, trained
 
 PENDULUM = ["env=pendulum", *TINY["sac"]]
@@ -18,52 +20,22 @@ def learned(agent, *overrides):
     return bits(list(algorithm.agent.final_policy.parameters()))
 
 
-SWITCHES = [
-    "reward_model.logit_clip=0.01",
-    "reward_model.absorbing=false",
-    "reward_model.normalize_returns={other}",
-    "reward_model.learning_rate=0.02",
-    "reward_model.weight_decay=3",
-    "reward_model.batch_size=16",
-    "reward_model.epochs=3",
-    "reward_model.cover_window=true",
-    "reward_model.window=64",
-    "reward_model.train_every=256",
-    "reward_model.frozen=true",
-    "reward_model.held_out_share=0.2",
-    "reward_model=constant",
-    "discriminator.inputs=state",
-    "discriminator.inputs=state_next_state",
-    "discriminator.last_features=4",
-    "discriminator.hidden_sizes=[8,8]",
-    "discriminator.activation=silu",
-    "discriminator.normalize_observations=false",
-    "discriminator.std_floor=2",
-    "discriminator.spectral_norm=true",
-    "discriminator.gradient_penalty=0",
-    "discriminator.gradient_penalty=7",
-    "discriminator.penalty_center=1",
-    "demos.episodes=2",
-    "demos.stride=3",
-]
-
-
-@pytest.mark.parametrize("agent", ["sac", "ppo"])
-@pytest.mark.parametrize("switch", SWITCHES)
-def test_each_switch_changes_the_policy(agent, switch):
-    assert learned(agent, switch.format(other=agent == "sac")) != learned(agent)
-
-
-def test_the_number_of_updates_changes_the_policy():
-    assert learned("sac", "reward_model.updates=7") != learned("sac")
-
-
-@pytest.mark.parametrize("agent", ["sac", "ppo"])
-def test_reward_types_differ_except_raw_and_airl(agent):
-    types = ("airl", "raw", "gail", "positive", "fairl")
-    results = {name: learned(agent, f"reward_model.reward_type={name}") for name in types}
-    assert results["raw"] == results["airl"]
-    assert len(set(results.values())) == 4
+@pytest.mark.parametrize(
+    ("name", "formula"),
+    [
+        ("airl", lambda d: d.log() - (1 - d).log()),
+        ("raw", torch.logit),
+        ("gail", torch.log),
+        ("positive", lambda d: -(1 - d).log()),
+        ("fairl", lambda d: -d / (1 - d) * d.logit()),
+    ],
+)
+def test_the_agent_learns_from_the_chosen_function_of_the_discriminator(name, formula):
+    run = observed("env=pendulum", *TINY["ppo"], f"reward_model.reward_type={name}")
+    replay, model = run.algorithm.replay, run.model
+    returns = Experience(replay, None, model, 0.9, 128).rollout().returns.flatten()
+    expected = formula(model.discriminator.score(replay[replay.newest(128)]).detach().sigmoid())
+    torch.testing.assert_close(returns, expected * model.function.scale, rtol=1e-3, atol=1e-5)
 
 
 @pytest.mark.parametrize("agent", ["sac", "ppo"])

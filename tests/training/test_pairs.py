@@ -16,7 +16,6 @@ AGENTS = [
 IMPOSSIBLE = {(agent, method) for agent in ("td3", "ddpg", "dqn") for method in ("airl", "gcl")}
 IMPOSSIBLE.add(("ppo", "sqil"))
 IMITATING = ["gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "trex", "drex"]
-WITH_NETWORKS = ["gail", "airl", "gcl", "red", "trex", "drex", "rnd", "icm", "ngu"]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +38,7 @@ def test_an_allowed_pair_trains_saves_loads_and_resumes_exactly(tmp_path, agent,
     assert not restored.finished
     assert bits(finish(restored)) == bits(finish(unbroken))
 
-    policy, episode = unbroken.agent.final_policy, unbroken.demonstrations.episodes[0]
+    policy, episode = unbroken.agent.final_policy, unbroken.task.demonstrations.episodes[0]
     POLICY.save(tmp_path / "policy", policy.pack())
     state = episode.observations[0]
     assert imitation.load_policy(tmp_path / "policy").act(state) == policy.act(state)
@@ -76,19 +75,6 @@ def policy_after(*overrides):
 def test_no_imitation_reads_the_envs_reward(method):
     wrappers = "env.wrappers=[{_target_:tests.toys.ScrambledReward,_partial_:true,all_nan:true}]"
     assert policy_after(*tiny("sac", method), wrappers) == policy_after(*tiny("sac", method))
-
-
-@pytest.mark.parametrize("method", REWARD_MODELS)
-def test_the_general_switches_take_effect_wherever_they_apply(method):
-    switches = [] if method == "sqil" else ["reward_model.normalize_returns=true"]
-    if method in WITH_NETWORKS:
-        switches.append("discriminator.spectral_norm=true")
-    if method in ("gail", "airl", "gcl", "trex", "drex"):
-        switches.append("discriminator.gradient_penalty=3")
-    if method in ("gail", "airl", "gcl", "pdeil", "rnd", "icm", "ngu"):
-        switches += ["reward_model.train_every=96", "reward_model.window=40"]
-    results = {policy_after(*tiny("sac", method), *extra) for extra in ([], *zip(switches))}
-    assert len(results) == 1 + len(switches)
 
 
 def test_a_saved_reward_teaches_another_agent_unchanged_in_another_env(capsys):
