@@ -266,3 +266,9 @@ def test_the_manuals_notebook_runs_with_a_progress_bar(tmp_path, monkeypatch):
     assert any("image/png" in data for data in shown)
     assert not [each for each in outputs if each.get("name") == "stderr"]
     assert summary_of("outputs/notebook")["score"] > 0.8
+
+
+def test_without_an_env_it_clones_from_the_arrays_alone():
+    run = imitation.train(demos=ARRAYS, overrides=["agent=bc", "agent.updates=20"])
+    assert "env=none" in run.summary["overrides"] and run.summary["held_out_loss"] > 0
+    assert run.policy.act(ARRAYS["observations"][0]).shape == (1,)
