@@ -11,7 +11,6 @@ from torch import Tensor
 
 from imitation.agents.guidance import Guidance
 from imitation.cloning import Cloning
-from imitation.compiling import compiled
 from imitation.data.arguments import Finite, Share, construct
 from imitation.data.experience import Experience
 from imitation.data.state import Stateful
@@ -118,7 +117,6 @@ class Agent(Named, Stateful, ABC):
     def act(self, observations: Tensor, env_steps: int) -> Tensor:
         return self.explore(observations, env_steps)
 
-    @compiled
     def explore(self, observations: Tensor, env_steps: int) -> Tensor:
         return self.policy.distribution(observations).sample(self.stream)
 

@@ -34,6 +34,7 @@ class Samples(NamedTuple):
 class PPO(Agent):
     name = "ppo"
     state = ("value", "optimizer")
+    explore = compiled(Agent.explore)
 
     gamma: Share = 0.99
     gae_lambda: Share = 0.95

@@ -20,6 +20,7 @@ class SAC(ActorCritic):
     name = "sac"
     state = ("log_temperature", "temperature_optimizer")
     state_dependent_std = True
+    explore = compiled(ActorCritic.explore)
 
     temperature: Positive = 0.1
     learn_temperature: bool = True

@@ -112,19 +112,23 @@ def _is_one_a_row(x: Tensor, dim: int, index: Tensor) -> bool:
 
 
 def _scatter(x: Tensor, dim: int, index: Tensor, source: Any, **options: Any) -> Any:
-    if options or not _is_one_a_row(x, dim, index):
+    fits = not isinstance(source, Tensor) or source.shape == index.shape
+    if options or not fits or not _is_one_a_row(x, dim, index):
         return NotImplemented
     return torch.where(_positions(x, dim) == index, source, x)
 
 
 def _scatter_add(x: Tensor, dim: int, index: Tensor, source: Tensor) -> Any:
-    return _scatter(x, dim, index, x + source) if source.shape == index.shape else NotImplemented
+    placed = _scatter(torch.zeros_like(x), dim, index, source)
+    return placed if placed is NotImplemented else x + placed
 
 
 def _gather(x: Tensor, dim: int, index: Tensor, sparse_grad: bool = False) -> Any:
-    if not _is_one_a_row(x, dim, index):
+    """An index out of range gives NaN, since a program cannot raise."""
+    if not _is_one_a_row(x, dim, index) or not x.is_floating_point():
         return NotImplemented
-    return torch.where(_positions(x, dim) == index, x, 0).sum(dim, keepdim=True)
+    found = torch.where(_positions(x, dim) == index, x, 0).sum(dim, keepdim=True)
+    return torch.where((index >= 0) & (index < x.shape[dim]), found, torch.nan)
 
 
 def _adamw(*columns: Sequence[Tensor], lr: Any, beta1: float, beta2: float, **options: Any) -> Any:

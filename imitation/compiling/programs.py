@@ -1,7 +1,6 @@
 """One step, for one set of shapes, ready to run again and again."""
 
 import ctypes
-import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -37,8 +36,8 @@ class Program:
         self.reports: list[tuple[Tensor, Callable[[float], None]]] = []
         self.recorder = recorder = Recorder()
         inputs = {recorder.keep(place) for place in places}
-        with pure(owner) as self.attributes, _staged(self), recorder:
-            self.results = mapped(_copied, step(owner, *self.arguments))
+        with pure(owner) as self.snapshot, _staged(self), recorder:
+            self.results = mapped(_result, step(owner, *self.arguments))
         written = {each.out.block for each in recorder.tape if each.out.block.storage is not None}
         if written & inputs:
             raise NotCompilable("it changes one of its arguments")
@@ -47,26 +46,29 @@ class Program:
             if isinstance(result, Tensor):
                 recorder.keep(result)
         self.kernels = fuse(recorder.tape)
-        self._fillers = [*map(_filler, leaves([places, [each for _, each in self.draws]]))]
-        self.replaced: list[object] = []
-        alive = (tensor for each in recorder.read_from_outside if (tensor := each()) is not None)
-        self._watched = [weakref.ref(tensor, self.replaced.append) for tensor in alive]
+        filled = leaves([places, [each for _, each in self.draws]])
+        self._fillers = [_filler(place) for place in filled if isinstance(place, Tensor)]
+        self._outside = [each for each in recorder.read_from_outside if each() is not None]
+        self._addresses = self._current_addresses()
         self._step, self._run = step, _not_built
 
     def build(self, owner: Any) -> None:
         is_cpu = self.device.type == "cpu"
         self._run = _machine_code(self.kernels) if is_cpu else self._cuda_graph(owner)
 
-    def outdated(self, owner: Any) -> str | None:
+    def outdated(self) -> str | None:
         """Why it would no longer do what the step does, if so."""
-        current = vars(owner)
-        for name, value in self.attributes.items():
-            if current[name] is not value:
-                return f"it reads self.{name}, which changes between calls: make that an argument"
-        return "a tensor that it reads was replaced: change it in place" if self.replaced else None
+        if name := self.snapshot.changed():
+            return f"it reads self.{name}, which changes between calls: make that an argument"
+        if self._current_addresses() != self._addresses:
+            return "a tensor that it reads was replaced: change it in place"
+        return None
+
+    def _current_addresses(self) -> list[int | None]:
+        return [None if (tensor := each()) is None else tensor.data_ptr() for each in self._outside]
 
     def __call__(self, inputs: Sequence[Any]) -> Any:
-        drawn = [value for draw, _ in self.draws for value in leaves(draw())]
+        drawn = [x for draw, _ in self.draws for x in leaves(draw()) if isinstance(x, Tensor)]
         for fill, value in zip(self._fillers, [*inputs, *drawn], strict=True):
             fill(value)
         self._run()
@@ -132,6 +134,14 @@ def _filler(place: Tensor) -> Callable[[Any], None]:
             place.copy_(value)
 
     return fill
+
+
+def _result(value: Any) -> Any:
+    if isinstance(value, Tensor) and value.requires_grad:
+        raise NotCompilable(
+            "it returns a tensor that needs a gradient: minimise or detach it first"
+        )
+    return _copied(value)
 
 
 def _copied(value: Any) -> Any:

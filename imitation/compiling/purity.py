@@ -1,25 +1,35 @@
 """Refuses a step that does something in Python which its compiled form would silently not do."""
 
+import pickle
+import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, cast
 
+import numpy as np
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from imitation.compiling.snapshots import Snapshot
 from imitation.compiling.tape import NotCompilable
 from imitation.data.staging import STAGE
+
+REFUSED = {
+    **dict.fromkeys(
+        (Tensor.numpy, Tensor.tolist, Tensor.__array__),
+        "it turns a tensor into Python or numpy values",
+    ),
+    Tensor.backward: "it calls backward(), and not imitation.Adam's minimize",
+    cast(Any, Tensor).data.__set__: "it replaces a tensor's data: change it in place",
+}
 
 
 class _ValuesStayInTorch(TorchFunctionMode):
     def __torch_function__(
         self, function: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
-        if STAGE.get() is not None:
-            if function in (Tensor.numpy, Tensor.tolist, Tensor.__array__):
-                raise NotCompilable("it turns a tensor into Python or numpy values")
-            if function is Tensor.backward:
-                raise NotCompilable("it calls backward(), and not imitation.Adam's minimize")
+        if STAGE.get() is not None and function in REFUSED:
+            raise NotCompilable(REFUSED[function])
         return function(*args, **kwargs or {})
 
 
@@ -36,27 +46,34 @@ class _OnlyWhenDrawn:
 
 
 @contextmanager
-def pure(owner: Any) -> Iterator[dict[str, Any]]:
-    """Yields the owner's attributes that the step reads. The owner and its stream are restored."""
-    read: dict[str, Any] = {}
-    before, kind = dict(vars(owner)), cast(Any, type(owner))
+def pure(owner: Any) -> Iterator[Snapshot]:
+    """Yields a snapshot of the attributes that the step reads. All that it changed is put back."""
+    snapshot, kind, read = Snapshot(owner), cast(Any, type(owner)), set[str]()
     stream, generator, position = owner.stream, owner.stream.generator, owner.stream.state_dict()
+    global_states = random.getstate(), np.random.get_state()
 
     def noting(instance: Any, name: str) -> Any:
-        if instance is owner and name in before:
-            read[name] = before[name]
+        if instance is owner:
+            read.add(name)
         return object.__getattribute__(instance, name)
 
     stream.generator, kind.__getattribute__ = _OnlyWhenDrawn(generator), noting
     try:
         with _ValuesStayInTorch():
-            yield read
+            yield snapshot
     finally:
         del kind.__getattribute__
-        changed = [name for name, value in vars(owner).items() if value is not before.get(name)]
-        vars(owner).clear()
-        vars(owner).update(before)
+        changed = snapshot.changed()
+        snapshot.restore()
         stream.generator = generator
         stream.load_state_dict(position)
+        drew = pickle.dumps(global_states) != pickle.dumps(
+            (random.getstate(), np.random.get_state())
+        )
+        random.setstate(global_states[0])
+        np.random.set_state(global_states[1])
     if changed:
-        raise NotCompilable(f"it sets self.{changed[0]}: do that outside it, or change it in place")
+        raise NotCompilable(f"it changes self.{changed} in Python: change only tensors, in place")
+    if drew:
+        raise NotCompilable("it draws from a global generator, and not from self.stream")
+    snapshot.keep_only(read)

@@ -93,9 +93,9 @@ class Recorder(TorchDispatchMode):
         if is_view or name in UNDECLARED_VIEWS:
             self._block(args[0])
             return function(*args, **kwargs)
-        if name == "arange":  # A constant.
-            self.keep(out := function(*args, **kwargs))
-            return out
+        if name == "arange":  # A constant, of which the step may change only a copy.
+            self.keep(constant := function(*args, **kwargs))
+            return self._lowered(function, torch.clone, [constant], {})
         operands = [*args, *kwargs.values()]
         formula = FORMULAS.get(name, "")
         is_map = bool(formula) and f"{{{len(operands) - 1}}}" in formula

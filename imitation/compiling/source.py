@@ -8,15 +8,16 @@ from pathlib import Path
 import torch
 
 from imitation.compiling.fusing import Kernel, plan_memory
+from imitation.compiling.lowering import FORMULAS
 from imitation.compiling.recording import C_TYPES
 from imitation.compiling.tape import Block, Map, Product, View
 
 PRELUDE = Path(__file__).with_name("prelude.h")
 LANES = 8  # An axis that is shorter fills no vector register.
-COMBINATIONS = {  # OpenMP's name, the starting value, and the formula.
-    "sum": ("+", "0", "{0} + {1}"),
-    "amax": ("max", "lowest<{type}>", "{0} < {1} ? {1} : {0}"),
-    "amin": ("min", "highest<{type}>", "{0} > {1} ? {1} : {0}"),
+COMBINATIONS = {  # The starting value, and the formula.
+    "sum": ("0", FORMULAS["add"]),
+    "amax": ("lowest<{type}>", FORMULAS["maximum"]),
+    "amin": ("highest<{type}>", FORMULAS["minimum"]),
 }
 
 
@@ -113,17 +114,19 @@ class _Loop:
         return name
 
     def _reduce(self, each: Map, value: str) -> None:
-        operator, start, combine = COMBINATIONS[str(each.reduction)]
+        start, combine = COMBINATIONS[str(each.reduction)]
         kind, index = C_TYPES[each.out.dtype], self.pointers.index(each.out)
         start, place = start.format(type=kind), self._element(each.out)
         count = each.out.block.size // each.out.dtype.itemsize
         self.setup.append(f"fill<{kind}>(p{index}, {count}, {start});")
-        if self.strides[each.out][-1]:
+        if not self.strides[each.out][-1] and each.reduction != "sum":
+            self.pragma = "//"  # OpenMP's own maximum would drop a NaN.
+        if self.strides[each.out][-1] or each.reduction != "sum":
             self.body.append(f"{place} = {combine.format(place, value)};")
             return
         total = f"total{index}"
         self.row_start.append(f"{kind} {total} = {start};")
-        self.pragma += f" reduction({operator}:{total})"
+        self.pragma += f" reduction(+:{total})"
         self.body.append(f"{total} = {combine.format(total, value)};")
         self.row_end.append(f"{place} = {combine.format(place, total)};")
 

@@ -23,7 +23,7 @@ CompileMode = bool | Literal["auto"]
 Step = TypeVar("Step", bound=Callable[..., Any])
 
 LEAST_UPDATES = 5000  # Fewer would not earn back the seconds that a first build takes.
-MOST_MULTIPLICATIONS = 10**9  # Of a step. Beyond them, torch's overhead is nothing.
+MOST_MULTIPLICATIONS = 10**9  # Of a step, on one thread. Beyond them, torch's overhead is nothing.
 EAGER = "eager"
 
 
@@ -44,9 +44,9 @@ def compiled(step: Step) -> Step:
     return cast(Step, call)
 
 
-def marked_steps(updater: object) -> set[str]:
-    members = (member for cls in type(updater).__mro__ for member in vars(cls).items())
-    return {name for name, value in members if hasattr(value, "may_be_compiled")}
+def has_marked_step(updater: object) -> bool:
+    members = (member for cls in type(updater).__mro__ for member in vars(cls).values())
+    return any(hasattr(member, "may_be_compiled") for member in members)
 
 
 class Compiler(Stateful):
@@ -61,6 +61,7 @@ class Compiler(Stateful):
         last and shorter batches, for which a build would not pay."""
         self.device = torch.device("cpu")
         self.remarks: list[str] = []
+        self._owners: list[object] = []
         self._programs: dict[Any, tuple[Any, Program | None]] = {}
 
     def plan(self, updates: int, device: torch.device) -> None:
@@ -86,13 +87,15 @@ class Compiler(Stateful):
         values = leaves(arguments)
         inputs = [value for value in values if not isinstance(value, SWITCHES)]
         shapes = [(x.shape, x.dtype) if isinstance(x, Tensor) else type(x) for x in inputs]
-        key = (step, owner, *(value for value in values if isinstance(value, SWITCHES)))
+        switches = (value if isinstance(value, SWITCHES) else ... for value in values)
+        key = (step, type(owner), id(owner), *switches)
         if key not in self._programs:
             if self.shapes.setdefault(_name(key), str(shapes)) not in (str(shapes), EAGER):
                 return step(owner, *arguments)
-            self._programs[key] = shapes, self._build(key, arguments)
+            self._owners.append(owner)  # So that its id stays its own.
+            self._programs[key] = shapes, self._build(key, owner, arguments)
         known, program = self._programs[key]
-        if program is not None and (reason := program.outdated(owner)):
+        if program is not None and (reason := program.outdated()):
             self._programs[key] = known, (program := None)
             self._give_up(key, reason)
         if program is None or shapes != known:
@@ -100,10 +103,10 @@ class Compiler(Stateful):
         self.has_updated |= program.is_update
         return program(inputs)
 
-    def _build(self, key: Any, arguments: tuple[Any, ...]) -> Program | None:
+    def _build(self, key: Any, owner: Any, arguments: tuple[Any, ...]) -> Program | None:
         if self.shapes[_name(key)] == EAGER:
             return None
-        step, owner, *_ = key
+        step = key[0]
         try:
             program = Program(step, owner, arguments, self.device)
             most = MOST_MULTIPLICATIONS / torch.get_num_threads() ** 2
@@ -123,5 +126,6 @@ class Compiler(Stateful):
 
 
 def _name(key: Any) -> str:
-    step, owner, *switches = key
-    return f"{type(owner).__name__}.{step.__name__}" + f"{switches}" * bool(switches)
+    step, kind, _, *values = key
+    switches = [value for value in values if value is not ...]
+    return f"{kind.__name__}.{step.__name__}" + f"{switches}" * bool(switches)

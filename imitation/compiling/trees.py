@@ -11,7 +11,7 @@ def leaves(tree: Any) -> list[Any]:
     if isinstance(tree, tuple | list):
         parts = tree
     elif isinstance(tree, dict):
-        parts = [*tree.values()]
+        parts = [*tree, *tree.values()]
     elif hasattr(tree, "__dataclass_fields__"):
         parts = [*vars(tree).values()]
     else:

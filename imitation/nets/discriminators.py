@@ -23,8 +23,6 @@ from imitation.nets.layers import ACTIVATIONS, Activation, apply_spectral_norm, 
 class Discriminator(Encoder):
     """Its output is a logit, and it has the keys that keep an adversary smooth."""
 
-    keys_read: frozenset[str] = frozenset()
-    """Of those that only a reward model can apply. One that is set and not read is an error."""
     features_type: ClassVar[type[Features]] = Features
 
     def __init__(
@@ -44,13 +42,19 @@ class Discriminator(Encoder):
         self.gradient_penalty, self.penalty_center = gradient_penalty, penalty_center
 
     @property
+    def keys_read(self) -> set[str]:
+        """Of those that only a reward model can apply. One that is set and not read is an error."""
+        return vars(self).setdefault("_keys_read", set())
+
+    @property
     def gradient_penalty(self) -> float:
-        self.keys_read |= {"gradient_penalty"}
+        self.keys_read.add("gradient_penalty")
         return self._gradient_penalty
 
     @gradient_penalty.setter
     def gradient_penalty(self, weight: float) -> None:
         self._gradient_penalty = weight
+        self.keys_read.discard("gradient_penalty")
 
     def score(self, transitions: Transitions) -> Tensor:
         return self(self.features(transitions))
@@ -82,7 +86,7 @@ class ConfiguredDiscriminator(Discriminator):
         self.setup()
         if self.spectral_norm:
             apply_spectral_norm(self)
-        self.keys_read = frozenset()  # Building it does not count.
+        self.keys_read.clear()  # Building it does not count.
 
     @abstractmethod
     def setup(self) -> None: ...
@@ -137,7 +141,7 @@ class CnnDiscriminator(ConfiguredDiscriminator):
         return self.body(hidden) if self.outputs else self.body(hidden).squeeze(-1)
 
     def augmented(self, transitions: Transitions, stream: Stream) -> Transitions:
-        self.keys_read |= {"random_shift"}
+        self.keys_read.add("random_shift")
 
         def shifted(rows: Tensor) -> Tensor:
             return randomly_shifted(rows, self.encoder.shapes, self.random_shift, stream)

@@ -94,9 +94,7 @@ class AdversarialRewardModel(JointRewardModel):
         return metrics | self.diagnose(*map(self.logits, sides, outputs))
 
     @compiled
-    def learn_from(
-        self, expert: Transitions, agent: Transitions
-    ) -> tuple[Metrics, tuple[Tensor, ...]]:
+    def learn_from(self, expert: Transitions, agent: Transitions) -> tuple[Metrics, list[Tensor]]:
         """One update. It also gives the discriminator's outputs on each side."""
         network, metrics = self.discriminator, Metrics()
         features = [network.features(side) for side in (expert, agent)]
@@ -104,7 +102,7 @@ class AdversarialRewardModel(JointRewardModel):
             outputs = network(torch.cat(features)).split([len(side) for side in features])
             loss = self.objective(expert, agent, outputs, metrics)
             loss = with_penalty(loss, network, features[0], features[1], self.stream, metrics)
-        return metrics | {"loss": self.optimizer.minimize(loss)}, outputs
+        return metrics | {"loss": self.optimizer.minimize(loss)}, [*map(Tensor.detach, outputs)]
 
     def batch_pairs(self, replay: Buffer) -> Iterator[tuple[Transitions, Transitions]]:
         """One turn's (expert, agent) batches."""

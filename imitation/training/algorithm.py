@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from imitation.compiling import CompileMode, Compiler, marked_steps
+from imitation.compiling import CompileMode, Compiler, has_marked_step
 from imitation.data.arguments import Count, Size, construct
 from imitation.data.buffer import Buffer
 from imitation.data.experience import Experience
@@ -173,7 +173,7 @@ class NestedAlgorithm(Stateful):
         yield from self.compiler.remarks
         for updater in (self.agent, self.reward_model) if self.compiler.enabled else ():
             is_users = not type(updater).__module__.startswith("imitation.")
-            if is_users and not marked_steps(updater) - {"explore"}:
+            if is_users and not has_marked_step(updater):
                 yield f"{updater.name} runs eager, because no method of it has @imitation.compiled."
 
     def load_state_dict(self, state: dict[str, Any]) -> None:

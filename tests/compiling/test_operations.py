@@ -107,5 +107,10 @@ def test_nan_is_never_hidden_by_a_bound():
     def bounded(x, y):
         return [x.relu(), x.clamp(-1, 1), x.maximum(y), y.maximum(x), x.minimum(y), y.minimum(x)]
 
+    def extremes(x):
+        return [x.amax(), x.amin(1), x.t().contiguous().min(0).values]
+
+    one_a_row = random(20, 20).fill_diagonal_(torch.nan)
     results = compile_and_call(bounded, torch.full((20,), torch.nan), torch.zeros(20))
+    results += compile_and_call(extremes, one_a_row)
     assert all(result.isnan().all() for result in results)

@@ -18,6 +18,8 @@ from tests.support import CPU, ROOT, imitate, summary_of
 
 def learner(loss, mode=True):
     class Learner:
+        factor, __hash__ = 1, None  # As in a dataclass that compares by value.
+
         @compiled
         def step(self, rows, rate_scale=1.0):
             return self.optimizer.minimize(loss(self, rows), rate_scale)
@@ -39,6 +41,16 @@ def plain(own, rows):
 def counting(own, rows):
     own.count += 1
     return plain(own, rows) * own.count
+
+
+def rebinding(own, rows):
+    own.layer.shift = 0.9 * own.layer.shift + rows
+    return plain(own, rows)
+
+
+def replacing_data(own, rows):
+    own.layer.shift.data = own.layer.shift + 1
+    return plain(own, rows)
 
 
 def with_backward(own, rows):
@@ -66,7 +78,11 @@ def trained(own, between=lambda own: None):
         (lambda own, x: plain(own, x + 0 * torch.rand(3)), "torch's own generator"),
         (lambda own, x: plain(own, x.sort().values), "the operation sort"),
         (lambda own, x: plain(own, x.add_(1)), "changes one of its arguments"),
-        (counting, "it sets self.count"),
+        (counting, "it changes self.count"),
+        (rebinding, "it changes self.layer"),
+        (replacing_data, "replaces a tensor's data"),
+        (lambda own, x: plain(own, x) * (1 + 0 * np.random.rand()), "a global generator"),
+        (lambda own, x: plain(own, x * torch.arange(3.0).mul_(0.5)), None),
         (with_backward, "calls backward()"),
     ],
 )
@@ -80,14 +96,17 @@ def test_a_step_is_compiled_rightly_or_runs_eager_with_one_line(loss, reason, ca
     ("between", "reason"),
     [
         (lambda own: setattr(own, "count", own.count + 1), "self.count, which changes"),
-        (lambda own: setattr(own.layer, "shift", own.layer.shift + 1), "was replaced"),
+        (lambda own: setattr(own.layer, "shift", own.layer.shift + 1), "self.layer, which"),
+        (lambda own: setattr(own.weights, "data", own.weights.data * 2), "was replaced"),
+        (lambda own: setattr(own.optimizer, "learning_rate", 0), "self.optimizer, which"),
+        (lambda own: setattr(own, "factor", 5), "self.factor, which"),
         (lambda own: own.layer.shift.add_(1), None),
         (lambda own: setattr(own, "unread", object()), None),
     ],
 )
 def test_a_change_between_calls_is_never_missed(between, reason, caplog):
     def loss(own, rows):
-        return plain(own, rows) * (1 + own.count)
+        return plain(own, rows) * (own.factor + own.count)
 
     torch.testing.assert_close(
         trained(learner(loss), between), trained(learner(loss, False), between)
@@ -101,6 +120,23 @@ def test_only_the_first_shapes_are_compiled_also_after_a_resume():
     resumed.compiler.load_state_dict({"shapes": first.compiler.shapes})
     assert resumed.step(torch.ones(2, 3)) > 0 and not resumed.compiler.has_updated
     assert resumed.step(torch.ones(3)) > 0 and resumed.compiler.has_updated
+
+
+def test_arguments_in_another_arrangement_get_a_program_of_their_own():
+    def loss(own, rows):
+        first, second = (torch.zeros(3) if rows[key] is None else rows[key] for key in "ab")
+        return plain(own, first - 2 * second)
+
+    x, y = torch.ones(3), torch.arange(3.0)
+    calls = [{"a": x, "b": y}, {"b": y, "a": x}, {"a": x, "b": None}, {"a": None, "b": x}]
+    sides = [[own.step(rows) for rows in calls] for own in (learner(loss), learner(loss, False))]
+    torch.testing.assert_close(*sides)
+
+
+def test_a_marked_loss_keeps_its_gradient(caplog):
+    own = learner(plain)
+    own.optimizer.minimize(compiled(plain)(own, torch.zeros(3)))
+    assert "needs a gradient" in caplog.text and (own.weights != 1).all()
 
 
 def test_a_compiled_loss_that_is_not_finite_is_named():
