@@ -48,6 +48,7 @@ def table(title: str, files: dict[str, Path], group: str = "") -> str:
 def page() -> str:
     tables = [table("The run", {"": CONF_DIR / "config.yaml"})]
     tables.append(table("env", {"": CONF_DIR / "env" / "gym.yaml"}))
+    tables.append(table("env=none", {"": CONF_DIR / "env" / "none.yaml"}))
     for group in GROUPS:
         files = {name: CONF_DIR / group / f"{name}.yaml" for name in group_options()[group]}
         tables.append(table(group, files, group))

@@ -20,7 +20,8 @@ def parameters(function):
 
 def public_surface():
     surface = [f"key {key}" for key, *_ in keys_in(CONF_DIR / "config.yaml")]
-    surface += [f"key {key}" for key, *_ in keys_in(CONF_DIR / "env" / "gym.yaml")]
+    for name in ("gym.yaml", "none.yaml"):
+        surface += [f"key {key}" for key, *_ in keys_in(CONF_DIR / "env" / name)]
     for group, options in group_options().items():
         for option in options:
             surface.append(f"option {group}={option}")

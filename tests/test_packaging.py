@@ -26,6 +26,7 @@ def test_the_wheel_built_from_the_sdist_works_outside_the_checkout(tmp_path, mon
     names = set(zipfile.ZipFile(wheel).namelist())
     assert {f"imitation/{p.relative_to(ROOT)}" for p in ROOT.glob("conf/**/*.yaml")} <= names
     assert {str(p.relative_to(ROOT)) for p in ROOT.glob("imitation/**/*.py")} <= names
+    assert "imitation/compiling/prelude.h" in names
     assert {name.split("/")[0].split("-")[0] for name in names} == {"imitation", "imitation_hydra"}
 
     # It borrows this environment's dependencies, but not its link to the checkout.
@@ -60,6 +61,19 @@ assert imitation.__file__.startswith(sys.prefix)
 arrays = dict(numpy.load("function.npz"))
 run = imitation.train(lambda: gymnasium.make("Pendulum-v1"), arrays, sys.argv[1:], out="clone")
 assert run.summary["status"] == "finished" and run.policy.act([1, 0, 0]).shape == (1,)
+
+logs = imitation.train(demos=arrays, overrides=["agent.updates=20", "compile=true"])
+assert logs.summary["held_out_loss"] > 0 and logs.summary["compiled"]
+assert [row["updates"] for row in logs.metrics if "eval/held_out_loss" in row] == [*range(0, 21, 2)]
+
+class Succeeding(gymnasium.Wrapper):
+    def step(self, action):
+        return *self.env.step(action)[:4], {"is_success": True}
+
+keys = ["init=clone", "policy.hidden_sizes=[16]", "steps=8", "schedule.final_episodes=1"]
+tuned = imitation.train(lambda: Succeeding(gymnasium.make("Pendulum-v1")), arrays, keys)
+assert tuned.summary["success_rate"] == 1
+assert abs(tuned.policy.act([1, 0, 0]) - run.policy.act([1, 0, 0])) < 1e-6
 """
 
 

@@ -1,6 +1,7 @@
 """Runs that release 1.0 left halfway, of every agent and reward model, and one of its sweeps."""
 
 import json
+import os
 import shutil
 import tarfile
 from pathlib import Path
@@ -17,7 +18,16 @@ from imitation.runs import upgrade
 from imitation.runs.folder import RunFolder
 from imitation.runs.settings import flattened
 from imitation.training import NestedAlgorithm
-from tests.support import REWARD_MODELS, bits, imitate, rows_of, summary_of
+from tests.support import (
+    REWARD_MODELS,
+    ROOT,
+    TINY,
+    bits,
+    imitate,
+    imitate_in_subprocess,
+    rows_of,
+    summary_of,
+)
 from tests.test_released import STORED, answers
 
 ARCHIVE = STORED / "1.0" / "runs.tar.xz"
@@ -114,3 +124,27 @@ def test_a_key_or_a_group_is_added_only_where_it_is_missing_and_belongs(monkeypa
     }
     for untouched in ({}, {"group": 1, "agent": {"_target_": "users.Own"}, "demos": None}):
         assert upgrade.upgraded(untouched) == untouched
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        ["reward_model=nearest", *TINY["sac"]],
+        ["policy=fourier", "discriminator=fourier", *TINY["sac"], "compile=true"],
+        ["agent=reinforce", "steps=1024", "guidance.warm_start_updates=5"],
+    ],
+    ids=lambda choices: choices[0],
+)
+def test_that_releases_plug_ins_run_and_resume_unchanged(choices):
+    example = STORED / "1.0" / "example"
+    brief = ["schedule.final_episodes=1", "schedule.episodes=1", "hydra.run.dir=run"]
+    choices = [each for each in choices if not each.startswith(("policy.", "schedule."))]
+    for command in (
+        ["--config-dir", example, "env=pendulum", *choices, *brief],
+        ["resume=run", "steps=1536"],
+    ):
+        done = imitate_in_subprocess(
+            "train", *command, env=os.environ | {"PYTHONPATH": f"{example}:{ROOT}"}
+        )
+        assert done.returncode == 0 and "eager" not in done.stdout, done.stderr
+    assert summary_of("run")["env_steps"] == 1536

@@ -51,7 +51,6 @@ def evaluate(
     out = refuse_existing("video", out, overwrite) if out else RunFolder(run).path / "video"
     from imitation.jobs.judging import judge_on_file, judge_run
 
-    episodes = episodes or int(config["schedule"]["final_episodes"])
     if overrides:
         place, result = judge_on_file(run, config, overrides)
     else:

@@ -114,8 +114,10 @@ class Scaled(Flat):
         self.middle = (self.high + self.low) / 2
 
     def encode(self, values: Any) -> np.ndarray:
-        scaled = (super().encode(values) - self.middle) / self.radius
-        return scaled.clip(-1, 1).astype(np.float32)
+        return self.unclipped(values).clip(-1, 1)
+
+    def unclipped(self, values: Any) -> np.ndarray:
+        return ((super().encode(values) - self.middle) / self.radius).astype(np.float32)
 
     def decode(self, rows: Any, xp: Any = np) -> Any:
         return super().decode(xp.asarray(self.middle) + xp.asarray(self.radius) * rows, xp)

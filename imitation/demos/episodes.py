@@ -63,6 +63,8 @@ class Recording:
     has_boundaries: bool = True
     flags: dict[str, str] = field(default_factory=dict)
     """The keys that say how episodes ended, by their roles."""
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    """For observations and actions that are several named columns: those names, in order."""
     unfinished: set[int] = field(default_factory=set)
     """The episodes that no flag ends, though flags end others."""
     numbers: Sequence[int] = ()

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from imitation.data.codecs import Scaled
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode
@@ -21,15 +22,23 @@ class Pairs:
     """
 
     def __init__(
-        self, episodes: Sequence[Episode], stride: int, spaces: Spaces, device: torch.device
+        self,
+        episodes: Sequence[Episode],
+        stride: int,
+        spaces: Spaces,
+        device: torch.device,
+        clip: bool = True,
     ) -> None:
-        self.codecs, self.device = (spaces.observations, spaces.actions), device
+        """An env clips actions to its bounds. Without one, an action beyond them is an error."""
+        actions, self.device = spaces.actions, device
+        unclipped = actions.unclipped if isinstance(actions, Scaled) and not clip else None
+        self.encoders = spaces.observations.encode, unclipped or actions.encode
         self.arrays = [
             [episode.observations[::stride] for episode in episodes],
             [np.asarray(episode.actions)[::stride] for episode in episodes],
         ]
         self.starts = np.cumsum([0, *map(len, self.arrays[0])])
-        most = max(1, MOST_ENCODED // sum(codec.size for codec in self.codecs))
+        most = max(1, MOST_ENCODED // (spaces.observations.size + actions.size))
         self.at_once = min(most, ROWS_AT_ONCE)
         self.encoded = self._encode(np.arange(len(self))) if len(self) <= most else None
 
@@ -58,6 +67,6 @@ class Pairs:
         steps, counts = (rows - self.starts[episodes])[firsts], np.diff(firsts, append=len(rows))
         runs = list(zip(episodes[firsts].tolist(), steps.tolist(), counts.tolist(), strict=True))
         return [
-            codec.encode(np.concatenate([arrays[e][step : step + n] for e, step, n in runs]))
-            for codec, arrays in zip(self.codecs, self.arrays, strict=True)
+            encode(np.concatenate([arrays[e][step : step + n] for e, step, n in runs]))
+            for encode, arrays in zip(self.encoders, self.arrays, strict=True)
         ]

@@ -11,7 +11,8 @@ import numpy as np
 
 from imitation.data.arguments import construct
 from imitation.data.nested import width
-from imitation.demos.columns.search import Search
+from imitation.demos.columns.names import VECTORS
+from imitation.demos.columns.search import Found, Search
 from imitation.demos.edits import edited, reshaped
 from imitation.demos.episodes import Episode, Recording
 from imitation.demos.keys import DemoKeys
@@ -62,6 +63,7 @@ def _find_episodes(tree: Node, keys: DemoKeys) -> Recording:
     search = Search(keys, recording)
     try:
         for found in search.walk(tree):
+            _align_columns(found, recording)
             for stretch in stretches(found, keys, recording.note):
                 cut(stretch, keys, recording)
     except Unreadable as error:
@@ -76,6 +78,17 @@ def _find_episodes(tree: Node, keys: DemoKeys) -> Recording:
     if not width(recording.episodes[0].observations):
         raise Unreadable("its observations hold no numbers. Save them again.")
     return recording
+
+
+def _align_columns(found: Found, recording: Recording) -> None:
+    """A later file may have the first one's columns in another order."""
+    for role in VECTORS:
+        if (values := found.fields.get(role)) and values.side_by_side and len(values.parts) > 1:
+            paths = {"/".join(path): path for path in values.parts}
+            first = recording.columns.setdefault(role, list(paths))
+            if paths.keys() == set(first) and list(paths) != first:
+                ordered = {paths[name]: values.parts[paths[name]] for name in first}
+                found.fields[role] = replace(values, parts=ordered)
 
 
 def _are_alike(episodes: Sequence[Episode]) -> bool:

@@ -1,29 +1,42 @@
 """What init=RUN changes in a config."""
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Sequence
 
+from imitation.config.composition import compose_config, group_options
 from imitation.config.inputs import Config
-from imitation.errors import ImitationError
 from imitation.runs.folder import RunFolder
-from imitation.runs.settings import by_key
+from imitation.runs.settings import by_key, differing_keys, flattened, values_by_key
+
+SETTING_DEFAULTS = ("env", "agent", "policy", "guidance")
 
 
-def with_inherited_keys(config: Config, chosen: Collection[str]) -> Config:
-    """Keys that the user has `chosen` stay as they are.
+def with_inherited_keys(config: Config, overrides: Sequence[str]) -> Config:
+    """Keys that the user has chosen stay as they are.
 
     A warm start would overwrite the policy. And agents have different default networks, which is
     no mismatch of the user's: a key of the policy that neither run chose takes the earlier value.
     """
     if config["init"] is None:
         return config
-    guidance, policy = config["guidance"], config["policy"]
+    guidance, policy, chosen = config["guidance"], config["policy"], _chosen(config, overrides)
     if "warm_start_updates" in guidance and "guidance.warm_start_updates" not in chosen:
         guidance = guidance | {"warm_start_updates": 0}
-    with suppress(ImitationError, KeyError):  # It is a policy file, or building will say what.
-        earlier = RunFolder(str(config["init"]))
-        theirs, fixed = earlier.read_config()["policy"], by_key(earlier.read_summary()["overrides"])
-        if theirs["_target_"] == policy["_target_"]:
-            free = [key for key in theirs if f"policy.{key}" not in {*chosen, *fixed}]
-            policy = policy | {key: theirs[key] for key in free}
+    if (earlier := RunFolder.of_policy(str(config["init"]))) and earlier.config.exists():
+        theirs = earlier.read_config().get("policy", {})
+        chosen |= by_key(earlier.read_summary()["overrides"]).keys()
+        if theirs.get("_target_") == policy["_target_"]:
+            policy = policy | {
+                k: value for k, value in theirs.items() if f"policy.{k}" not in chosen
+            }
     return config | {"guidance": guidance, "policy": policy}
+
+
+def _chosen(config: Config, overrides: Sequence[str]) -> set[str]:
+    """On the command line, or in a file that is not one of our defaults."""
+    given, ours = values_by_key(each for each in overrides if "=" in each), group_options()
+    groups = [f"{g}={given[g]}" for g in SETTING_DEFAULTS if given.get(g) in ours[g]]
+    groups += ["env.id=any"] * ("env=gym" in groups)
+    return {
+        *by_key(overrides),
+        *differing_keys(flattened(config), flattened(compose_config(groups))),
+    }

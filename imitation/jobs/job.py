@@ -55,7 +55,7 @@ def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
     config = config | {key: value for key, value in upgraded(config).items() if key not in config}
     config.pop("objective", None)
     refuse_wrong_keys(config)
-    config = with_inherited_keys(config, by_key(overrides))
+    config = with_inherited_keys(config, overrides)
     chosen = seeds(**checked("", seeds, {"seed": config["seed"], "repeats": repeats}))
     overrides = [each for key, each in by_key(overrides).items() if key not in ABOUT_THE_LAUNCH]
     if len(chosen) == 1:

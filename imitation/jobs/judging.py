@@ -1,6 +1,7 @@
 """Judges a saved run's policy: as the run did, or on another file."""
 
-from contextlib import closing
+import logging
+from contextlib import closing, suppress
 from pathlib import Path
 
 import torch
@@ -13,12 +14,14 @@ from imitation.demos.pairs import Pairs
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError
 from imitation.nets.adoption import read_policy
+from imitation.nets.policies import Policy
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key
 from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss
 from imitation.training.repeatability import repeatable
-from imitation.training.task import Task
+from imitation.training.task import Earlier, Task
 
+log = logging.getLogger(__name__)
 CPU = torch.device("cpu")
 OF_A_LAYOUT = (
     *("fields", "layout", "drop_columns", "delimiter", "decimal", "max_gigabytes"),
@@ -27,20 +30,28 @@ OF_A_LAYOUT = (
 """The `demos` keys that hold for another file from the same source."""
 
 
-def judge_run(run: Path, config: Config, episodes: int, seed: int | None) -> Row:
-    summary, policy = RunFolder(run).read_summary(), read_policy(run)
-    if isinstance(env := build_env_or_none(config), Environment):
-        anchors = Anchors(summary["random_return"], summary["reference_return"])
-        with closing(Player(env, summary["seed"] if seed is None else seed)) as player:
-            return {"episodes": episodes, **evaluate(policy, player, episodes, anchors)}
-    find_demos(run, config, summary)
-    task = Task(env, build_demos(config), CPU, policy.spaces)
+def judge_run(run: Path, config: Config, episodes: int | None, seed: int | None) -> Row:
+    summary, env = RunFolder(run).read_summary(), build_env_or_none(config)
+    if isinstance(env, NoEnvironment):
+        if episodes or seed is not None:
+            raise ImitationError(f"{run} has no env to play in. Leave out episodes= and seed=.")
+        return _held_out(run, config, env)
+    episodes = episodes or int(config["schedule"]["final_episodes"])
+    anchors = Anchors(summary["random_return"], summary["reference_return"])
+    with closing(Player(env, summary["seed"] if seed is None else seed)) as player:
+        result = {"episodes": episodes, **evaluate(read_policy(run), player, episodes, anchors)}
+    with suppress(ImitationError):  # The demonstrations need not have come along with the run.
+        result = (_held_out(run, config, env) if summary.get("held_out_loss") else {}) | result
+    return result
+
+
+def _held_out(run: Path, config: Config, env: Environment | NoEnvironment) -> Row:
+    find_demos(run, config, summary := RunFolder(run).read_summary())
+    task = Task(env, build_demos(config), CPU, earlier := Earlier.read(run))
     if task.held_out is None or task.demonstrations is None:
         raise ImitationError(f"{run} has no env and held nothing out. Give demos.path=FILE.")
     task.demonstrations.refuse_other_reading(summary)
-    with repeatable(threads=1):
-        loss = held_out_loss(policy, task.held_out)
-    return {"episodes": len(task.held_out.starts) - 1, "held_out_loss": loss}
+    return _on(task.held_out, earlier.policy)
 
 
 def judge_on_file(run: Path, config: Config, overrides: list[str]) -> tuple[str, Row]:
@@ -51,9 +62,15 @@ def judge_on_file(run: Path, config: Config, overrides: list[str]) -> tuple[str,
         keys = compose_config(["env=none", *map(as_text, overrides)])["demos"] | {"held_out": 0}
     asked = {key.split(".")[1] for key in given if "." in key}
     keys |= {key: config["demos"][key] for key in OF_A_LAYOUT if key not in asked}
-    policy = read_policy(run)
-    shown = Task(NoEnvironment(), build_demos({"demos": keys}), CPU, policy.spaces).demonstrations
-    assert shown is not None
-    with repeatable(threads=1):
-        loss = held_out_loss(policy, Pairs(shown.episodes, keys["stride"], policy.spaces, CPU))
-    return shown.path.name, {"episodes": len(shown.episodes), "held_out_loss": loss}
+    task = Task(NoEnvironment(), build_demos({"demos": keys}), CPU, earlier := Earlier.read(run))
+    assert task.demonstrations is not None
+    for remark in task.remarks:
+        log.warning("%s", remark)
+    had_env = RunFolder(run).read_summary()["env"] != NoEnvironment.id
+    pairs = Pairs(task.demonstrations.episodes, keys["stride"], task.spaces, CPU, clip=had_env)
+    return task.demonstrations.path.name, _on(pairs, earlier.policy)
+
+
+@repeatable(threads=1)
+def _on(pairs: Pairs, policy: Policy) -> Row:
+    return {"episodes": len(pairs.starts) - 1, "held_out_loss": held_out_loss(policy, pairs)}

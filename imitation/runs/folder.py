@@ -43,6 +43,14 @@ class RunFolder:
     def resume_argument(self) -> str:
         return shlex.quote(f"resume={self.path}")
 
+    @classmethod
+    def of_policy(cls, path: str | Path) -> "RunFolder | None":
+        """The run at this path, or the one that this policy file or snapshot lies in."""
+        path = Path(path).expanduser()
+        folder = path.parent if path.is_file() else path
+        run = cls(folder.parent if folder.name == "snapshots" else folder)
+        return run if run.summary.is_file() else None
+
     def snapshot(self, env_steps: int) -> Path:
         """The policy as it was at a checkpoint."""
         return self.snapshots / f"{env_steps}.safetensors"

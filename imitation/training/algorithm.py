@@ -24,13 +24,12 @@ from imitation.envs.playing import Outcome
 from imitation.envs.stepping import Envs
 from imitation.errors import ImitationError, one_line
 from imitation.nets import Discriminator, MlpDiscriminator, MlpPolicy, Policy
-from imitation.nets.adoption import read_policy
 from imitation.protocols import AgentUpdater, Context, RewardContext, RewardUpdater
 from imitation.training.evaluation import Actor, Player
 from imitation.training.memory import refuse_beyond_memory
 from imitation.training.meters import Averages, Stopwatch
 from imitation.training.needs import refuse_unmet
-from imitation.training.task import Task
+from imitation.training.task import Earlier, Task
 
 MOST_UPDATES_A_ROUND = 50
 
@@ -71,9 +70,8 @@ class NestedAlgorithm(Stateful):
         self.seed, self.device = seed, resolve_device(device)
         self.played_steps, self.updates, self.has_success = 0, 0, False
         self.envs = Envs(env, Stream(seed, "envs")) if isinstance(env, Environment) else None
-        earlier = None if init is None else read_policy(init)
-        spaces = None if earlier is None else earlier.spaces
-        self.task = task = Task(env, demos or DemoKeys(), self.device, spaces)
+        earlier = None if init is None else Earlier.read(init)
+        self.task = task = Task(env, demos or DemoKeys(), self.device, earlier)
 
         context = Context(
             spaces=task.spaces,
@@ -84,7 +82,7 @@ class NestedAlgorithm(Stateful):
             stream=Stream(seed, "agent"),
             demos=task.lessons,
             compiler=self.compiler,
-            initial_policy=earlier,
+            initial_policy=earlier.policy if earlier else None,
         )
         guide = {"guidance": construct("guidance", guidance)} if guidance else {}
         with context.stream.initializing():

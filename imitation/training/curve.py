@@ -40,7 +40,8 @@ def draw_curve(path: Path, rows: list[Row], title: str) -> None:
             if line := points(key):
                 axes.plot(*zip(*line, strict=True), marker=".", markersize=4, label=label)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.set_yscale("log" if name == "Cloning loss" else "linear")
+        if name == "Cloning loss" and all(y > 0 for key in lines for _, y in points(key)):
+            axes.set_yscale("log")
         axes.grid(alpha=0.3)
         if len(axes.lines) > 1:
             axes.legend(fontsize="small")

@@ -60,6 +60,7 @@ class RunRecord:
             "demos_path": demos and str(demos.path),
             "demos_digest": demos and demos.digest,
             "demos_checksum": demos and demos.checksum,
+            "demos_columns": demos and demos.recording.columns,
             "demos_episodes": demos and len(demos.episodes),
             "demos_findings": [each.describe() for each in demos.audit.findings] if demos else [],
             "demos_repairs": demos.repairs if demos else [],

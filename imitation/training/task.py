@@ -1,10 +1,13 @@
 """What a run learns from and is judged on: an env, demonstrations, or both."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
+from imitation.data.nested import as_rows
 from imitation.data.spaces import Spaces
 from imitation.demos.episodes import Episode
 from imitation.demos.keys import DemoKeys
@@ -13,6 +16,21 @@ from imitation.demos.pairs import Pairs
 from imitation.demos.selection import Demonstrations, open_demos
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError, one_line
+from imitation.nets.adoption import read_policy
+from imitation.nets.policies import Policy
+from imitation.runs.folder import RunFolder
+
+
+class Earlier(NamedTuple):
+    """A policy that exists already, and the names of the columns that it learned from."""
+
+    policy: Policy
+    columns: Mapping[str, list[str]]
+
+    @classmethod
+    def read(cls, path: Path) -> "Earlier":
+        summary = run.read_summary() if (run := RunFolder.of_policy(path)) else {}
+        return cls(read_policy(path), summary.get("demos_columns") or {})
 
 
 class Task:
@@ -21,9 +39,9 @@ class Task:
         env: Environment | NoEnvironment,
         keys: DemoKeys,
         device: torch.device,
-        policys_spaces: Spaces | None = None,
+        earlier: Earlier | None = None,
     ) -> None:
-        """Without an env, the spaces are those of a policy that exists already, or the data's."""
+        """Without an env, the spaces are the earlier policy's, or else the data's."""
         self.id, self.environment = env.id, env if isinstance(env, Environment) else None
         self.demonstrations = shown = open_demos(keys, self.environment)
         self.remarks: list[str] = []
@@ -31,11 +49,13 @@ class Task:
         self.held_out: Pairs | None = None
         if shown:
             shown.refuse_errors()
+        if shown and earlier:
+            _refuse_other_columns(shown, earlier.columns)
         if isinstance(env, Environment):
             self.spaces = env.spaces
-        elif policys_spaces:
-            self.spaces = policys_spaces
-            refuse_misfit(_with_actions(shown), policys_spaces)
+        elif earlier:
+            self.spaces = earlier.policy.spaces
+            self.remarks += _misfits(_with_actions(shown), self.spaces, env)
         else:
             episodes = _with_actions(shown)
             actions = [np.asarray(episode.actions) for episode in episodes]
@@ -49,7 +69,7 @@ class Task:
             kept, held = split(shown.episodes, keys.held_out, self.environment is None)
             self.lessons = Lessons(kept, keys.stride, self.spaces, device)
             if held and self.lessons.has_actions:
-                self.held_out = Pairs(held, 1, self.spaces, device)
+                self.held_out = Pairs(held, 1, self.spaces, device, clip=bool(self.environment))
 
 
 def _with_actions(shown: Demonstrations | None) -> list[Episode]:
@@ -63,7 +83,23 @@ def _with_actions(shown: Demonstrations | None) -> list[Episode]:
     return shown.episodes
 
 
-def refuse_misfit(episodes: Sequence[Episode], spaces: Spaces) -> None:
+def _refuse_other_columns(shown: Demonstrations, learned: Mapping[str, list[str]]) -> None:
+    """A policy knows its inputs only by their places. Columns that the user names are trusted."""
+    chosen = {role for role, selector in shown.keys.fields.items() if selector is not None}
+    for role in ("observations", "actions"):
+        theirs, ours = learned.get(role), shown.recording.columns.get(role)
+        if theirs and ours and theirs != ours and role not in chosen:
+            first, second = (one_line(", ".join(names), 150) for names in (theirs, ours))
+            raise ImitationError(
+                f"The policy's {role} were the columns {first}, and {shown.path.name} has "
+                f"{second}. List its own in the policy's order, with demos.fields.{role}=[...]."
+            )
+
+
+def _misfits(episodes: Sequence[Episode], spaces: Spaces, env: NoEnvironment) -> Iterator[str]:
+    """What an audit would find, if there were an env. Other shapes are refused."""
+    if env.actions not in (None, kind := "discrete" if spaces.discrete else "continuous"):
+        raise ImitationError(f"The policy's actions are {kind}. Leave out env.actions.")
     for role in ("observations", "actions"):
         values, codec = np.asarray(getattr(episodes[0], role)), getattr(spaces, role)
         if not codec.accepts(values):
@@ -72,3 +108,14 @@ def refuse_misfit(episodes: Sequence[Episode], spaces: Spaces) -> None:
                 f"The demonstrations' {role} have {'parts' if values.dtype.names else 'shape'} "
                 f"{shape}, and the policy's have {codec}. Give a file like the one it learned from."
             )
+    low, high = spaces.actions.low, spaces.actions.high
+    rows = (as_rows(np.asarray(episode.actions)) for episode in episodes)
+    outside = sum(np.count_nonzero(((each < low) | (each > high)).any(axis=1)) for each in rows)
+    share, bounds = outside / sum(map(len, episodes)), one_line(spaces.action_space, 100)
+    if outside and spaces.discrete:
+        raise ImitationError(
+            f"{share:.1%} of these actions are not among those that the policy learned, {bounds}. "
+            "Train on a file that has them all."
+        )
+    if share > 0.01:
+        yield f"{share:.0%} of these actions lie beyond what the policy can give, {bounds}."

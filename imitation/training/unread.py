@@ -22,6 +22,8 @@ class UnreadKeys:
     def warnings(self) -> Iterator[str]:
         """About whole groups. A sweep may well give them to a control that has no use for them."""
         algorithm = self.algorithm
+        if algorithm.offline and "steps" in self.given:
+            yield f"{algorithm.method} takes no env steps, and ignores steps=. Set agent.updates."
         if algorithm.offline and self.given.get("reward_model", "env") != "env":
             yield f"{algorithm.method} takes no env steps, and ignores {self._of('reward_model')}"
         elif not algorithm.discriminators and (unread := self._of("discriminator")):

@@ -90,15 +90,49 @@ def test_a_sweep_without_an_env_is_reported_by_its_held_out_loss(capsys):
         (["train", *LOGS, "env.actions=discrete"], "needs whole numbers"),
         (["record", "run=run", "out=x.npz"], "needs an env to step"),
         (["evaluate", "run=run", "video=true"], "needs an env to step"),
+        (["evaluate", "run=run", "episodes=3"], "no env to play in"),
+        (["train", *LOGS[:2], "init=run", "env.actions=discrete"], "actions are continuous"),
         (["evaluate", "run=run", "demos.stride=2"], "demos.path= is missing"),
         (["evaluate", "run=run", "demos.path=logs.parquet", "demos.drop_columns=0"], "shape (1,)"),
     ],
 )
 def test_what_needs_more_than_there_is_says_so(arguments, message, capsys):
     write_logs()
-    if "run=run" in arguments:
+    if {"run=run", "init=run"} & set(arguments):
         assert imitate("train", *LOGS[:2], "agent.updates=1", "hydra.run.dir=run") == 0
     assert imitate(*arguments) == 1 and message in capsys.readouterr().err
+
+
+def write_table(name, header, scale=1):
+    speed, angle = np.random.default_rng(0).uniform(-1, 1, (2, 200))
+    columns = {"obs_speed": speed, "obs_angle": angle, "obs_heat": angle, "action": scale * speed}
+    rows = np.column_stack([columns[key] for key in header.split(",")])
+    np.savetxt(name, rows, "%.4f", ",", header=header, comments="")
+
+
+def test_another_files_columns_are_known_by_name_and_its_actions_are_not_clipped(capsys, caplog):
+    write_table("own.csv", "obs_speed,obs_angle,action")
+    write_table("swapped.csv", "obs_angle,obs_speed,action")
+    write_table("renamed.csv", "obs_speed,obs_heat,action")
+    write_table("large.csv", "obs_speed,obs_angle,action", scale=100)
+    command = ["train", "env=none", "agent.updates=20"]
+    assert imitate(*command, "demos.path=own.csv", "hydra.run.dir=run") == 0
+
+    def loss(name, *keys):
+        return printed_json(capsys, "evaluate", "run=run", f"demos.path={name}", *keys)[
+            "held_out_loss"
+        ]
+
+    for name in ("swapped.csv", "renamed.csv"):
+        for refused in (["evaluate", "run=run"], [*command, "init=run"]):
+            assert imitate(*refused, f"demos.path={name}") == 1
+            assert "were the columns obs_speed, obs_angle" in capsys.readouterr().err
+    assert loss("swapped.csv", "demos.fields.observations=[obs_speed,obs_angle]") == loss("own.csv")
+    assert loss("large.csv") == approx(100**2 / 3, rel=0.2) and "lie beyond" in caplog.text
+    Path("both").mkdir()
+    shutil.copy("own.csv", "both/1.csv"), shutil.copy("swapped.csv", "both/2.csv")
+    first, second = imitation.load_demos("both")
+    assert np.array_equal(first.observations, second.observations)
 
 
 def episodes_of(*lengths):

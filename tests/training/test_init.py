@@ -42,9 +42,20 @@ def test_any_agent_starts_from_a_clone_and_keeps_its_normaliser(agent, env):
 def test_defaults_neither_overwrite_the_policy_nor_count_as_a_mismatch():
     """PPO's default network is smaller than cloning's, and guidance has a warm start."""
     cloned = clone("pendulum")
-    command = ["env=pendulum", "agent=ppo", "steps=8", "init=clone", *BRIEF, "hydra.run.dir=run"]
-    assert imitate("train", *command) == 0
+    command = ["env=pendulum", "agent=ppo", "steps=8", *BRIEF]
+    assert imitate("train", *command, "init=clone", "hydra.run.dir=run") == 0
+    assert imitate("train", *command, "init=clone/snapshots/30.safetensors") == 0
     assert np.array_equal(actions(load_policy("run/snapshots/0.safetensors")), actions(cloned))
+
+
+def test_a_users_own_file_is_not_overridden(capsys):
+    clone("pendulum")
+    Path("experiment").mkdir()
+    Path("experiment/mine.yaml").write_text("# @package _global_\npolicy: {hidden_sizes: [12]}")
+    assert (
+        imitate("train", "--config-dir", ".", "env=pendulum", "experiment=mine", "init=clone") == 1
+    )
+    assert "this run's policy.hidden_sizes=[12]" in capsys.readouterr().err
 
 
 def test_cloning_starts_from_an_agents_policy_file_also_without_an_env(pendulum_run):
