@@ -4,6 +4,6 @@ A step is recorded once as a tape of a few primitives (recording, lowering). Nei
 become one loop (fusing), the loops become C++ (source), and that is built and kept (cache).
 """
 
-from imitation.compiling.steps import CompileMode, Compiler, compiled, has_marked_step
+from imitation.compiling.steps import CompileMode, Compiler, compiled, has_marked_step, is_users
 
-__all__ = ["CompileMode", "Compiler", "compiled", "has_marked_step"]
+__all__ = ["CompileMode", "Compiler", "compiled", "has_marked_step", "is_users"]

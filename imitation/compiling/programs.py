@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from operator import call
 from typing import Any, TypeVar
 
 import torch
@@ -11,6 +12,7 @@ from torch.utils._python_dispatch import _disable_current_modes
 
 from imitation.compiling.cache import load_library
 from imitation.compiling.fusing import Kernel, fuse
+from imitation.compiling.places import copier, filler, number_reader
 from imitation.compiling.purity import pure
 from imitation.compiling.recording import Recorder
 from imitation.compiling.source import write_source
@@ -47,7 +49,7 @@ class Program:
                 recorder.keep(result)
         self.kernels = fuse(recorder.tape)
         filled = leaves([places, [each for _, each in self.draws]])
-        self._fillers = [_filler(place) for place in filled if isinstance(place, Tensor)]
+        self._fillers = [filler(place) for place in filled if isinstance(place, Tensor)]
         self._outside = [each for each in recorder.read_from_outside if each() is not None]
         self._addresses = self._current_addresses()
         self._step, self._run = step, _not_built
@@ -55,6 +57,8 @@ class Program:
     def build(self, owner: Any) -> None:
         is_cpu = self.device.type == "cpu"
         self._run = _machine_code(self.kernels) if is_cpu else self._cuda_graph(owner)
+        self._readers = [(number_reader(number), use) for number, use in self.reports]
+        self._copiers = mapped(copier, self.results)
 
     def outdated(self) -> str | None:
         """Why it would no longer do what the step does, if so."""
@@ -72,9 +76,9 @@ class Program:
         for fill, value in zip(self._fillers, [*inputs, *drawn], strict=True):
             fill(value)
         self._run()
-        for number, use in self.reports:
-            use(number.item())
-        return mapped(lambda x: x.clone() if isinstance(x, Tensor) else x, self.results)
+        for read, use in self._readers:
+            use(read())
+        return mapped(call, self._copiers)
 
     def drawn(self, draw: Callable[[], T]) -> T:
         with _staged(None), _disable_current_modes():
@@ -120,20 +124,6 @@ def _machine_code(kernels: Sequence[Kernel]) -> Callable[[], None]:
 
 def _not_built() -> None:
     raise AssertionError("The program was not built.")
-
-
-def _filler(place: Tensor) -> Callable[[Any], None]:
-    address, size, is_cpu = place.data_ptr(), place.nbytes, place.is_cpu
-
-    def fill(value: Any) -> None:
-        if not isinstance(value, Tensor):
-            place.fill_(value)
-        elif is_cpu and value.is_contiguous() and value.nbytes == size:  # Several times quicker.
-            ctypes.memmove(address, value.data_ptr(), size)
-        else:
-            place.copy_(value)
-
-    return fill
 
 
 def _result(value: Any) -> Any:

@@ -44,6 +44,10 @@ def compiled(step: Step) -> Step:
     return cast(Step, call)
 
 
+def is_users(updater: object) -> bool:
+    return not type(updater).__module__.startswith("imitation.")
+
+
 def has_marked_step(updater: object) -> bool:
     members = (member for cls in type(updater).__mro__ for member in vars(cls).values())
     return any(hasattr(member, "may_be_compiled") for member in members)
@@ -61,6 +65,7 @@ class Compiler(Stateful):
         last and shorter batches, for which a build would not pay."""
         self.device = torch.device("cpu")
         self.remarks: list[str] = []
+        self._checked: set[Program] = set()
         self._owners: list[object] = []
         self._programs: dict[Any, tuple[Any, Program | None]] = {}
 
@@ -95,13 +100,24 @@ class Compiler(Stateful):
             self._owners.append(owner)  # So that its id stays its own.
             self._programs[key] = shapes, self._build(key, owner, arguments)
         known, program = self._programs[key]
-        if program is not None and (reason := program.outdated()):
+        if program is not None and (reason := self._outdated(program, owner)):
             self._programs[key] = known, (program := None)
             self._give_up(key, reason)
         if program is None or shapes != known:
             return step(owner, *arguments)
         self.has_updated |= program.is_update
         return program(inputs)
+
+    def begin_round(self) -> None:
+        self._checked.clear()
+
+    def _outdated(self, program: Program, owner: object) -> str | None:
+        """Our own methods change nothing within a round, so one look a round is enough."""
+        if program in self._checked:
+            return None
+        if not is_users(owner):
+            self._checked.add(program)
+        return program.outdated()
 
     def _build(self, key: Any, owner: Any, arguments: tuple[Any, ...]) -> Program | None:
         if self.shapes[_name(key)] == EAGER:

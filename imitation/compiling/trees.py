@@ -23,7 +23,7 @@ def leaves(tree: Any) -> list[Any]:
 
 
 def mapped(function: Callable[[Any], Any], tree: Any) -> Any:
-    if isinstance(tree, Tensor):
+    if isinstance(tree, Tensor) or callable(tree):
         return function(tree)
     if isinstance(tree, tuple | list):
         parts = [mapped(function, part) for part in tree]

@@ -28,9 +28,11 @@ class Stream:
         return self._floats("random", like.shape, like.device)
 
     def _floats(self, method: str, shape: torch.Size, device: torch.device) -> Tensor:
+        is_cpu = device.type == "cpu"
+
         def draw() -> Tensor:
             values = getattr(self.generator, method)(shape, dtype=np.float32)
-            return torch.from_numpy(values).to(device)
+            return torch.from_numpy(values) if is_cpu else torch.from_numpy(values).to(device)
 
         return drawn(draw)
 

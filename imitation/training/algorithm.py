@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from imitation.compiling import CompileMode, Compiler, has_marked_step
+from imitation.compiling import CompileMode, Compiler, has_marked_step, is_users
 from imitation.data.arguments import Count, Size, construct
 from imitation.data.buffer import Buffer
 from imitation.data.experience import Experience
@@ -170,8 +170,7 @@ class NestedAlgorithm(Stateful):
         yield from self.task.remarks
         yield from self.compiler.remarks
         for updater in (self.agent, self.reward_model) if self.compiler.enabled else ():
-            is_users = not type(updater).__module__.startswith("imitation.")
-            if is_users and not has_marked_step(updater):
+            if is_users(updater) and not has_marked_step(updater):
                 yield f"{updater.name} runs eager, because no method of it has @imitation.compiled."
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
@@ -189,6 +188,7 @@ class NestedAlgorithm(Stateful):
             self.averages.add("agent", self.agent.pretrain())
 
     def round(self) -> None:
+        self.compiler.begin_round()
         if self.offline:
             self._round_of_updates()
         else:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import torch
 
+from imitation.compiling import is_users
 from imitation.errors import ImitationError
 from imitation.runs.settings import values_by_key
 from imitation.training.algorithm import NestedAlgorithm
@@ -34,8 +35,7 @@ class UnreadKeys:
         for key, value in algorithm.imposed.items():
             if self.given.get(f"discriminator.{key}", str(value)) != str(value):
                 self._refuse(key)
-        is_ours = type(algorithm.reward_model).__module__.startswith("imitation.")
-        if self.pending and not (algorithm.discriminators or is_ours):
+        if self.pending and not algorithm.discriminators and is_users(algorithm.reward_model):
             self._refuse(self.pending[0])
 
     def refuse_once_trained(self) -> None:
