@@ -28,59 +28,59 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 
-name: null     # Of the run. null: METHOD-AGENT-ENV.
+name: null     # The run's name. With null it is METHOD-AGENT-ENV.
 seed: 0        # The same seed gives the same bits.
 repeats: 1     # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
 objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. null: the score, else the return, else the held-out loss, negated.
 init: null     # An earlier run, or a policy file, whose policy this run starts from.
-steps: 100000  # Env steps, over all envs.
-device: cpu    # cpu, cuda, cuda:1 or auto.
-threads: 1     # Of torch. Networks this small gain nothing from more.
+steps: 100000  # The run's budget of env steps, counted over all envs.
+device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
+threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
 compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
 
 demos:
-  path: null                 # A file, folder, pattern or Minari id. null: the bundled ones.
+  path: null                 # The demonstrations: a file, a folder, a pattern or a Minari id. With null, the bundled ones are used.
   episodes: null             # The first N. null: all of a file, or bundled_episodes.
-  stride: 1                  # Every k-th transition.
+  stride: 1                  # Keep only every k-th transition.
   held_out: 0.0              # The share of episodes, rounded down, that is only used to judge the policy.
   bundled: null              # The name of the bundled ones. The env chooses.
   bundled_episodes: null     # How many of them a run uses. The env chooses.
   # How to read them. null: as their names and shapes suggest.
   fields:
-    observations: null       # A key, a pattern, a column's number, a range, or a list of them. []: none.
-    next_observations: null  # As above, like all fields.
-    actions: null            # As the env takes them.
-    rewards: null            # They give the score's reference.
-    terminations: null       # The env ended the episode.
-    truncations: null        # It ran out of time.
-    dones: null              # Either kind of end.
-    continues: null          # 0 at an end, or in padding.
-    starts: null             # Flags, or row numbers.
-    lengths: null            # Of the episodes.
-    episode_ids: null        # Each row's episode.
-    step_numbers: null       # Each row's place in its episode.
+    observations: null       # Where the observations are. Each field takes a key, a pattern, a column's number, a range, or a list of them, and [] for none.
+    next_observations: null  # Where the observations after each step are.
+    actions: null            # Where the actions are, in the units that the env takes.
+    rewards: null            # Where the rewards are. They give the score's reference.
+    terminations: null       # The flags that say that the env ended the episode.
+    truncations: null        # The flags that say that the episode ran out of time.
+    dones: null              # The flags that mark either kind of end.
+    continues: null          # A mask that is 0 at an episode's end, or in padding.
+    starts: null             # Where episodes start, as flags or as row numbers.
+    lengths: null            # Where the episodes' lengths are.
+    episode_ids: null        # The column that names each row's episode.
+    step_numbers: null       # The column that gives each row's place in its episode.
   layout: null               # The leading axes: steps, episodes (episode, time) or parallel (time, env).
-  drop_columns: []           # Of the observations, from 0.
+  drop_columns: []           # Columns of the observations to leave out, counted from 0.
   episode_length: null       # End an episode every N steps, or after each length of a list.
   split_at_jumps: false      # End an episode wherever the state jumps.
-  delimiter: null            # Of a table: one character, tab or space.
-  decimal: null              # Of a table: point or comma.
+  delimiter: null            # What separates a table's cells: one character, tab or space.
+  decimal: null              # A table's decimal mark: point or comma.
   max_gigabytes: null        # How much they may unpack to.
   # Repairs.
-  drop_episodes: []          # From 0.
-  skip_steps: 0              # At the start of each episode.
+  drop_episodes: []          # Episodes to leave out, counted from 0.
+  skip_steps: 0              # How many steps to leave out at the start of each episode.
   shift_actions: 0           # 1 gives each state the following row's action, and -1 the previous one's.
-  rescale_actions: false     # From [-1, 1] to the env's bounds.
+  rescale_actions: false     # Stretch the actions from [-1, 1] to the env's bounds.
   terminated: null           # Whether the env ended the episodes. null: as the file and the audit say.
   repair: true               # Make the repairs that the audit is sure of.
 
 schedule:
-  log_every: null         # In env steps. null: 50 times a run.
-  evaluate_every: null    # In env steps. null: 10 times a run.
-  checkpoint_every: null  # In env steps. null: 10 times a run.
-  video_every: null       # In env steps, and at the end. null: never.
-  episodes: 2             # Of each evaluation along the way.
-  final_episodes: 10      # Of the evaluation that gives the run's score.
+  log_every: null         # How many env steps lie between two rows of metrics. With null, a run has 50.
+  evaluate_every: null    # How many env steps lie between two evaluations. With null, a run has 10.
+  checkpoint_every: null  # How many env steps lie between two checkpoints. With null, a run has 10.
+  video_every: null       # How many env steps lie between two clips. One is also made at the end. With null, none is made.
+  episodes: 2             # How many episodes each evaluation along the way plays.
+  final_episodes: 10      # How many episodes the evaluation that gives the run's score plays.
 
 hydra:
   # Hydra would write its files before a job could refuse a folder that holds a run.

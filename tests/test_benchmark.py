@@ -58,6 +58,7 @@ def test_the_script_measures_a_folder_of_demonstrations(tmp_path):
     command += [
         "--only",
         "limit",
+        "long",
         "--seeds",
         "1",
         "--set",

@@ -2,6 +2,6 @@
 defaults: [td3, _self_]
 
 _target_: imitation.agents.DDPG
-num_critics: 1     # Targets take their minimum.
-actor_every: 1     # Critic updates for each actor update.
-target_noise: 0.0  # Smooths the target policy.
+num_critics: 1     # How many critics there are. Targets take their minimum.
+actor_every: 1     # How many critic updates are made for each actor update.
+target_noise: 0.0  # The deviation of the noise that smooths the target policy's actions.

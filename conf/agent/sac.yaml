@@ -1,23 +1,23 @@
 _target_: imitation.agents.SAC
-gamma: 0.99                      # The discount.
-n_step: 3                        # Steps of reward before the critic's estimate.
-batch_size: 128                  # Rows of an update.
-actor_learning_rate: 1.0e-3      # Of Adam.
-critic_learning_rate: 3.0e-3     # Of Adam.
+gamma: 0.99                      # The factor by which a reward counts less for each step that it lies ahead.
+n_step: 3                        # How many steps of reward a target sums before it takes the critic's estimate.
+batch_size: 128                  # How many rows one update learns from.
+actor_learning_rate: 1.0e-3      # Adam's learning rate for the policy.
+critic_learning_rate: 3.0e-3     # Adam's learning rate for the critics.
 anneal_to: 0.1                   # The share of the learning rates left at the end.
-critic_hidden_sizes: [128, 128]  # Of each critic.
-critic_layer_norm: true          # After each hidden layer.
-num_critics: 2                   # Targets take their minimum.
+critic_hidden_sizes: [128, 128]  # The widths of each critic's hidden layers.
+critic_layer_norm: true          # Whether the critics have layer normalisation after each hidden layer.
+num_critics: 2                   # How many critics there are. Targets take their minimum.
 tau: 0.02                        # How fast the target critics follow.
-temperature: 0.1                 # Fixed, or the initial value.
-learn_temperature: true          # Move it towards target_entropy.
-target_entropy: null             # null: -(action dimensions), or half of log(number of actions).
-initial_log_std: -0.5            # Of the exploration, before tanh.
+temperature: 0.1                 # The weight of entropy against reward: fixed, or the value that it is learned from.
+learn_temperature: true          # Whether the temperature moves, so that the policy's entropy nears target_entropy.
+target_entropy: null             # The entropy that a learned temperature aims for. With null it is minus the number of action dimensions, or half the log of the number of actions.
+initial_log_std: -0.5            # The log of the exploration noise's deviation at the start, before tanh.
 average_rate: 1.0                # The final policy follows the live one at this rate a policy update. 1: no average.
-round_steps: 32                  # Env steps between turns.
-updates_per_step: 0.25           # Critic updates for each env step.
-actor_every: 2                   # Critic updates for each actor update.
-actor_start_updates: 0           # Critic updates before the first actor update.
-start_steps: 500                 # Env steps before the first update.
-random_steps: 0                  # Env steps with uniform actions.
+round_steps: 32                  # How many env steps are collected between the agent's turns.
+updates_per_step: 0.25           # How many critic updates are made for each env step.
+actor_every: 2                   # How many critic updates are made for each actor update.
+actor_start_updates: 0           # How many critic updates come before the first actor update.
+start_steps: 500                 # How many env steps come before the first update.
+random_steps: 0                  # For how many env steps, at the start, actions are uniformly random.
 replay_size: 1000000             # The newest env steps that it learns from.

@@ -1,22 +1,22 @@
 _target_: imitation.agents.TD3
-gamma: 0.99                      # The discount.
-n_step: 3                        # Steps of reward before the critic's estimate.
-batch_size: 128                  # Rows of an update.
-actor_learning_rate: 1.0e-3      # Of Adam.
-critic_learning_rate: 3.0e-3     # Of Adam.
+gamma: 0.99                      # The factor by which a reward counts less for each step that it lies ahead.
+n_step: 3                        # How many steps of reward a target sums before it takes the critic's estimate.
+batch_size: 128                  # How many rows one update learns from.
+actor_learning_rate: 1.0e-3      # Adam's learning rate for the policy.
+critic_learning_rate: 3.0e-3     # Adam's learning rate for the critics.
 anneal_to: 0.1                   # The share of the learning rates left at the end.
-critic_hidden_sizes: [128, 128]  # Of each critic.
-critic_layer_norm: true          # After each hidden layer.
-num_critics: 2                   # Targets take their minimum.
+critic_hidden_sizes: [128, 128]  # The widths of each critic's hidden layers.
+critic_layer_norm: true          # Whether the critics have layer normalisation after each hidden layer.
+num_critics: 2                   # How many critics there are. Targets take their minimum.
 tau: 0.02                        # How fast the target critics follow.
 average_rate: 1.0                # The final policy follows the live one at this rate a policy update. 1: no average.
-round_steps: 32                  # Env steps between turns.
-updates_per_step: 0.25           # Critic updates for each env step.
-actor_every: 2                   # Critic updates for each actor update.
-actor_start_updates: 0           # Critic updates before the first actor update.
-start_steps: 500                 # Env steps before the first update.
-random_steps: 0                  # Env steps with uniform actions.
+round_steps: 32                  # How many env steps are collected between the agent's turns.
+updates_per_step: 0.25           # How many critic updates are made for each env step.
+actor_every: 2                   # How many critic updates are made for each actor update.
+actor_start_updates: 0           # How many critic updates come before the first actor update.
+start_steps: 500                 # How many env steps come before the first update.
+random_steps: 0                  # For how many env steps, at the start, actions are uniformly random.
 replay_size: 1000000             # The newest env steps that it learns from.
-exploration_noise: 0.1           # Its deviation, where the action's bounds are -1 and 1.
-target_noise: 0.2                # Smooths the target policy.
-target_noise_clip: 0.5           # Bounds that noise.
+exploration_noise: 0.1           # The deviation of the exploration noise, where the action's bounds are -1 and 1.
+target_noise: 0.2                # The deviation of the noise that smooths the target policy's actions.
+target_noise_clip: 0.5           # The most that the target policy's noise may be, either way.

@@ -1,10 +1,10 @@
 _target_: imitation.nets.MlpDiscriminator
-inputs: state_action          # state, state_action or state_next_state.
+inputs: state_action          # What the reward reads of a step: state, state_action or state_next_state.
 last_features: null           # Read only the last k features of a state.
-hidden_sizes: [64]            # Of the hidden layers.
-activation: relu              # relu, tanh, leaky_relu or silu.
-normalize_observations: true  # Both sides, by the demonstrations' statistics.
+hidden_sizes: [64]            # The widths of the hidden layers.
+activation: relu              # The activation function: relu, tanh, leaky_relu or silu.
+normalize_observations: true  # Whether the expert's and the agent's observations are standardised, by the demonstrations' statistics.
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
-spectral_norm: false          # On every weight layer.
-gradient_penalty: 0.3         # Its weight. 0 is off.
+spectral_norm: false          # Whether every weight layer is divided by its spectral norm.
+gradient_penalty: 0.3         # The weight of the gradient penalty. With 0 there is none.
 penalty_center: 0.0           # The gradient norm that it pulls towards: usually 0 or 1.

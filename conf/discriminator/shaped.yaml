@@ -1,10 +1,10 @@
 _target_: imitation.nets.ShapedDiscriminator
-inputs: state                 # Of g: state or state_action.
+inputs: state                 # What the reward term g reads: state or state_action.
 last_features: null           # Read only the last k features of a state.
-hidden_sizes: [64]            # Of g and of h.
-activation: relu              # relu, tanh, leaky_relu or silu.
-normalize_observations: true  # Both sides, by the demonstrations' statistics.
+hidden_sizes: [64]            # The widths of the hidden layers of the reward term g and the shaping term h.
+activation: relu              # The activation function: relu, tanh, leaky_relu or silu.
+normalize_observations: true  # Whether the expert's and the agent's observations are standardised, by the demonstrations' statistics.
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
-spectral_norm: false          # On every weight layer.
-gradient_penalty: 0.3         # Its weight. 0 is off.
+spectral_norm: false          # Whether every weight layer is divided by its spectral norm.
+gradient_penalty: 0.3         # The weight of the gradient penalty. With 0 there is none.
 penalty_center: 0.0           # The gradient norm that it pulls towards: usually 0 or 1.

@@ -3,10 +3,10 @@ env:
   _target_: imitation.envs.Environment
   id: ???                    # A gymnasium id, module:Name-v0 or module:function.
   task: null                 # Which task of a suite, for env=metaworld and env=fetch.
-  num_envs: 8                # Envs that collect together.
+  num_envs: 8                # How many copies of the env collect steps together.
   processes: 0               # Subprocesses that share the envs. 0: they step in this process.
   training_time_limit: null  # Time out training episodes after this many steps, to practise the start.
-  kwargs: {}                 # For gymnasium.make. Add one with +env.kwargs.NAME=VALUE.
+  kwargs: {}                 # Arguments for gymnasium.make. Add one with +env.kwargs.NAME=VALUE.
   wrappers: []               # Each is {_target_: ..., _partial_: true, ...}.
   training_wrappers: []      # The same, but never in an evaluation: noise, reward shaping.
   log_info: []               # Names of numbers in the env's info to log, such as [x_position].

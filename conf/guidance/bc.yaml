@@ -1,7 +1,7 @@
 _target_: imitation.agents.Guidance
 warm_start_updates: 1000  # Cloning updates before the first env step.
-cloning_weight: 40.0      # Of the cloning term in the policy's loss.
-demo_share: 0.5           # Of demonstration rows in an off-policy agent's batches.
-observation_noise: 0.0    # On cloned observations, in standard deviations.
-batch_size: 128           # Of cloning.
-learning_rate: 3.0e-3     # Of the warm start, over which it falls to 0.
+cloning_weight: 40.0      # The weight of the cloning term in the policy's loss.
+demo_share: 0.5           # The share of demonstration rows in an off-policy agent's batches.
+observation_noise: 0.0    # The noise that is added to cloned observations, in their standard deviations.
+batch_size: 128           # How many demonstration rows one cloning loss is taken over.
+learning_rate: 3.0e-3     # The warm start's learning rate, which falls to 0 over it.

@@ -4,15 +4,15 @@ defaults:
 
 reward_model:
   _target_: imitation.rewards.NGU
-  head_hidden_size: 64      # Of the inverse model.
+  head_hidden_size: 64      # The width of the inverse model's hidden layer.
   neighbors: 10             # The nearest memories that a state is compared with.
-  weight: 0.1               # Of the bonus, divided by its root mean square so far.
-  env_weight: 1.0           # Of the env's reward. 0 replaces it.
-  embedding_size: 32        # Of a state's embedding.
-  learning_rate: 1.0e-3     # Of Adam.
-  batch_size: 128           # Rows of an update.
-  updates: 2                # A turn.
-  train_every: null         # Env steps between turns. null: every round.
+  weight: 0.1               # The weight of the bonus, which is first divided by its root mean square so far.
+  env_weight: 1.0           # The weight of the env's reward. With 0 the bonus replaces it.
+  embedding_size: 32        # How many numbers a state's embedding has.
+  learning_rate: 1.0e-3     # Adam's learning rate.
+  batch_size: 128           # How many rows one update learns from.
+  updates: 2                # How many updates a turn has.
+  train_every: null         # How many env steps lie between the reward model's turns. With null it learns every round.
   window: null              # Train on the newest N env steps. null: all that the agent keeps.
-  frozen: false             # Never train.
+  frozen: false             # Whether the reward model stays as it starts, and never learns from the agent's steps.
   normalize_returns: false  # Divide by the running deviation of the discounted return.

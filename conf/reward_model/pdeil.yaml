@@ -1,7 +1,7 @@
 _target_: imitation.rewards.PDEIL
 alpha: 0.5                # The expert's weight in the mixture of densities.
 ridge: 0.1                # Added to each covariance of standardised features.
-train_every: 256          # Env steps between fits of the agent's density.
+train_every: 256          # How many env steps lie between two fits of the agent's density.
 window: 10000             # Fit it to the newest N env steps.
-frozen: false             # Never train.
+frozen: false             # Whether the reward model stays as it starts, and never learns from the agent's steps.
 normalize_returns: false  # Divide by the running deviation of the discounted return.

@@ -1,5 +1,5 @@
 _target_: imitation.rewards.PWIL
-inputs: state_action      # state, state_action or state_next_state.
-alpha: 5.0                # The largest reward.
+inputs: state_action      # What the reward reads of a step: state, state_action or state_next_state.
+alpha: 5.0                # The reward of a step that lies exactly on a demonstration.
 beta: 5.0                 # How fast the reward falls with distance.
 normalize_returns: false  # Divide by the running deviation of the discounted return.

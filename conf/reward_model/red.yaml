@@ -1,9 +1,9 @@
 _target_: imitation.rewards.RED
-embedding_size: 32        # Of the random network.
-updates: 1000             # In all.
-batch_size: 128           # Rows of an update.
-learning_rate: 1.0e-3     # Of Adam.
-sigma: null               # null: set so that this quantile of the expert's errors earns this reward.
-expert_quantile: 0.5      # Of the expert's own errors.
-expert_reward: 0.9        # What that quantile earns.
+embedding_size: 32        # How many outputs the random network has.
+updates: 1000             # How many updates are made in all.
+batch_size: 128           # How many rows one update learns from.
+learning_rate: 1.0e-3     # Adam's learning rate.
+sigma: null               # How fast the reward falls with the error. With null, expert_quantile and expert_reward set it.
+expert_quantile: 0.5      # The quantile of the expert's own errors that earns expert_reward.
+expert_reward: 0.9        # The reward that expert_quantile of the expert's errors earns.
 normalize_returns: false  # Divide by the running deviation of the discounted return.

@@ -5,12 +5,12 @@ defaults:
 reward_model:
   _target_: imitation.rewards.TREX
   ranks: null               # One number an episode, higher for better. null: their returns.
-  num_members: 3            # Of the ensemble.
-  updates: 300              # Of each member.
-  batch_size: 32            # Pairs of snippets.
-  min_snippet: 25           # In steps. Shorter episodes are used whole.
-  max_snippet: 50           # In steps.
-  learning_rate: 1.0e-3     # Of Adam.
-  weight_decay: 0.01        # Decoupled, as in AdamW.
+  num_members: 3            # How many networks the ensemble has.
+  updates: 300              # How many updates train each network of the ensemble.
+  batch_size: 32            # How many pairs of snippets one update learns from.
+  min_snippet: 25           # The fewest steps that a snippet has. Shorter episodes are used whole.
+  max_snippet: 50           # The most steps that a snippet has.
+  learning_rate: 1.0e-3     # Adam's learning rate.
+  weight_decay: 0.01        # How strongly weights shrink at each update, as in AdamW.
   offset: 0.0               # Added to the standardised reward. Above 0 it pays for staying alive.
   normalize_returns: false  # Divide by the running deviation of the discounted return.

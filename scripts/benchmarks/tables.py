@@ -182,7 +182,7 @@ def limit_table(settings: list[Setting]) -> str:
     rows = []
     for row, cells in _by_row(settings).items():
         if len(cells) == 2:
-            results = cells[GUIDED].results()
+            results = cells[OURS].results()
             total = sum(result.seconds for result in results)
             shares = {
                 name: sum(result.summary["seconds"][p] for result in results for p in phases)

@@ -9,8 +9,8 @@ from benchmarks.sections import environments, methods, mujoco, speed, tools
 SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     section.__name__: section
     for section in (
-        *(mujoco.main, mujoco.peer, mujoco.limit, mujoco.data),
-        *(speed.release, speed.throughput, speed.products),
+        *(mujoco.main, mujoco.peer, mujoco.data),
+        *(speed.release, speed.throughput, speed.products, speed.limit),
         *(mujoco.ablation, mujoco.long, mujoco.sources),
         *(methods.classic, methods.methods, methods.variations, methods.hopper_methods),
         *(methods.ranking, methods.bonuses, methods.agents, methods.transfer),

@@ -42,13 +42,6 @@ def peer(plan: Plan) -> Iterator[Setting]:
         yield _guided(plan, "hopper")
 
 
-def limit(plan: Plan) -> Iterator[Setting]:
-    for env, path in plan.episodes.items():
-        command = [sys.executable, DRIVERS / "bare_env.py", env, path]
-        yield plan.setting(env, "bare", command, 1)
-        yield _guided(plan, env)
-
-
 def data(plan: Plan) -> Iterator[Setting]:
     tasks = {}
     for env in plan.episodes:

@@ -33,12 +33,20 @@ def release(plan: Plan) -> Iterator[Setting]:
         command += ["seed={seed}", "hydra.run.dir=."]
         return plan.setting(row, RELEASE, command, seeds, old.install)
 
-    for env in [env for env in plan.episodes if env != "ant"]:
+    for env in _timed_envs(plan):
         yield released(env, task(plan, env), TIMED)
         yield _warm(plan, env, task(plan, env), plan.seeds)
     yield released(COLD, [], 1)
     cold = ["env", "IMITATION_CACHE=cache", *IMITATE, "train", *plan.overrides, "seed={seed}"]
     yield plan.setting(COLD, OURS, [*cold, "hydra.run.dir=."], 1)
+
+
+def limit(plan: Plan) -> Iterator[Setting]:
+    for env in _timed_envs(plan):
+        yield plan.setting(
+            env, "bare", [sys.executable, DRIVERS / "bare_env.py", env, plan.episodes[env]], 1
+        )
+        yield _warm(plan, env, task(plan, env), plan.seeds)
 
 
 def throughput(plan: Plan) -> Iterator[Setting]:
@@ -59,6 +67,10 @@ def throughput(plan: Plan) -> Iterator[Setting]:
 def products(plan: Plan) -> Iterator[Setting]:
     command = [sys.executable, DRIVERS / "products.py", *_peers_sac(128), *plan.overrides]
     yield plan.setting("products", OURS, command, 1)
+
+
+def _timed_envs(plan: Plan) -> list[str]:
+    return [env for env in plan.episodes if env != "ant"]  # Its preset is too short to compile.
 
 
 def _peers_sac(width: int) -> list[str]:
