@@ -50,8 +50,8 @@ def test_walker2d_needs_the_discriminator():
 @pytest.mark.parametrize(
     ("env", "agent"),
     [
-        *[("cartpole", "sac"), ("cartpole", "ppo"), ("pendulum", "sac")],
-        pytest.param("pendulum", "ppo", marks=slow),
+        *[("cartpole", "ppo"), ("pendulum", "sac")],
+        *(pytest.param(*pair, marks=slow) for pair in [("cartpole", "sac"), ("pendulum", "ppo")]),
     ],
 )
 def test_gail_learns_without_guidance(env, agent):
@@ -146,7 +146,7 @@ def agreement_with_a_demonstrator_that_falls(*overrides):
     return min(policy.act_on_batch(shown).mean(), np.concatenate([e.actions for e in own]).mean())
 
 
-@pytest.mark.parametrize("agent", ["sac", "ppo"])
+@pytest.mark.parametrize("agent", [pytest.param("sac", marks=slow), "ppo"])
 def test_a_demonstrator_that_falls_is_imitated(agent):
     assert agreement_with_a_demonstrator_that_falls(f"agent={agent}") >= 0.95
 

@@ -25,9 +25,25 @@ class Spaces:
             "actions": _describe(self.action_space),
         }
 
+    def misfit(self, other: "Spaces") -> str | None:
+        """The name of a space in which a policy for one would not do for the other.
+
+        The bounds of actions scale a policy's outputs. Those of observations change nothing.
+        """
+        if _layout(self.observations) != _layout(other.observations):
+            return "observation_space"
+        ours, theirs = ((_layout(c), *c.low, *c.high) for c in (self.actions, other.actions))
+        return None if ours == theirs else "action_space"
+
     @classmethod
     def from_description(cls, description: dict[str, Any]) -> "Spaces":
         return cls(_rebuild(description["observations"]), _rebuild(description["actions"]))
+
+
+def _layout(codec: Codec) -> Any:
+    if isinstance(codec, Nested):
+        return {name: _layout(part) for name, part in codec.parts.items()}
+    return codec.size, list(codec.choices), list(codec.images)
 
 
 def _observation_codec(space: Space[Any], place: str) -> Codec:

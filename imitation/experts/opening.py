@@ -37,12 +37,7 @@ def open_expert(expert: str, environment: Environment, vecnormalize: str | None 
 
 
 def refuse_other_spaces(expert: str, theirs: Spaces, ours: Spaces) -> None:
-    """Observations may have other bounds, as under other dynamics."""
-    same_observations = all(
-        measure(theirs.observations) == measure(ours.observations)
-        for measure in (str, lambda codec: codec.size)
-    )
-    if not same_observations or theirs.action_space != ours.action_space:
+    if theirs.misfit(ours):
         there, here = (
             one_line(f"observations of {each.observations} and actions {each.action_space}", 150)
             for each in (theirs, ours)

@@ -2,12 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import torch
 
-from imitation.data.codecs import Codec, Nested
 from imitation.data.spaces import Spaces
 from imitation.data.storage import POLICY
 from imitation.errors import ImitationError, one_line
@@ -31,7 +28,7 @@ def adopt(policy: Policy, earlier: Policy) -> None:
     Agents differ in how they explore, so one side may lack a deviation or the last rows of the
     output layer, which give it. What the earlier policy lacks stays as it was initialised.
     """
-    refuse_other_spaces(earlier.spaces, policy.spaces)
+    _refuse_other_spaces(earlier.spaces, policy.spaces)
     _refuse_other_network(earlier, policy)
     weights = earlier.state_dict()
     for name, own in policy.state_dict().items():
@@ -42,26 +39,13 @@ def adopt(policy: Policy, earlier: Policy) -> None:
             own[shared] = weights[name][shared].to(own.device)
 
 
-def refuse_other_spaces(theirs: Spaces, ours: Spaces) -> None:
-    """The bounds of actions scale a policy's outputs. Those of observations change nothing."""
-    fits = {
-        "observation_space": _layout(theirs.observations) == _layout(ours.observations),
-        "action_space": _layout(theirs.actions) == _layout(ours.actions)
-        and np.array_equal(theirs.actions.low, ours.actions.low)
-        and np.array_equal(theirs.actions.high, ours.actions.high),
-    }
-    for name in (name for name, fit in fits.items() if not fit):
+def _refuse_other_spaces(theirs: Spaces, ours: Spaces) -> None:
+    if name := theirs.misfit(ours):
         earlier, own = (one_line(getattr(spaces, name), 150) for spaces in (theirs, ours))
         raise ImitationError(
             f"The policy of init= has the {name.replace('_', ' ')} {earlier}, and this env has "
             f"{own}. Start from a run on an env with these spaces."
         )
-
-
-def _layout(codec: Codec) -> Any:
-    if isinstance(codec, Nested):
-        return {name: _layout(part) for name, part in codec.parts.items()}
-    return codec.size, list(codec.choices), list(codec.images)
 
 
 def _refuse_other_network(earlier: Policy, policy: Policy) -> None:

@@ -19,6 +19,7 @@ from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.demos.episodes import Episode
 from imitation.demos.keys import DemoKeys
+from imitation.demos.selection import Demonstrations
 from imitation.envs import Environment, NoEnvironment
 from imitation.envs.playing import Outcome
 from imitation.envs.stepping import Envs
@@ -104,7 +105,8 @@ class NestedAlgorithm(Stateful):
         refuse_beyond_memory(sizes, task.spaces)
         frames = task.spaces.observations.frames
         self.replay = Buffer(max(1, *sizes.values()), env.num_envs, self.device, frames)
-        self.demos = None if self.offline or task.lessons is None else task.lessons.buffer
+        if not self.offline:
+            _ = self.demos  # Unusable ones are refused now, and not in the first round.
         self.compiler.plan(self.agent.planned_updates, self.device)
 
     def _make_reward_model(
@@ -142,6 +144,14 @@ class NestedAlgorithm(Stateful):
     def environment(self) -> Environment:
         assert self.envs is not None
         return self.envs.environment
+
+    @property
+    def demonstrations(self) -> Demonstrations | None:
+        return self.task.demonstrations
+
+    @property
+    def demos(self) -> Buffer | None:
+        return None if self.task.lessons is None else self.task.lessons.buffer
 
     @property
     def method(self) -> str:

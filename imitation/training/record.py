@@ -38,7 +38,7 @@ class RunRecord:
         return Anchors(self.summary["random_return"], self.summary["reference_return"])
 
     def begin(self, name: str | None, overrides: list[str]) -> None:
-        algorithm, demos = self.algorithm, self.algorithm.task.demonstrations
+        algorithm, demos = self.algorithm, self.algorithm.demonstrations
         task, reference = algorithm.task, demos.reference_return if demos else None
         simulator = task.environment
         anchors = Anchors.measure(simulator, reference) if simulator else Anchors(None, reference)
@@ -73,7 +73,7 @@ class RunRecord:
     def reopen(self) -> None:
         self.summary = self.folder.read_summary()
         self.summary.pop("error", None)
-        if (demos := self.algorithm.task.demonstrations) is None:
+        if (demos := self.algorithm.demonstrations) is None:
             return
         demos.refuse_other_reading(self.summary)
         self.summary["demos_path"] = str(demos.path)

@@ -1,5 +1,6 @@
 """Keys that a user set and that the run would ignore, which would void an ablation."""
 
+import logging
 from collections.abc import Iterator, Sequence
 
 import torch
@@ -8,6 +9,8 @@ from imitation.compiling import is_users
 from imitation.errors import ImitationError
 from imitation.runs.settings import values_by_key
 from imitation.training.algorithm import NestedAlgorithm
+
+log = logging.getLogger(__name__)
 
 WHILE_LEARNING = ("gradient_penalty", "random_shift")
 """Keys of a discriminator that do nothing unless the reward model applies them."""
@@ -42,9 +45,11 @@ class UnreadKeys:
         """A network whose weights have moved without a key being read never will read it."""
         if self.pending and not all(map(torch.equal, self.initial, self._weights())):
             keys, self.pending = self.pending, []
-            for key in keys:
-                if not any(key in each.keys_read for each in self.algorithm.discriminators):
-                    self._refuse(key)
+            read = {key for each in self.algorithm.discriminators for key in each.keys_read}
+            if "gradient_penalty" in set(keys) - read:
+                self._refuse("gradient_penalty")
+            if "random_shift" in set(keys) - read:  # It is often set for the policy and all else.
+                log.warning("%s ignores discriminator.random_shift.", self.algorithm.method)
 
     def _refuse(self, key: str) -> None:
         raise ImitationError(

@@ -52,7 +52,7 @@ def test_the_loaded_policy_and_reward_are_those_that_training_ended_with(env):
     overrides += ["reward_model.normalize_returns=true"]
     imitate("train", *overrides, "hydra.run.dir=run")
     algorithm = trained(*overrides)
-    episode = algorithm.task.demonstrations.episodes[0]
+    episode = algorithm.demonstrations.episodes[0]
 
     action = imitation.load_policy("run").act(episode.observations[0].tolist())
     assert gym.make(algorithm.environment.id).action_space.contains(action)

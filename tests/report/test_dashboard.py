@@ -2,11 +2,17 @@ import json
 import subprocess
 
 from imitation.report.dashboard import build_workspace
-from tests.support import TINY, imitate, imitate_in_subprocess, rows_of
+from tests.support import TINY, imitate, imitate_in_subprocess, rows_of, toy
 
 
 def test_every_panel_shows_metrics_that_runs_log(pendulum_run):
-    assert imitate("train", "env=pendulum", *TINY["ppo"], "hydra.run.dir=ppo") == 0
+    command = [
+        *toy("Succeeds"),
+        *TINY["ppo"],
+        "reward_model=env",
+        "++guidance.warm_start_updates=0",
+    ]
+    assert imitate("train", *command, "hydra.run.dir=ppo") == 0
     logged = {key for run in (pendulum_run, "ppo") for row in rows_of(run) for key in row}
     # Private, but the only way to see what would be sent.
     spec = json.loads(

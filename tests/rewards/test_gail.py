@@ -66,7 +66,7 @@ def test_expert_and_agent_rows_pass_through_the_same_code():
     expert = algorithm.demos[algorithm.demos.newest()]
     as_agent = replace(expert, is_demo=~expert.is_demo)
     assert torch.equal(*map(algorithm.reward_model.reward, (expert, as_agent)))
-    raw = algorithm.task.demonstrations.episodes[0]
+    raw = algorithm.demonstrations.episodes[0]
     assert np.array_equal(expert.observations[:200], raw.observations)
     assert np.allclose(expert.actions[:200], raw.actions / 2)  # Pendulum's bounds are 2.
 

@@ -78,9 +78,7 @@ def test_demonstrations_with_fewer_rows_than_a_batch_work(tmp_path, agent):
     overrides = ["env=cartpole", *TINY[agent], "demos.path=few.npz", "demos.stride=4"]
     algorithm = trained(*overrides)
     assert len(algorithm.demos) <= 3
-    assert (
-        algorithm.agent.policy.act(algorithm.task.demonstrations.episodes[0].observations[0]) == 1
-    )
+    assert algorithm.agent.policy.act(algorithm.demonstrations.episodes[0].observations[0]) == 1
 
 
 def test_it_can_be_built_and_run_without_hydra(tmp_path):

@@ -38,7 +38,7 @@ def test_an_allowed_pair_trains_saves_loads_and_resumes_exactly(tmp_path, agent,
     assert not restored.finished
     assert bits(finish(restored)) == bits(finish(unbroken))
 
-    policy, episode = unbroken.agent.final_policy, unbroken.task.demonstrations.episodes[0]
+    policy, episode = unbroken.agent.final_policy, unbroken.demonstrations.episodes[0]
     POLICY.save(tmp_path / "policy", policy.pack())
     state = episode.observations[0]
     assert imitation.load_policy(tmp_path / "policy").act(state) == policy.act(state)

@@ -58,7 +58,6 @@ def test_a_users_reward_model_must_read_the_penalty_that_is_set(
         (tiny("sac", "red"), "gradient_penalty=1"),
         (tiny("sac", "rnd"), "gradient_penalty=1"),
         (tiny("sac", "icm"), "inputs=state_action"),
-        ([*tiny("dqn", "rnd"), *PIXELS], "random_shift=2"),
         ([*tiny("sac", "nearest"), "--config-dir", ROOT / "docs/example"], "gradient_penalty=1"),
     ],
 )
@@ -71,5 +70,7 @@ def test_so_must_ours(overrides, key, capsys, monkeypatch):
 def test_a_control_that_has_no_use_for_a_group_says_so_and_runs(capsys):
     assert imitate("train", *tiny("sac", "constant"), "discriminator.gradient_penalty=1") == 0
     assert "has no discriminator, and ignores" in capsys.readouterr().out
+    assert imitate("train", *tiny("dqn", "rnd"), *PIXELS, "discriminator.random_shift=2") == 0
+    assert "rnd ignores discriminator.random_shift" in capsys.readouterr().out
     assert imitate("train", "env=pendulum", *TINY["bc"], "reward_model=airl") == 0
     assert "bc takes no env steps, and ignores reward_model=airl" in capsys.readouterr().out
