@@ -1,7 +1,7 @@
 """Judges a saved run's policy: as the run did, or on another file."""
 
 import logging
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import torch
@@ -10,6 +10,7 @@ from imitation.config.composition import as_text, compose_config
 from imitation.config.inputs import Config, build_demos, build_env_or_none
 from imitation.config.mistakes import explaining
 from imitation.config.saved import find_demos
+from imitation.demos.keys import DemoKeys
 from imitation.demos.pairs import Pairs
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError
@@ -17,7 +18,8 @@ from imitation.nets.adoption import read_policy
 from imitation.nets.policies import Policy
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key
-from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss
+from imitation.training.evaluation import Anchors, held_out_loss
+from imitation.training.judge import Judge
 from imitation.training.repeatability import repeatable
 from imitation.training.task import Earlier, Task
 
@@ -32,26 +34,29 @@ OF_A_LAYOUT = (
 
 def judge_run(run: Path, config: Config, episodes: int | None, seed: int | None) -> Row:
     summary, env = RunFolder(run).read_summary(), build_env_or_none(config)
+    policy = read_policy(run)
     if isinstance(env, NoEnvironment):
         if episodes or seed is not None:
             raise ImitationError(f"{run} has no env to play in. Leave out episodes= and seed=.")
-        return _held_out(run, config, env)
+        if (held_out := _own_task(run, config, env).held_out) is None:
+            raise ImitationError(f"{run} has no env and held nothing out. Give demos.path=FILE.")
+        return _on(held_out, policy)
+    try:
+        task = _own_task(run, config, env)
+    except ImitationError:  # The demonstrations need not have come along with the run.
+        task = Task(env, DemoKeys(), CPU)
     episodes = episodes or int(config["schedule"]["final_episodes"])
     anchors = Anchors(summary["random_return"], summary["reference_return"])
-    with closing(Player(env, summary["seed"] if seed is None else seed)) as player:
-        result = {"episodes": episodes, **evaluate(read_policy(run), player, episodes, anchors)}
-    with suppress(ImitationError):  # The demonstrations need not have come along with the run.
-        result = (_held_out(run, config, env) if summary.get("held_out_loss") else {}) | result
-    return result
+    with closing(Judge(task, summary["seed"] if seed is None else seed, anchors)) as judge:
+        return {"episodes": episodes, **judge.assess(policy, episodes)}
 
 
-def _held_out(run: Path, config: Config, env: Environment | NoEnvironment) -> Row:
+def _own_task(run: Path, config: Config, env: Environment | NoEnvironment) -> Task:
     find_demos(run, config, summary := RunFolder(run).read_summary())
-    task = Task(env, build_demos(config), CPU, earlier := Earlier.read(run))
-    if task.held_out is None or task.demonstrations is None:
-        raise ImitationError(f"{run} has no env and held nothing out. Give demos.path=FILE.")
-    task.demonstrations.refuse_other_reading(summary)
-    return _on(task.held_out, earlier.policy)
+    task = Task(env, build_demos(config), CPU, Earlier.read(run))
+    if task.demonstrations:
+        task.demonstrations.refuse_other_reading(summary)
+    return task
 
 
 def judge_on_file(run: Path, config: Config, overrides: list[str]) -> tuple[str, Row]:

@@ -7,6 +7,7 @@ from imitation.errors import import_extra
 SECTIONS = {
     "Score": {
         "Score": ["eval/score"],
+        "Closeness": ["eval/closeness"],
         "Success rate": ["eval/success_rate", "train/success_rate"],
         "True return": ["eval/return_mean", "train/episode_return"],
         "Episode length": ["eval/length_mean", "train/episode_length"],

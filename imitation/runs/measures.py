@@ -12,6 +12,7 @@ LABELS = {
     "wall_seconds": "Seconds",
     "score": "Score",
     "return_mean": "Return",
+    "closeness": "Closeness",
     "success_rate": "Success rate",
     "held_out_loss": "Held-out loss",
 }
@@ -32,8 +33,9 @@ def describe_result(result: Facts) -> str:
         decimals = 2 if abs(episode_return) < 10 else 1
         text = f"return {episode_return:,.{decimals}f}, length {result['length_mean']:,.0f}"
         parts.append(text if result["score"] is None else f"score {result['score']:.2f} ({text})")
-    if result.get("success_rate") is not None:
-        parts.append(f"success rate {result['success_rate']:.2f}")
+    for key in ("closeness", "success_rate"):
+        if result.get(key) is not None:
+            parts.append(f"{LABELS[key].lower()} {result[key]:.2f}")
     if result.get("held_out_loss") is not None:
         parts.append(f"held-out loss {result['held_out_loss']:.3g}")
     return ", ".join(parts) or "nothing held out to judge it by"

@@ -19,6 +19,7 @@ from imitation.envs.making import Environment
 from imitation.envs.playing import Outcome, Playing
 from imitation.envs.wrappers import Env
 from imitation.nets.policies import Policy
+from imitation.training.closeness import Closeness
 from imitation.training.repeatability import repeatable
 
 ENVS_AT_ONCE = 10
@@ -110,18 +111,26 @@ class Anchors:
         return (episode_return - low) / (high - low)
 
 
-def evaluate(policy: Policy, player: Player, episodes: int, anchors: Anchors) -> dict[str, Any]:
+def evaluate(
+    policy: Policy,
+    player: Player,
+    episodes: int,
+    anchors: Anchors,
+    closeness: Closeness | None = None,
+) -> dict[str, Any]:
     """The deterministic policy's results under the env's own reward."""
-    returns, outcomes = [], []
+    returns, outcomes, near = [], [], []
     for episode in player.play(policy.act_on_batch, episodes):
         returns.append(mean_return([episode]))
         outcomes.append(episode.outcome)
+        near += [closeness.of(episode)] if closeness else []
     values = np.array(returns, dtype=float)
     return {
         "return_mean": float(values.mean()),
         "return_std": float(values.std()),
         "length_mean": fmean(outcome.length for outcome in outcomes),
         "score": anchors.score(float(values.mean())),
+        **({"closeness": fmean(near)} if near else {}),
         **info_means(outcomes),
     }
 

@@ -1,10 +1,12 @@
-"""Judges a policy by all that a task offers: episodes in its env, and held-out demonstrations."""
+"""Judges a policy by all that a task offers: episodes in its env, and the demonstrations."""
 
 import logging
 
 from imitation.nets.policies import Policy
 from imitation.runs.folder import Row
+from imitation.training.closeness import Closeness
 from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss
+from imitation.training.repeatability import repeatable
 from imitation.training.task import Task
 
 log = logging.getLogger(__name__)
@@ -14,17 +16,22 @@ class Judge:
     def __init__(self, task: Task, seed: int, anchors: Anchors) -> None:
         self.held_out, self.anchors = task.held_out, anchors
         self.player = task.environment and Player(task.environment, seed)
+        self.closeness = None
+        if task.environment and task.lessons:
+            shown, limit = task.lessons.episodes, task.environment.time_limit
+            self.closeness = Closeness(shown, task.spaces.observations, limit)
         self.unchecked = task.environment.log_info if task.environment else ()
 
     def assess(self, policy: Policy, episodes: int) -> Row:
         result: Row = {}
         if self.player:
-            result |= evaluate(policy, self.player, episodes, self.anchors)
+            result |= evaluate(policy, self.player, episodes, self.anchors, self.closeness)
             for name in (name for name in self.unchecked if f"info/{name}" not in result):
                 log.warning("No step so far had %s in its info. Check env.log_info.", name)
             self.unchecked = ()
         if self.held_out:
-            result["held_out_loss"] = held_out_loss(policy, self.held_out)
+            with repeatable(threads=1):
+                result["held_out_loss"] = held_out_loss(policy, self.held_out)
         return result
 
     def close(self) -> None:

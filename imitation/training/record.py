@@ -55,7 +55,7 @@ class RunRecord:
             "seed": algorithm.seed,
             "overrides": overrides,
             **dict.fromkeys(("return_mean", "return_std", "length_mean", "score")),
-            **dict.fromkeys(("success_rate", "held_out_loss")),
+            **dict.fromkeys(("success_rate", "held_out_loss", "closeness")),
             **asdict(anchors),
             "demos_path": demos and str(demos.path),
             "demos_digest": demos and demos.digest,

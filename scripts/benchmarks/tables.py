@@ -38,7 +38,9 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"ranking": ranking_table, "release": release_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
-    makers |= dict.fromkeys(("products", "reading", "switches", "launchers", "report"), own_table)
+    makers |= dict.fromkeys(
+        ("products", "closeness", "reading", "switches", "launchers", "report"), own_table
+    )
     tables = {}
     for name in SECTIONS:
         if settings := measured(plan, name):
@@ -61,8 +63,8 @@ def score_table(settings: list[Setting]) -> str:
 
 
 def own_table(settings: list[Setting]) -> str:
-    header, *rows = settings[0].results()[0].summary["table"]
-    return _markdown(header, rows)
+    tables = [setting.results()[0].summary["table"] for setting in settings]
+    return _markdown(tables[0][0], [row for table in tables for row in table[1:]])
 
 
 def returns_table(settings: list[Setting]) -> str:

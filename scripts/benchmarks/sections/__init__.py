@@ -10,7 +10,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     section.__name__: section
     for section in (
         *(mujoco.main, mujoco.peer, mujoco.data),
-        *(speed.release, speed.throughput, speed.products, speed.limit),
+        *(speed.release, speed.throughput, speed.products, speed.limit, speed.closeness),
         *(mujoco.ablation, mujoco.long, mujoco.sources),
         *(methods.classic, methods.methods, methods.variations, methods.hopper_methods),
         *(methods.ranking, methods.bonuses, methods.agents, methods.transfer),

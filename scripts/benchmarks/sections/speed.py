@@ -49,6 +49,13 @@ def limit(plan: Plan) -> Iterator[Setting]:
         yield _warm(plan, env, task(plan, env), plan.seeds)
 
 
+def closeness(plan: Plan) -> Iterator[Setting]:
+    for env in _timed_envs(plan):
+        (run,) = _warm(plan, env, task(plan, env), 1).jobs
+        command = [sys.executable, DRIVERS / "closeness.py", f"{env}={run.folder}"]
+        yield plan.setting(env, "closeness", command, 1, after=run)
+
+
 def throughput(plan: Plan) -> Iterator[Setting]:
     if "hopper" not in plan.episodes:
         return
