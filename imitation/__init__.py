@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from imitation.protocols import Need
     from imitation.rewards import RewardFunction, RewardModel
 
-__version__ = "1.0.0"
+__version__ = "1.1.0.dev0"
 
 if _message := clash():
     warnings.warn(_message, stacklevel=2)
