@@ -4,6 +4,7 @@ import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import call
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import torch
@@ -104,8 +105,7 @@ class Program:
         """Capturing runs no kernel, so it changes no weight."""
         graph, drawn = torch.cuda.CUDAGraph(), iter(self.draws)
         self.reports.clear()
-        stage: Any = type("Capture", (), {})()
-        stage.drawn, stage.when_known = lambda draw: next(drawn)[1], self.when_known
+        stage = SimpleNamespace(drawn=lambda draw: next(drawn)[1], when_known=self.when_known)
         with torch.cuda.device(self.device), _staged(stage), torch.cuda.graph(graph):
             self.results = mapped(_copied, self._step(owner, *self.arguments))
         return graph.replay
