@@ -69,7 +69,7 @@ class ConfiguredDiscriminator(Discriminator):
     """The keys that all of ours have. A reward model that wants an `Encoder` sets `outputs`."""
 
     spaces: Spaces = field(kw_only=False)
-    outputs: int | None = None
+    outputs: int | None = field(default=None, kw_only=False)
     inputs: Inputs = "state_action"
     last_features: Size | None = None
     hidden_sizes: Sequence[Width] = (64,)
