@@ -8,6 +8,7 @@ from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
+import pytest
 import torch
 
 from imitation import load_policy, load_reward
@@ -87,6 +88,11 @@ def tiny(agent, reward_model, env="pendulum"):
         return [*overrides, "agent.round_steps=128", "agent.epochs=2"]
     overrides += ["agent.start_steps=32", "agent.updates_per_step=0.0625", "agent.round_steps=64"]
     return overrides if agent == "dqn" else [*overrides, "agent.actor_start_updates=0"]
+
+
+def case(*values, quick):
+    """A test's parameters. Those that add little to the quick ones are left to `make test-all`."""
+    return pytest.param(*values, marks=() if quick else pytest.mark.slow)
 
 
 def toy(name, **kwargs):

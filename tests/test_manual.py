@@ -13,10 +13,11 @@ import write_keys
 import imitation
 from imitation.demos.selection import BUNDLED
 from tests.demo_files import d4rl, pickled
-from tests.support import ROOT, imitate
+from tests.support import ROOT, case, imitate
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+QUICK_PAGES = ("README.md", "cloning.md", "extending.md", "python.md", "runs.md")
 SMALL = [
     *("steps=64", "++guidance.warm_start_updates=0", "++env.kwargs.max_episode_steps=200"),
     *("schedule.evaluate_every=1e9", "schedule.checkpoint_every=1e9"),
@@ -68,7 +69,11 @@ def run_line(words, monkeypatch):
             assert words[:2] in (["pip", "install"], ["source", ".venv/bin/activate"])
 
 
-@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [case(page, quick=page.name in QUICK_PAGES) for page in filter(blocks, PAGES)],
+    ids=lambda page: page.name,
+)
 def test_its_commands_run(page, pendulum_run, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     for folder in ("RUN", "SWEEP/job"):

@@ -23,6 +23,7 @@ from tests.support import (
     ROOT,
     TINY,
     bits,
+    case,
     imitate,
     imitate_in_subprocess,
     rows_of,
@@ -130,7 +131,9 @@ def test_a_key_or_a_group_is_added_only_where_it_is_missing_and_belongs(monkeypa
     "choices",
     [
         ["reward_model=nearest", *TINY["sac"]],
-        ["policy=fourier", "discriminator=fourier", *TINY["sac"], "compile=true"],
+        case(
+            ["policy=fourier", "discriminator=fourier", *TINY["sac"], "compile=true"], quick=False
+        ),
         ["agent=reinforce", "steps=1024", "guidance.warm_start_updates=5"],
     ],
     ids=lambda choices: choices[0],

@@ -22,6 +22,7 @@ from tests.support import (
     TINY,
     bits,
     build,
+    case,
     imitate,
     imitate_in_subprocess,
     rows_of,
@@ -45,7 +46,7 @@ QUICK += [
 REWARDS = ["gail", "airl", "red", "pwil", "pdeil", "icm", "ngu", "gcl", "rnd", "trex"]
 
 
-@pytest.mark.parametrize("draw", range(24))
+@pytest.mark.parametrize("draw", [case(n, quick=n < 8) for n in range(24)])
 def test_any_space_trains_records_and_loads(draw):
     env, keys = (
         Drawn(draw),

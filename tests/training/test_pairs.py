@@ -7,7 +7,7 @@ import pytest
 
 import imitation
 from imitation.data.storage import CHECKPOINT, POLICY, REWARD
-from tests.support import REWARD_MODELS, bits, build, finish, imitate, tiny, trained
+from tests.support import REWARD_MODELS, bits, build, case, finish, imitate, tiny, trained
 
 AGENTS = [
     *[("sac", "pendulum"), ("sac", "cartpole"), ("ppo", "pendulum"), ("ppo", "cartpole")],
@@ -20,7 +20,12 @@ IMITATING = ["gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "trex", "dre
 
 @pytest.mark.parametrize(
     ("agent", "env", "method"),
-    [(a, env, m) for a, env in AGENTS for m in REWARD_MODELS if (a, m) not in IMPOSSIBLE],
+    [
+        case(agent, env, method, quick=(row + column) % 3 == 0)
+        for row, (agent, env) in enumerate(AGENTS)
+        for column, method in enumerate(REWARD_MODELS)
+        if (agent, method) not in IMPOSSIBLE
+    ],
 )
 def test_an_allowed_pair_trains_saves_loads_and_resumes_exactly(tmp_path, agent, env, method):
     overrides = [*tiny(agent, method, env), "discriminator.spectral_norm=true"]
