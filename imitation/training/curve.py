@@ -7,7 +7,8 @@ from imitation.runs.folder import Row
 from imitation.runs.measures import LABELS, clock_of
 
 PANELS = {
-    "Score": {"eval/score": "score", "eval/closeness": "closeness"},
+    "Score": {"eval/score": "evaluation"},
+    "Closeness": {"eval/closeness": "evaluation"},
     "True return": {"eval/return_mean": "evaluation", "train/episode_return": "training"},
     "Success rate": {"eval/success_rate": "evaluation", "train/success_rate": "training"},
     "Cloning loss": {"eval/held_out_loss": "held out", "agent/cloning_loss": "training"},
