@@ -14,13 +14,11 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.pairs import Pairs
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError
-from imitation.nets.adoption import read_policy
 from imitation.nets.policies import Policy
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key
 from imitation.training.evaluation import Anchors, held_out_loss
 from imitation.training.judge import Judge
-from imitation.training.repeatability import repeatable
 from imitation.training.task import Earlier, Task
 
 log = logging.getLogger(__name__)
@@ -34,26 +32,28 @@ OF_A_LAYOUT = (
 
 def judge_run(run: Path, config: Config, episodes: int | None, seed: int | None) -> Row:
     summary, env = RunFolder(run).read_summary(), build_env_or_none(config)
-    policy = read_policy(run)
+    earlier = Earlier.read(run)
     if isinstance(env, NoEnvironment):
         if episodes or seed is not None:
             raise ImitationError(f"{run} has no env to play in. Leave out episodes= and seed=.")
-        if (held_out := _own_task(run, config, env).held_out) is None:
+        if (held_out := _own_task(run, config, env, earlier).held_out) is None:
             raise ImitationError(f"{run} has no env and held nothing out. Give demos.path=FILE.")
-        return _on(held_out, policy)
+        return _on(held_out, earlier.policy)
     try:
-        task = _own_task(run, config, env)
+        task = _own_task(run, config, env, earlier)
     except ImitationError:  # The demonstrations need not have come along with the run.
         task = Task(env, DemoKeys(), CPU)
     episodes = episodes or int(config["schedule"]["final_episodes"])
     anchors = Anchors(summary["random_return"], summary["reference_return"])
     with closing(Judge(task, summary["seed"] if seed is None else seed, anchors)) as judge:
-        return {"episodes": episodes, **judge.assess(policy, episodes)}
+        return {"episodes": episodes, **judge.assess(earlier.policy, episodes)}
 
 
-def _own_task(run: Path, config: Config, env: Environment | NoEnvironment) -> Task:
+def _own_task(
+    run: Path, config: Config, env: Environment | NoEnvironment, earlier: Earlier
+) -> Task:
     find_demos(run, config, summary := RunFolder(run).read_summary())
-    task = Task(env, build_demos(config), CPU, Earlier.read(run))
+    task = Task(env, build_demos(config), CPU, earlier)
     if task.demonstrations:
         task.demonstrations.refuse_other_reading(summary)
     return task
@@ -76,6 +76,5 @@ def judge_on_file(run: Path, config: Config, overrides: list[str]) -> tuple[str,
     return task.demonstrations.path.name, _on(pairs, earlier.policy)
 
 
-@repeatable(threads=1)
 def _on(pairs: Pairs, policy: Policy) -> Row:
     return {"episodes": len(pairs.starts) - 1, "held_out_loss": held_out_loss(policy, pairs)}

@@ -135,6 +135,7 @@ def evaluate(
     }
 
 
+@repeatable(threads=1)
 @torch.no_grad()
 def held_out_loss(policy: Policy, pairs: Pairs) -> float:
     """The same measure whatever loss the policy learned by, so that settings compare."""

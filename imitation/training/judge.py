@@ -6,7 +6,6 @@ from imitation.nets.policies import Policy
 from imitation.runs.folder import Row
 from imitation.training.closeness import Closeness
 from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss
-from imitation.training.repeatability import repeatable
 from imitation.training.task import Task
 
 log = logging.getLogger(__name__)
@@ -30,8 +29,7 @@ class Judge:
                 log.warning("No step so far had %s in its info. Check env.log_info.", name)
             self.unchecked = ()
         if self.held_out:
-            with repeatable(threads=1):
-                result["held_out_loss"] = held_out_loss(policy, self.held_out)
+            result["held_out_loss"] = held_out_loss(policy, self.held_out)
         return result
 
     def close(self) -> None:
