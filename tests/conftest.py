@@ -4,6 +4,7 @@ import pytest
 import torch
 
 import tests.toys  # noqa: F401  (registers the toy envs)
+from tests.browser import tab  # noqa: F401  (a fixture)
 from tests.support import ROOT, TINY, imitate
 
 torch.set_num_threads(1)

@@ -3,7 +3,6 @@ import html
 import json
 import re
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from imitation.report.grouping import find_groups
 from imitation.report.remarks import find_warnings
 from imitation.report.runs import read_runs
 from imitation.report.tables import Table
+from tests.browser import assert_whole, program
 from tests.support import TINY, imitate, imitate_without_torch, summary_of
 
 NASTY = "=1+2 <script>&$x_1$ 100% #a|b \\q{ *c*"
@@ -150,14 +150,16 @@ def test_many_settings_are_spread_over_panels():
     ] * 4
 
 
-def test_names_stay_text():
+def test_names_stay_text(tab):
     write_run(0.5, name=NASTY, overrides=[f"name={NASTY}"])
     write_run(0.4, name="_hidden")
     assert imitate("report", "runs=sweep") == 0
     files = {
         s: Path(f"sweep/report/{s}").read_text() for s in ("index.html", "scores.tex", "scores.md")
     }
-    assert "<script>" not in files["index.html"] and html.escape(NASTY) in files["index.html"]
+    tab.goto(Path("sweep/report/index.html").absolute().as_uri())
+    assert_whole(tab)
+    assert NASTY in tab.inner_text("table") and tab.locator("script").count() == 0
     assert table("scores")[0]["setting"] == f"'{NASTY}: gail"
     assert r"\&\$x\_1\$ 100\% \#a\textbar{}b \textbackslash{}q\{" in files["scores.tex"]
     assert r"&lt;script&gt;&amp;\$x_1\$ 100% #a\|b \\q{ \*c\*" in files["scores.md"]
@@ -168,13 +170,14 @@ def test_a_negative_number_stays_a_number():
     assert numbers.csv().endswith("'-a,-0.5\n") and "-a & $-$0.50" in numbers.latex()
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_latex_compiles():
     body = Table(["Name"], [[NASTY], ["[a]"], ["~^"]]).latex()
     Path("a.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
     )
-    subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], check=True, capture_output=True)
+    subprocess.run(
+        [program("pdflatex"), "-halt-on-error", "a.tex"], check=True, capture_output=True
+    )
 
 
 def test_an_empty_folder_is_explained_without_torch():
