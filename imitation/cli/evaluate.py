@@ -59,6 +59,6 @@ def evaluate(
         print(json.dumps({"method": summary["method"], **result}))
     else:
         print(f"{summary['method']} on {place}, {result['episodes']} episodes: ", end="")
-        print(describe_result(result))
+        print(describe_result(result | {"episodes": None}))
     if video:
         print(f"wrote {film(run, out, seed)}", file=sys.stderr if format == "json" else sys.stdout)

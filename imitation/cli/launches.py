@@ -39,7 +39,8 @@ class Launch:
     def note(
         self, run: RunFolder, overrides: list[str], status: str, summary: Row | None = None
     ) -> None:
-        facts = {key: (summary or {}).get(key) for key in (*HEADLINES, "success_rate", "error")}
+        keys = (*HEADLINES, "score_std", "return_std", "episodes", "success_rate", "error")
+        facts = {key: (summary or {}).get(key) for key in keys}
         with suppress(OSError, ImitationError):
             text = json.dumps(
                 facts | {"overrides": overrides, "status": status, "path": str(run.path)}

@@ -12,13 +12,20 @@ SECTIONS = {
         "True return": ["eval/return_mean", "train/episode_return"],
         "Episode length": ["eval/length_mean", "train/episode_length"],
     },
+    "Reward": {
+        "Mean reward: the expert's should be the higher": [
+            "reward/expert_mean",
+            "reward/agent_mean",
+        ],
+        "Deviation: at 0 the reward is flat": ["reward/std"],
+        "Learned return: it should move with the true one": ["reward/episode_return"],
+    },
     "Discriminator health": {
         "Accuracy: 1 on both sides means that it has won": [
             "reward/expert_accuracy",
             "reward/agent_accuracy",
         ],
         "Logits": ["reward/expert_logit", "reward/agent_logit"],
-        "Learned return: it should move with the true one": ["reward/episode_return"],
         "Loss and gradient penalty": ["reward/loss", "reward/gradient_penalty"],
     },
     "Agent": {

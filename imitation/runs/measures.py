@@ -28,14 +28,17 @@ def headline(result: Facts) -> str | None:
 
 
 def describe_result(result: Facts) -> str:
+    """Each mean with the standard deviation of its episodes, and how many those were."""
     parts = []
     if (episode_return := result.get("return_mean")) is not None:
-        decimals = 2 if abs(episode_return) < 10 else 1
-        text = f"return {episode_return:,.{decimals}f}, length {result['length_mean']:,.0f}"
-        parts.append(text if result["score"] is None else f"score {result['score']:.2f} ({text})")
+        style = ",.2f" if abs(episode_return) < 10 else ",.1f"
+        text = f"{_with_spread(result, 'return_mean', style)}, length {result['length_mean']:,.0f}"
+        scored = result["score"] is not None
+        parts.append(f"{_with_spread(result, 'score', '.2f')} ({text})" if scored else text)
     for key in ("closeness", "success_rate"):
         if result.get(key) is not None:
-            parts.append(f"{LABELS[key].lower()} {result[key]:.2f}")
+            parts.append(_with_spread(result, key, ".2f"))
+    parts = [", ".join(parts) + _over(result)] if parts else []
     if result.get("held_out_loss") is not None:
         parts.append(f"held-out loss {result['held_out_loss']:.3g}")
     return ", ".join(parts) or "nothing held out to judge it by"
@@ -46,4 +49,21 @@ def describe_briefly(result: Facts) -> str:
     keys = [
         key for key in (headline(result), "success_rate") if key and result.get(key) is not None
     ]
-    return ", ".join(f"{LABELS[key].lower()} {result[key]:{styles[key]}}" for key in keys)
+    text = ", ".join(_with_spread(result, key, styles[key]) for key in keys)
+    return text + _over(result) * (result.get("return_mean") is not None)
+
+
+def deviation_key(key: str) -> str:
+    """Of the standard deviation over the episodes of which `key` is the mean."""
+    return f"{key.removesuffix('_mean')}_std"
+
+
+def _with_spread(result: Facts, key: str, style: str) -> str:
+    text, deviation = f"{LABELS[key].lower()} {result[key]:{style}}", result.get(deviation_key(key))
+    is_known = deviation is not None and result.get("episodes") != 1
+    return f"{text} ± {deviation:{style}}" if is_known else text
+
+
+def _over(result: Facts) -> str:
+    count = result.get("episodes")
+    return f" over {count:,} episode{'s' * (count > 1)}" if count else ""

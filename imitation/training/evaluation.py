@@ -104,11 +104,16 @@ class Anchors:
             returns = [mean_return([episode]) for episode in episodes]  # Frames are not kept.
         return cls(float(np.array(returns, dtype=float).mean()), reference_return)
 
-    def score(self, episode_return: float) -> float | None:
+    @property
+    def span(self) -> float:
+        """NaN without both."""
         low, high = self.random_return, self.reference_return
-        if low is None or high is None or not high > low:
+        return np.nan if low is None or high is None else high - low
+
+    def score(self, episode_return: float) -> float | None:
+        if self.random_return is None or not self.span > 0:
             return None
-        return (episode_return - low) / (high - low)
+        return (episode_return - self.random_return) / self.span
 
 
 def evaluate(
@@ -125,12 +130,15 @@ def evaluate(
         outcomes.append(episode.outcome)
         near += [closeness.of(episode)] if closeness else []
     values = np.array(returns, dtype=float)
+    score = anchors.score(float(values.mean()))
     return {
+        "episodes": episodes,
         "return_mean": float(values.mean()),
         "return_std": float(values.std()),
         "length_mean": fmean(outcome.length for outcome in outcomes),
-        "score": anchors.score(float(values.mean())),
-        **({"closeness": fmean(near)} if near else {}),
+        "score": score,
+        "score_std": None if score is None else float(values.std()) / anchors.span,
+        **({"closeness": fmean(near), "closeness_std": float(np.std(near))} if near else {}),
         **info_means(outcomes),
     }
 

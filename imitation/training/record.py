@@ -17,6 +17,7 @@ from imitation.training.curve import draw_curve
 from imitation.training.evaluation import Anchors
 from imitation.training.loggers import Logger
 from imitation.training.provenance import git_commit, versions
+from imitation.training.reward_means import reward_means
 
 log = logging.getLogger(__name__)
 
@@ -128,6 +129,7 @@ class RunRecord:
             "wall_seconds": algorithm.stopwatch.seconds,
             **{f"eval/{key}": value for key, value in (result or {}).items()},
             **algorithm.averages.pop(),
+            **reward_means(algorithm.reward_model, algorithm.replay, algorithm.task.lessons),
             **{f"seconds/{key}": value for key, value in algorithm.stopwatch.phases.items()},
         }
         self.folder.append_metrics(row)

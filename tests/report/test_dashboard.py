@@ -21,12 +21,20 @@ def test_every_panel_shows_metrics_that_runs_log(pendulum_run):
     sections = spec["section"]["panelBankConfig"]["sections"]
     assert [section["name"] for section in sections] == [
         "Score",
+        "Reward",
         "Discriminator health",
         "Agent",
         "Speed",
     ]
     for panel in (panel["config"] for section in sections for panel in section["panels"]):
         assert panel["xAxis"] == "env_steps" and panel["metrics"] and {*panel["metrics"]} <= logged
+    shown = {m for each in sections for panel in each["panels"] for m in panel["config"]["metrics"]}
+    assert {
+        "eval/closeness",
+        "eval/success_rate",
+        "reward/expert_mean",
+        "reward/agent_mean",
+    }.issubset(shown)
     assert "setting" in json.dumps(spec["section"]["runSets"][0]["grouping"])
 
 

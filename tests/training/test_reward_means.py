@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from imitation import load_demos, load_reward
+from imitation.demos.native import save_demos
+from imitation.demos.selection import BUNDLED
+from imitation.runs.measures import describe_briefly, describe_result
+from imitation.training.reward_means import reward_means
+from tests.support import rows_of, summary_of, tiny, trained
+
+
+def means(*overrides):
+    algorithm = trained(*overrides)
+    return reward_means(algorithm.reward_model, algorithm.replay, algorithm.task.lessons)
+
+
+def test_sqil_pays_the_expert_one_and_the_agent_nothing():
+    expected = {"reward/agent_mean": 0, "reward/expert_mean": 1, "reward/std": 0.5}
+    assert means(*tiny("sac", "sqil")) == approx(expected)
+
+
+def test_a_run_logs_what_its_saved_reward_pays(pendulum_run):
+    reward, count = load_reward(pendulum_run), summary_of(pendulum_run)["demos_episodes"]
+    episodes = load_demos(BUNDLED / "pendulum.npz")[:count]
+    paid = np.hstack([reward(e.observations, e.actions, e.next_observations) for e in episodes])
+    assert rows_of(pendulum_run)[-1]["reward/expert_mean"] == approx(paid.mean(), rel=0.02)
+
+
+def test_rewards_that_a_file_lacks_give_no_mean():
+    episodes = load_demos(BUNDLED / "pendulum.npz")
+    save_demos(path := Path("bare.npz"), [type(e)(**vars(e) | {"rewards": None}) for e in episodes])
+    assert set(means(*tiny("sac", "env"), f"demos.path={path}")) == {
+        "reward/agent_mean",
+        "reward/std",
+    }
+
+
+@pytest.mark.parametrize(
+    ("episodes", "text"),
+    [(5, "score 0.50 ± 0.10 over 5 episodes"), (1, "score 0.50 over 1 episode")],
+)
+def test_a_score_is_told_with_its_spread_and_its_episodes(episodes, text):
+    result = {"score": 0.5, "score_std": 0.1, "return_mean": 50, "return_std": 10, "length_mean": 9}
+    assert describe_briefly(result | {"episodes": episodes}) == text
+    assert ("(return 50.0 ± 10.0," in describe_result(result | {"episodes": episodes})) == (
+        episodes > 1
+    )
+
+
+def test_the_spread_of_the_score_is_that_of_the_return(pendulum_run):
+    summary = summary_of(pendulum_run)
+    span = summary["reference_return"] - summary["random_return"]
+    assert (summary["score_std"], summary["episodes"]) == (approx(summary["return_std"] / span), 2)
