@@ -99,11 +99,11 @@ def _note_failure(job: Job, error: Exception, launch: Launch) -> None:
     print(f"failed: {' '.join(job.overrides)}: {reason}", file=sys.stderr)
     launch.note(folder, job.overrides, "failed", {"error": reason})
     with suppress(ImitationError, OSError), folder.locked():
-        if folder.holds_a_run() and folder.read_summary()["status"] in ("finished", "failed"):
+        if folder.has_begun() and folder.read_summary()["status"] in ("finished", "failed"):
             return
         with folder.log.open("a", encoding="utf-8") as log:
             traceback.print_exception(error, file=log)
-        if not (folder.holds_a_run() or folder.files_in_the_way(job.config)):
+        if not (folder.has_begun() or folder.files_in_the_way(job.config)):
             folder.write_config(job.config)
             facts: Row = {"status": "failed", "error": reason, "overrides": job.overrides}
             facts |= {"seed": job.config.get("seed"), "env_steps": 0, "wall_seconds": 0.0}

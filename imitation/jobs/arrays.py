@@ -22,7 +22,7 @@ def kept_in(folder: RunFolder, demos: object) -> Iterator[Path]:
     try:
         yield (path := _save(path, demos))
     finally:
-        if not folder.holds_a_run():
+        if not folder.has_begun():
             with suppress(OSError):
                 path.unlink(missing_ok=True)
                 for each in made:

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from imitation.data.files import remove_unfinished, replacing, write_text, writing
 from imitation.errors import ImitationError
+from imitation.runs.measures import clock_of
 from imitation.runs.upgrade import upgraded
 
 VERSION = 1
@@ -33,6 +34,7 @@ class RunFolder:
         self.log = self.path / "train.log"
         self.policy = self.path / "policy.safetensors"
         self.reward = self.path / "reward.safetensors"
+        self.unshaped_reward = self.path / "unshaped_reward.safetensors"
         self.snapshots = self.path / "snapshots"
         self.videos = self.path / "videos"
         self.checkpoint = self.path / "checkpoint.safetensors"
@@ -83,6 +85,16 @@ class RunFolder:
             remove_unfinished(folder)
 
     def holds_a_run(self) -> bool:
+        return self.has_begun() and not self._crashed_at_the_start()
+
+    def _crashed_at_the_start(self) -> bool:
+        """Before it logged or saved any progress, as a method that is being written does."""
+        if not self.summary.exists() or self.read_summary().get("status") != "failed":
+            return False
+        logged = (row[clock_of(row)] for row in self.read_metrics())
+        return not any(self.snapshot_steps()) and not any(logged)
+
+    def has_begun(self) -> bool:
         """A job that was refused leaves a summary with no `id`, and nothing worth keeping."""
         if self.checkpoint.exists() or self.policy.exists():
             return True
@@ -95,9 +107,19 @@ class RunFolder:
         # A run that was killed as it began leaves these, and writing them again loses nothing.
         harmless = {self.config: _as_yaml(config or {}).encode()}
         written = [self.config, self.metrics, self.summary, self.curve, self.previous_checkpoint]
-        written += (self.reward, self.path / "unshaped_reward.safetensors")
+        written += (self.reward, self.unshaped_reward)
         written += map(self.snapshot, self.snapshot_steps())
         return [p for p in written if p.is_file() and p.read_bytes() != harmless.get(p, b"")]
+
+    def make_room(self, config: Row | None) -> None:
+        """For a new run. What an earlier one left as it crashed at the start is removed."""
+        self.refuse_if_used(config)
+        if not self.has_begun():
+            return
+        left = [self.checkpoint, self.previous_checkpoint, self.policy, self.snapshot(0)]
+        with writing(self.path):
+            for path in (*left, self.reward, self.unshaped_reward, self.curve):
+                path.unlink(missing_ok=True)
 
     def refuse_if_used(self, config: Row | None) -> None:
         if self.holds_a_run():

@@ -63,7 +63,7 @@ def train(
         if resume:
             record.reopen()
         else:
-            files.refuse_if_used(config)
+            files.make_room(config)
             unread.refuse_before_training()
             record.begin(name, list(overrides))
         with logging_to(files.log):
