@@ -33,6 +33,8 @@ seed: 0        # The same seed gives the same bits.
 repeats: 1     # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
 objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. null: the score, else the return, else the held-out loss, negated.
 init: null     # An earlier run, or a policy file, whose policy this run starts from.
+expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, or scripted.
+vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
 steps: 100000  # The run's budget of env steps, counted over all envs.
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
@@ -105,7 +107,7 @@ hydra:
         env            hopper walker2d halfcheetah ant humanoid cartpole pendulum acrobot mountaincar
                        lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid
                        metaworld fetch pusht gym none
-        agent          sac ppo td3 ddpg dqn bc
+        agent          sac ppo td3 ddpg dqn bc dagger
         reward_model   gail airl gcl red pwil pdeil sqil trex drex rnd icm ngu saved env constant
         guidance       bc none
         policy         mlp cnn

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 import torch
@@ -16,6 +17,7 @@ from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.demos.episodes import Episode
 from imitation.demos.lessons import Lessons
+from imitation.envs import Environment
 from imitation.errors import MissingDemosError
 from imitation.nets.discriminators import Discriminator
 from imitation.nets.encoders import Encoder
@@ -46,6 +48,7 @@ class Need(Enum):
     DISCRETE_ACTIONS = auto()
     LOG_PROBS = auto()
     REPLAY = auto()
+    EXPERT = auto()
 
 
 Needs = Mapping[Need, str]
@@ -67,6 +70,11 @@ class Context:
     compiler: Compiler
     initial_policy: Policy | None = None
     """That of an earlier run, to start from."""
+    environment: Environment | None = None
+    expert: Callable[[list[Any]], Any] | None = None
+    """From observations to its actions, all in the env's own terms."""
+    folder: Path | None = None
+    """The run's, for what must be saved at once and cannot wait for a checkpoint."""
 
     def require_demos(self, user: str) -> Lessons:
         if self.demos is None:
@@ -87,6 +95,8 @@ class RewardContext(Context):
     """Plays whole episodes of a batched actor, in the env's own terms. They count as env steps."""
     demo_rows_in_batches: bool
     """Whether the agent will ask for the reward of demonstration rows."""
+    heed_signals: Callable[[], None] = lambda: None
+    """Call it while waiting for a person, so that the run can be stopped meanwhile."""
 
     def make_encoder(self, size: int, **keys: Any) -> Encoder:
         """The network that the `discriminator` group configures, with `size` outputs."""
@@ -105,6 +115,9 @@ class Updater(Protocol):
         """How many of the newest transitions it reads."""
 
     def pretrain(self) -> Metrics: ...
+
+    def stored(self) -> dict[str, StoredModule]:
+        """The rewards to save with the run, by file name."""
 
     def state_dict(self) -> dict[str, Any]: ...
 
@@ -136,6 +149,10 @@ class AgentUpdater(Updater, Protocol):
         """Whether it learns from random batches of replay."""
 
     @property
+    def reads_rewards(self) -> bool:
+        """If not, the reward model never takes a turn."""
+
+    @property
     def demo_share(self) -> float:
         """The share of demonstration rows in its batches."""
 
@@ -158,9 +175,6 @@ class AgentUpdater(Updater, Protocol):
 
 
 class RewardUpdater(Updater, Reward, Protocol):
-    def stored(self) -> dict[str, StoredModule]:
-        """What to save with the run, by file name."""
-
     def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
         """Sees each transition once, in time order. The result is stored as its notes."""
 

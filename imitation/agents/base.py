@@ -19,6 +19,7 @@ from imitation.demos.lessons import Lessons
 from imitation.nets.adoption import adopt
 from imitation.nets.optimizer import MovingAverage
 from imitation.nets.policies import Policy
+from imitation.nets.stored import StoredModule
 from imitation.protocols import Context, Metrics, Named, Need, Needs
 
 Rate = Annotated[float, Field(gt=0, le=1)]
@@ -36,6 +37,7 @@ class Agent(Named, Stateful, ABC):
     state_dependent_std: ClassVar[bool] = False
     stochastic: ClassVar[bool] = True
     replays: ClassVar[bool] = False
+    reads_rewards: ClassVar[bool] = True
 
     context: Context
     make_policy: Callable[..., Policy]
@@ -106,7 +108,11 @@ class Agent(Named, Stateful, ABC):
     def method(self, reward: str) -> str:
         return f"{reward}+bc" if self.guided else reward
 
+    def stored(self) -> dict[str, StoredModule]:
+        return {}
+
     def pretrain(self) -> Metrics:
+        self.average.update(rate=1.0)  # The reward model may have given the policy its start.
         if not (updates := self.guidance.warm_start_updates):
             return {}
         loss = self.cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)

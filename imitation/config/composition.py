@@ -31,11 +31,14 @@ VERSION_BASE = "1.3"
 TEXT_KEYS = (
     "demos.path",
     "demos.delimiter",
+    "expert",
     "hydra.run.dir",
     "hydra.sweep.dir",
     "init",
     "name",
+    "reward_model.answers",
     "reward_model.path",
+    "vecnormalize",
 )
 PLUGIN_GROUPS = ("hydra/launcher", "hydra/sweeper")
 EXTRAS = {

@@ -43,6 +43,11 @@ class Buffer:
             self._column(name, rows)[slots] = rows
         self.added += count
 
+    def rewrite(self, column: str, positions: np.ndarray, rows: np.ndarray) -> None:
+        """For what is only known later. Positions that the ring has dropped are passed over."""
+        held = positions >= self._oldest(None)
+        self.columns[column][positions[held] % self.capacity] = rows[held]
+
     @property
     def observation_size(self) -> int:
         """How many numbers or bytes an observation has."""

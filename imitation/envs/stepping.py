@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from imitation.data.streams import Stream
+from imitation.data.transitions import NOTE
 from imitation.envs.groups import Group, Stepped
 from imitation.envs.making import Environment
 from imitation.envs.playing import Outcome
@@ -41,6 +42,7 @@ class Envs:
     def step(self, actions: np.ndarray) -> dict[str, np.ndarray]:
         """The columns of one transition of each env. Envs whose episode ends start a new one."""
         columns = {"observations": self.observations, "actions": actions}
+        columns[NOTE + "episode_seed"] = np.array(self._seeds)  # With the actions, it replays one.
         parts = self._call("step", actions)
         stepped = (
             parts[0] if len(parts) == 1 else Stepped(*map(np.concatenate, zip(*parts, strict=True)))
@@ -66,6 +68,7 @@ class Envs:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.stream.load_state_dict(state["stream"])
         self._observations = np.concatenate(self._call("replay", state["episodes"]))
+        self._seeds = [episode["seed"] for episode in state["episodes"]]
         if not np.array_equal(self._observations, state["observations"]):
             log.warning(
                 "The env does not repeat itself from a seed and actions, "
@@ -79,6 +82,8 @@ class Envs:
     def _reset(self, seeds: Sequence[int | None]) -> None:
         observations, finished = zip(*self._call("reset", seeds), strict=True)
         self._observations = np.concatenate(observations)
+        pairs = zip(self._seeds, seeds, strict=True)
+        self._seeds = [old if new is None else new for old, new in pairs]
         self._finished += [episode for part in finished for episode in part]
 
     def _call(self, method: str, items: Any) -> list[Any]:

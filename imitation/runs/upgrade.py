@@ -16,6 +16,8 @@ class Added(NamedTuple):
 ADDED = [
     Added("compile", False),
     Added("init", None),
+    Added("expert", None),
+    Added("vecnormalize", None),
     Added("demos.held_out", 0.0),
     Added("env.task", None, "imitation.envs.Environment"),
     Added("env.log_info", [], "imitation.envs.Environment"),

@@ -30,6 +30,7 @@ from imitation.training.evaluation import Actor, Player
 from imitation.training.memory import refuse_beyond_memory
 from imitation.training.meters import Averages, Stopwatch
 from imitation.training.needs import refuse_unmet
+from imitation.training.signals import heed_signals
 from imitation.training.task import Earlier, Task
 
 MOST_UPDATES_A_ROUND = 50
@@ -66,6 +67,8 @@ class NestedAlgorithm(Stateful):
         device: str = "cpu",
         compile: CompileMode = "auto",
         init: Path | None = None,
+        expert: Actor | None = None,
+        folder: Path | None = None,
     ) -> None:
         self.stopwatch, self.averages, self.compiler = Stopwatch(), Averages(), Compiler(compile)
         self.seed, self.device = seed, resolve_device(device)
@@ -84,6 +87,9 @@ class NestedAlgorithm(Stateful):
             demos=task.lessons,
             compiler=self.compiler,
             initial_policy=earlier.policy if earlier else None,
+            environment=task.environment,
+            expert=expert,
+            folder=folder,
         )
         guide = {"guidance": construct("guidance", guidance)} if guidance else {}
         with context.stream.initializing():
@@ -133,6 +139,7 @@ class NestedAlgorithm(Stateful):
             policy=self.agent.policy,
             make_discriminator=make_discriminator,
             play=self._play,
+            heed_signals=heed_signals,
             demo_rows_in_batches=self.agent.demo_share > 0,
         )
         with context.stream.initializing():
@@ -160,6 +167,10 @@ class NestedAlgorithm(Stateful):
     @property
     def offline(self) -> bool:
         return not self.agent.round_steps
+
+    @property
+    def rewarded(self) -> bool:
+        return self.agent.reads_rewards and not self.offline
 
     @property
     def env_steps(self) -> int:
@@ -193,7 +204,7 @@ class NestedAlgorithm(Stateful):
 
     def pretrain(self) -> None:
         with self.stopwatch.phase("pretrain"):
-            if not self.offline:
+            if self.rewarded:
                 self.averages.add("reward", self.reward_model.pretrain())
             self.averages.add("agent", self.agent.pretrain())
 
@@ -216,9 +227,10 @@ class NestedAlgorithm(Stateful):
         progress = self.replay.added / (self.steps - self.played_steps)
         rollout = self._collect(min(self.agent.round_steps, self.steps - self.env_steps))
         with self.stopwatch.phase("reward"):
-            rollout = replace(rollout, notes=self.reward_model.annotate(rollout))
-            self.replay.add(rollout)
-            self.averages.add("reward", self.reward_model.take_turn(self.replay, rollout))
+            notes = self.reward_model.annotate(rollout) if self.rewarded else {}
+            self.replay.add(rollout := replace(rollout, notes=notes))
+            if self.rewarded:
+                self.averages.add("reward", self.reward_model.take_turn(self.replay, rollout))
         with self.stopwatch.phase("agent"):
             experience = Experience(
                 replay=self.replay,

@@ -35,6 +35,7 @@ def refuse_unmet(group: str, updater: Updater, agent: AgentUpdater, context: Con
             agent.replays,
             f"an agent that learns from replay, unlike agent={agent.name}",
         ),
+        Need.EXPERT: (context.expert is not None, "an expert to ask"),
     }
     for need, override in updater.needs.items():
         met, shortfall = shortfalls[need]

@@ -98,8 +98,9 @@ class RunRecord:
             policy = algorithm.agent.final_policy.pack()
             for path in (self.folder.policy, self.folder.snapshot(algorithm.clock.now)):
                 POLICY.save(path, policy)
-            for name, function in algorithm.reward_model.stored().items():
-                content = function.pack() | {"used": not algorithm.offline}
+            implied = algorithm.agent.stored()
+            for name, function in (implied or algorithm.reward_model.stored()).items():
+                content = function.pack() | {"used": algorithm.rewarded or bool(implied)}
                 REWARD.save(self.folder.path / f"{name}.safetensors", content)
             content = {
                 "algorithm": algorithm.state_dict(),

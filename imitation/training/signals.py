@@ -46,6 +46,12 @@ class HeldSignals:
             raise Interrupted(signal.SIGTERM)
 
 
+def heed_signals() -> None:
+    """Stop now, if that is wanted. For a wait that may keep a round from ever ending."""
+    held = signal.getsignal(signal.SIGINT)
+    (held if isinstance(held, HeldSignals) else HeldSignals()).deliver()
+
+
 @contextmanager
 def stopping_when(condition: Callable[[], bool]) -> Iterator[None]:
     """For a stop that no signal brings, as from a sweep's launcher to its workers."""

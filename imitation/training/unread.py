@@ -7,6 +7,7 @@ import torch
 
 from imitation.compiling import is_users
 from imitation.errors import ImitationError
+from imitation.protocols import Need
 from imitation.runs.settings import values_by_key
 from imitation.training.algorithm import NestedAlgorithm
 
@@ -28,8 +29,11 @@ class UnreadKeys:
         algorithm = self.algorithm
         if algorithm.offline and "steps" in self.given:
             yield f"{algorithm.method} takes no env steps, and ignores steps=. Set agent.updates."
-        if algorithm.offline and self.given.get("reward_model", "env") != "env":
-            yield f"{algorithm.method} takes no env steps, and ignores {self._of('reward_model')}"
+        if "expert" in self.given and Need.EXPERT not in algorithm.agent.needs:
+            yield f"{algorithm.method} asks no expert, and ignores expert=. Use agent=dagger."
+        if not algorithm.rewarded and self.given.get("reward_model", "env") != "env":
+            reason = "takes no env steps" if algorithm.offline else "reads no reward"
+            yield f"{algorithm.method} {reason}, and ignores {self._of('reward_model')}"
         elif not algorithm.discriminators and (unread := self._of("discriminator")):
             yield f"{algorithm.method} has no discriminator, and ignores {unread}"
 

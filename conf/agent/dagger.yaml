@@ -1,0 +1,18 @@
+# @package _global_
+# It asks `expert` for the action in every state that it visits, so `steps` counts labels too.
+defaults:
+  - override /guidance: none
+  - override /reward_model: env
+
+steps: 10000
+agent:
+  _target_: imitation.agents.DAgger
+  expert_steps: 1000     # Over this many env steps, the share of steps that the expert plays falls from 1 to 0.
+  round_steps: 256       # How many env steps are collected between the agent's turns.
+  updates_per_step: 0.5  # How many updates are made for each env step.
+  batch_size: 128        # How many rows one update learns from.
+  learning_rate: 2.0e-3  # Adam's learning rate.
+  anneal_to: 0.1         # The share of the learning rate left at the end.
+  loss: mse              # The loss: mse or likelihood. Discrete actions always use the cross-entropy.
+  average_rate: 0.02     # The final policy follows the live one at this rate a policy update. 1: no average.
+  replay_size: 1000000   # The newest labels that it keeps, beside the demonstrations.
