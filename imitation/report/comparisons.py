@@ -1,66 +1,122 @@
-"""Figures that compare settings by their final scores, across tasks."""
+"""Figures that compare settings by their final results."""
 
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from imitation.report.scores import Scores
-from imitation.report.statistics import Estimate, performance_profile, stratified_iqm
-from imitation.report.style import COLORS, PAGE_WIDTH, add_legend, wrapped
+from imitation.report.curves import final_estimate
+from imitation.report.grouping import Seeds, Setting, expert_of, grouped
+from imitation.report.layout import Layout
+from imitation.report.scores import Scores, pooled
+from imitation.report.statistics import Estimate, performance_profile, summarized
+from imitation.report.style import (
+    CHARACTERS_AN_INCH,
+    COLORS,
+    COLUMN_WIDTH,
+    EXPERT,
+    PAGE_WIDTH,
+    add_legend,
+    panels_of,
+    wrapped,
+)
 from imitation.report.tables import Table
 
-
-def draw_scores(scores: Scores) -> Figure:
-    estimates = {label: stratified_iqm(tasks) for label, tasks in scores.items()}
-    return _intervals(estimates, "Final score, interquartile mean")
+MOST_COMPARED, SHORT_LABEL = 24, 24
+DASHES = ("-", "--", ":", "-.")
 
 
-def draw_improvement(table: Table) -> Figure:
+def draw_scores(groups: Sequence[Seeds], scores: Scores, layout: Layout) -> Figure:
+    """A panel a task, so it also shows settings that share none. Each seed is a small tick."""
+    best, names = layout.ranking[:MOST_COMPARED], layout.names
+    shown = [group for group in groups if group.finished and group.setting in best]
+    settings = [s for s in layout.looks if any(group.setting == s for group in shown)]
+    tasks = grouped(shown, lambda group: group.task)
+    overall = {
+        setting: summarized(seeds, layout.choices.statistic)
+        for setting in settings
+        if len(seeds := scores.get(" ".join(setting), ())) > 1
+    }
+    figure, all_axes = _rows_of(settings, len(tasks) + bool(overall), layout)
+    for axes, (task, own) in zip(all_axes, tasks.items(), strict=False):
+        _intervals(axes, settings, {g.setting: final_estimate(g, layout) for g in own}, layout)
+        for group in own:
+            row = [settings.index(group.setting) + 0.3] * len(group.results)
+            axes.plot(group.results, row, "|", color="#555555", markeredgewidth=0.6, markersize=3)
+        if (expert := expert_of(own)) is not None:
+            axes.axvline(expert, **EXPERT)
+        axes.set(title=wrapped(names.task(task), 22), xlabel=names.key(own[0].metric))
+    if overall:
+        _intervals(all_axes[-1], settings, overall, layout)
+        all_axes[-1].set(title="All tasks", xlabel=names.key(pooled(groups)[0].metric))
+    return figure
+
+
+def draw_improvement(table: Table, layout: Layout) -> Figure:
     """Of the best setting over each other one."""
-    best = table.rows[0][0]
-    estimates = {over: Estimate(*numbers) for first, over, *numbers in table.rows if first == best}
-    figure = _intervals(estimates, "Probability of improvement")
-    figure.suptitle(wrapped(f"{best}, over:", 100), fontsize=8)
-    figure.axes[0].axvline(0.5, color="black", linewidth=0.6, linestyle="--")
-    figure.axes[0].set_xlim(-0.02, 1.02)
+    best, settings = table.rows[0][0], _by_label(layout)
+    estimates = {settings[b]: Estimate(*numbers) for a, b, *numbers in table.rows if a == best}
+    figure, (axes,) = _rows_of(list(estimates), 1, layout)
+    _intervals(axes, list(estimates), estimates, layout)
+    title = f"{layout.names.setting(settings[best])}, over:"
+    figure.suptitle(wrapped(title, int(14 * figure.get_figwidth())), fontsize=8)
+    axes.axvline(0.5, color="black", linewidth=0.6, linestyle="--")
+    axes.set(xlim=(-0.04, 1.04), xlabel="Probability of improvement")
     return figure
 
 
-def _intervals(estimates: dict[str, Estimate], label: str) -> Figure:
-    # What all settings share goes unsaid.
-    shared = (
-        set.intersection(*(set(name.split()) for name in estimates))
-        if len(estimates) > 1
-        else set()
-    )
-    names = [
-        " ".join(w for w in name.split() if w not in shared or "=" not in w) for name in estimates
-    ]
-    labels = [wrapped(name, 85, 2) for name in names]
-    pitch = 0.3 if any("\n" in each for each in labels) else 0.19
-    width = min(PAGE_WIDTH + 0.75, 3.2 + 0.06 * min(85, max(map(len, names))))
-    figure = Figure(figsize=(width, 0.8 + pitch * len(labels)), layout="constrained")
-    axes, (values, lows, highs) = figure.subplots(), np.array(list(estimates.values()), float).T
-    rows = np.arange(len(labels))
-    axes.hlines(rows, lows, highs, color=COLORS[0], alpha=0.4, linewidth=5)
-    axes.plot(values, rows, "o", color=COLORS[0], markersize=3.5)
-    axes.set_yticks(rows, labels, fontsize=7)
-    axes.set(xlabel=label, ylim=(len(labels) - 0.4, -0.6))
-    return figure
-
-
-def draw_profiles(scores: Scores) -> Figure:
-    scores = dict(islice(scores.items(), len(COLORS)))
+def draw_profiles(scores: Scores, metric: str, layout: Layout) -> Figure:
+    scores, settings = dict(islice(scores.items(), len(COLORS))), _by_label(layout)
     every = np.hstack([seeds for tasks in scores.values() for seeds in tasks])
-    thresholds = np.linspace(min(0, every.min()) - 0.02, max(1, every.max()) + 0.02, 300)
-    longest = max(map(len, scores))
-    figure = Figure(figsize=(4.5 if longest < 55 else PAGE_WIDTH, 2.6), layout="constrained")
-    axes, colors = figure.subplots(), dict(zip(scores, COLORS, strict=False))
-    for label, tasks in scores.items():
-        value, low, high = performance_profile(tasks, thresholds)
-        axes.plot(thresholds, value, color=colors[label], linewidth=1.3)
-        axes.fill_between(thresholds, low, high, color=colors[label], alpha=0.1, linewidth=0)
-    axes.set(xlabel="Score", ylabel="Share of runs above it", ylim=(-0.02, 1.02))
-    add_legend(figure, colors)
+    margin = 0.1 * np.ptp(every) or 0.1
+    thresholds = np.linspace(every.min() - margin, every.max() + margin, 300)
+    (figure, (axes,), _), legend = panels_of(1, layout.choices.width), {}
+    drawn = [label for label in settings if label in scores]
+    for place, label in enumerate(drawn):
+        # Settings of different panels of the curves may have one look.
+        look, earlier = layout.looks[settings[label]], (settings[each] for each in drawn[:place])
+        twins = sum(layout.looks[setting] == look for setting in earlier)
+        look = legend[layout.names.setting(settings[label])] = look | {
+            "linestyle": DASHES[twins % 4]
+        }
+        value, low, high = performance_profile(scores[label], thresholds)
+        axes.plot(thresholds, value, markevery=(place * 60 // len(drawn), 60), **look)
+        axes.fill_between(thresholds, low, high, color=look["color"], alpha=0.07, linewidth=0)
+    axes.set(xlabel=layout.names.key(metric), ylabel="Share of runs above it", ylim=(-0.04, 1.04))
+    add_legend(figure, legend)
     return figure
+
+
+def _by_label(layout: Layout) -> dict[str, Setting]:
+    return {" ".join(setting): setting for setting in layout.looks}
+
+
+def _rows_of(settings: Sequence[Setting], panels: int, layout: Layout) -> tuple[Figure, list[Axes]]:
+    """Panels with a row for each setting."""
+    names = [layout.names.setting(setting) for setting in settings]
+    is_small = panels == 1 and max(map(len, names)) <= 2 * SHORT_LABEL
+    width = layout.choices.width or (COLUMN_WIDTH if is_small else PAGE_WIDTH)
+    labels = [wrapped(name, int(0.45 * CHARACTERS_AN_INCH * width), 3) for name in names]
+    longest = max(len(line) for label in labels for line in label.split("\n") or [""])
+    rows = -(-panels // max(1, int((width - longest / CHARACTERS_AN_INCH) / 1.1)))
+    columns, lines = -(-panels // rows), 1 + max(label.count("\n") for label in labels)
+    height = rows * (0.75 + (0.07 + 0.11 * lines) * len(labels))
+    figure = Figure(figsize=(width, height), layout="constrained")
+    all_axes = [figure.add_subplot(rows, columns, index + 1) for index in range(panels)]
+    for index, axes in enumerate(all_axes):
+        axes.set_yticks(range(len(labels)), [""] * len(labels) if index % columns else labels)
+        axes.set_ylim(len(labels) - 0.4, -0.6)
+        axes.xaxis.set_major_locator(MaxNLocator(3 if columns > 1 else 4, steps=[1, 2, 5, 10]))
+    return figure, all_axes
+
+
+def _intervals(
+    axes: Axes, rows: Sequence[Setting], estimates: Mapping[Setting, Estimate], layout: Layout
+) -> None:
+    for setting, (value, low, high) in estimates.items():
+        row, look = rows.index(setting), layout.looks[setting]
+        axes.plot([low, high], [row, row], color=look["color"], solid_capstyle="butt")
+        axes.plot(value, row, **look)

@@ -8,11 +8,15 @@ from typing import TypeVar
 import numpy as np
 
 from imitation.data.nested import natural_order
-from imitation.errors import one_line
+from imitation.errors import ImitationError, one_line, suggestion
 from imitation.report.runs import FoundRun
-from imitation.runs.settings import TASK_KEYS, command_line, differing_keys, is_incidental
+from imitation.report.statistics import interquartile_mean
+from imitation.runs.measures import LOWER_IS_BETTER
+from imitation.runs.settings import TASK_KEYS, by_key, command_line, differing_keys, is_incidental
 
 IN_THE_METHOD = ("reward_model", "guidance", "agent", "env")
+OF_THE_TASK = (*TASK_KEYS, "evaluation.observation_noise", "evaluation.action_noise")
+NOT_PLAYED = ("held_out_loss", "wall_seconds", "env_steps", "updates", "kept_step")
 MOST_EXTRA_KEYS = 3
 
 K = TypeVar("K", bound=Hashable)
@@ -29,7 +33,7 @@ class Seeds:
     setting: Setting
     runs: list[FoundRun]
     metric: str
-    """`score`, or `return_mean` where a run of the task has no score. With no env, the loss."""
+    """Unless chosen: `score`, or `return_mean` where a run has none. With no env, the loss."""
     edited_keys: Sequence[str] = ()
     """In which its config differs from another group's with the same overrides."""
 
@@ -44,12 +48,29 @@ class Seeds:
 
     @property
     def results(self) -> np.ndarray:
-        return np.array([run.summary[self.metric] or 0 for run in self.finished], float)
+        return np.array([run.final(self.metric) or 0 for run in self.finished], float)
+
+    @property
+    def episodes(self) -> list[int]:
+        """How many each final result is the mean of. Empty for a metric that plays none."""
+        played = [run.summary for run in self.finished if self.metric not in NOT_PLAYED]
+        return [each["episodes"] for each in played if self.metric in each and each.get("episodes")]
+
+    @property
+    def merit(self) -> float:
+        """Higher is better."""
+        if not self.finished:
+            return -np.inf
+        sign = -1 if self.metric in LOWER_IS_BETTER else 1
+        return sign * float(interquartile_mean(self.results))
 
     @property
     def command(self) -> str:
+        if "evaluation" in self.runs[0].summary:
+            return "\n".join(run.summary["evaluation"] for run in self.runs)
         seeds = sorted({run.summary["seed"] for run in self.runs})
-        overrides = [each for key, each in self.runs[0].overrides.items() if key != "seed"]
+        given = by_key(self.runs[0].summary["overrides"])
+        overrides = [each for key, each in given.items() if key != "seed"]
         return command_line(["-m", *overrides, f"seed={','.join(map(str, seeds))}"])
 
 
@@ -66,7 +87,7 @@ def find_groups(runs: Sequence[FoundRun]) -> list[Seeds]:
     label = _labeller(runs, tasks)
     groups = []
     for task, own in tasks.items():
-        scored = all(_has_anchors(run) for run in [run for run in own if run.finished] or own)
+        scored = all(has_anchors(run) for run in [run for run in own if run.finished] or own)
         unscored = "held_out_loss" if own[0].summary["env"] == "none" else "return_mean"
         metric = "score" if scored else unscored
         # The config decides what is one setting, so naming a default makes no new one.
@@ -94,7 +115,34 @@ def with_success(groups: Sequence[Seeds]) -> list[Seeds]:
     return [replace(group, metric="success_rate") for group in own]
 
 
-def _has_anchors(run: FoundRun) -> bool:
+def expert_of(groups: Sequence[Seeds]) -> float | None:
+    """The demonstrations' own result, if it is known and the same for all."""
+    if (metric := groups[0].metric) == "score":
+        return 1.0
+    key = {"return_mean": "reference_return", "closeness": "expert_closeness"}.get(metric, "")
+    values = {run.summary.get(key) for group in groups for run in group.runs}
+    return values.pop() if len(values) == 1 else None
+
+
+def measured_by(groups: Sequence[Seeds], metric: str) -> list[Seeds]:
+    """Without the runs that lack it."""
+    metric = {"return": "return_mean"}.get(metric, metric.removeprefix("eval/"))
+    own = [
+        replace(group, metric=metric, runs=runs)
+        for group in groups
+        if (runs := [run for run in group.runs if run.final(metric) is not None])
+    ]
+    if chosen := (with_success(groups) if metric == "success_rate" else own):
+        return chosen
+    runs = [run for group in groups for run in group.runs]
+    rows = (row for run in runs for row in run.rows)
+    known = {k.removeprefix("eval/") for row in rows for k, v in row.items() if v is not None}
+    raise ImitationError(
+        f"No run has logged metric={one_line(metric)}. {suggestion(metric, known)}"
+    )
+
+
+def has_anchors(run: FoundRun) -> bool:
     low, high = run.summary["random_return"], run.summary["reference_return"]
     return low is not None and high is not None and high > low
 
@@ -110,7 +158,9 @@ def _identity(run: FoundRun) -> tuple[str, ...]:
 def _tasks(runs: Sequence[FoundRun]) -> dict[str, list[FoundRun]]:
     tasks: dict[str, list[FoundRun]] = {}
     for env, own in grouped(runs, lambda run: run.summary["env"]).items():
-        configs = [{k: v for k, v in run.config.items() if k.startswith(TASK_KEYS)} for run in own]
+        configs = [
+            {k: v for k, v in run.config.items() if k.startswith(OF_THE_TASK)} for run in own
+        ]
         keys = differing_keys(*configs)
         for run, config in zip(own, configs, strict=True):
             changes = [
@@ -140,7 +190,8 @@ def _labeller(
         parts = [method, *[f"({agent})"] * (agents_vary and agent != method)]
         if name != f"{method}-{agent}-{run.summary['env']}":
             parts = [f"{name}:", *parts]
-        changes = []
+        changes = ["zero-shot"] * ("evaluation.trained_on" in run.config)
+        changes += [f"at={run.config['evaluation.at']}"] if "evaluation.at" in run.config else []
         for key, ending in zip(varied, endings, strict=True):
             if key in run.overrides:
                 value = run.overrides[key].partition("=")[2]

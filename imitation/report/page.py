@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from imitation.errors import one_line
 
-DPI = 200
+DPI = 250
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem;
        color: #1b1b1b; background: #fff; overflow-wrap: break-word }
@@ -18,6 +18,7 @@ table { border-collapse: collapse; font-size: 14px }
 th, td { padding: 0.25rem 0.6rem; text-align: left; vertical-align: top;
          border-bottom: 1px solid #ddd }
 .number { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
+caption { caption-side: bottom; text-align: left; color: #555; padding: 0.3rem 0.6rem 1rem }
 td:first-child { min-width: 6rem }
 .warning { background: #fff4e0; border-left: 4px solid #e69f00;
            padding: 0.4rem 0.8rem; margin: 0.4rem 0 }
@@ -42,9 +43,9 @@ def page(title: str, sections: Sequence[tuple[str, Sequence[str]]]) -> str:
     )
 
 
-def is_ours(content: bytes) -> bool:
+def is_ours(content: str) -> bool:
     """By a rule of the style that the pages of every release have."""
-    return b".number { text-align: right; font-variant-numeric: tabular-nums;" in content
+    return ".number { text-align: right; font-variant-numeric: tabular-nums;" in content
 
 
 def paragraph(text: str, kind: str = "") -> str:
@@ -62,4 +63,4 @@ def command(label: str, line: str) -> str:
 def image(png: bytes, description: str) -> str:
     (pixels,) = struct.unpack(">I", png[16:20])
     source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-    return f'<img alt="{html.escape(description)}" width="{130 * pixels // DPI}" src="{source}">'
+    return f'<img alt="{html.escape(description)}" width="{150 * pixels // DPI}" src="{source}">'

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from imitation.errors import one_line
-from imitation.report.grouping import Seeds, grouped
+from imitation.report.grouping import Seeds, grouped, has_anchors
 from imitation.report.runs import FoundRun
+from imitation.report.scores import pooled
 from imitation.report.tables import Table
 from imitation.runs.settings import differing_keys, is_incidental
 
@@ -26,7 +27,13 @@ def find_warnings(runs: Sequence[FoundRun], groups: Sequence[Seeds]) -> Iterator
         yield f"Runs with the same overrides differ in {keys}, so are apart: {_named(edited)}."
     for task, own in grouped(groups, lambda group: group.task).items():
         yield from _within_task(task, own)
-    yield from _across_tasks([g for g in groups if g.metric == "score" and g.finished])
+    yield from _across_tasks(pooled(groups))
+
+
+def unmeasured(every: Sequence[Seeds], measured: Sequence[Seeds]) -> Iterator[str]:
+    kept = {run.place for group in measured for run in group.runs}
+    if lacking := [group for group in every if any(r.place not in kept for r in group.finished)]:
+        yield f"Runs without {measured[0].metric} are left out, of: {_named(lacking)}."
 
 
 def _across_tasks(groups: Sequence[Seeds]) -> Iterator[str]:
@@ -55,12 +62,15 @@ def _within_task(task: str, groups: Sequence[Seeds]) -> Iterator[str]:
         scales = len({run.summary["reference_return"] for run in runs}) > 1
         consequence = ", and so in what scores 1" if scales else ""
         yield f"On {task}, runs differ in their demonstrations{consequence}."
-    # Cloning takes no steps, and a budget is rounded up to a whole round of the envs.
-    budgets = sorted({run.summary["env_steps"] for run in runs if run.finished} - {0})
+    # Cloning takes no steps, a run that stops by itself has no budget, and others round theirs up.
+    fixed = [run for run in runs if run.finished and run.config.get("steps", 0) is not None]
+    budgets = sorted({run.summary["env_steps"] for run in fixed} - {0})
     if budgets and budgets[-1] > 1.01 * budgets[0]:
         yield f"On {task}, runs differ in their budget: {budgets[0]:,} to {budgets[-1]:,} steps."
-    if groups[0].metric != "score":
-        measure = "returns" if groups[0].metric == "return_mean" else "the held-out loss"
+    if len(episodes := {count for group in groups for count in group.episodes}) > 1:
+        yield f"On {task}, final results are of {min(episodes)} to {max(episodes)} episodes."
+    measure = {"return_mean": "returns", "held_out_loss": "the held-out loss"}.get(groups[0].metric)
+    if measure and not all(map(has_anchors, runs)):
         yield f"{task} has no score, so it shows {measure} and is left out across tasks."
 
 

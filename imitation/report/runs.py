@@ -1,14 +1,14 @@
-"""Finds and reads the runs under a folder, finished or not."""
+"""Reads runs, finished or not."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from imitation.data.nested import natural_order
 from imitation.errors import ImitationError
+from imitation.runs.finding import Places, find_runs
 from imitation.runs.folder import FROM_MEMORY, Row, RunFolder
-from imitation.runs.measures import headline
+from imitation.runs.measures import evaluations, headline
 from imitation.runs.settings import by_key, flattened
 
 NEEDED = {"status", "overrides", "score", "return_mean", "env_steps"}
@@ -17,12 +17,12 @@ NEEDED = {"status", "overrides", "score", "return_mean", "env_steps"}
 @dataclass(frozen=True, eq=False)
 class FoundRun:
     place: str
-    """Its folder, from the one that was searched."""
+    """Its folder, from the one that all runs share."""
     summary: Row
     config: Row
     """Flat. Empty for a run that was made without Hydra."""
     overrides: dict[str, str]
-    evaluations: list[Row]
+    rows: list[Row]
 
     @property
     def began(self) -> bool:
@@ -32,29 +32,39 @@ class FoundRun:
     def finished(self) -> bool:
         return self.summary["status"] == "finished" and headline(self.summary) is not None
 
+    def points(self, metric: str) -> list[Row]:
+        """The rows that have it. Those of an evaluation lose their `eval/`."""
+        logged = (row for row in self.rows if row.get(metric) is not None)
+        return evaluations(self.rows, metric) or list(logged)
 
-def read_runs(root: Path) -> list[FoundRun]:
-    if not (runs := [_read(path, root) for path in _folders(root)]):
-        raise ImitationError(
-            f"There are no runs under {root}. Give the folder that `imitate train -m` printed."
-        )
-    return sorted(runs, key=lambda run: natural_order(run.place))
+    def final(self, metric: str) -> float | None:
+        """The summary's, or else the last that was logged."""
+        last = self.summary if metric in self.summary else [{}, *self.points(metric)][-1]
+        return value if isinstance(value := last.get(metric), int | float) else None
+
+    def value(self, key: str) -> object:
+        """Of a config key, a group or an entry of the summary."""
+        if key in self.config:
+            return self.config[key]
+        if key in self.overrides:
+            return self.overrides[key].partition("=")[2]
+        return self.summary.get(key)
+
+    def without(self, keys: Collection[str]) -> "FoundRun":
+        """As if it differed from no other run in these."""
+        config = {key: value for key, value in self.config.items() if key not in keys}
+        overrides = {key: value for key, value in self.overrides.items() if key not in keys}
+        return replace(self, config=config, overrides=overrides)
 
 
-def _folders(root: Path) -> Iterator[Path]:
-    seen = set()
-    for folder, below, names in os.walk(root, followlinks=True):
-        real, files = Path(folder).resolve(), RunFolder(folder)
-        is_run = bool({files.summary.name, files.log.name, files.checkpoint.name} & set(names))
-        if is_run and real not in seen:
-            yield Path(folder)
-        own = ("wandb", "snapshots", "tensorboard") if is_run else ()
-        below[:] = [n for n in below if real not in seen and n not in own and not n.startswith(".")]
-        seen.add(real)
+def read_runs(places: Places) -> list[FoundRun]:
+    paths = [path.absolute() for path in find_runs(places)]
+    root = Path(os.path.commonpath([path.parent for path in paths]))
+    return [_read(path, path.relative_to(root).as_posix()) for path in paths]
 
 
-def _read(path: Path, root: Path) -> FoundRun:
-    folder, place = RunFolder(path), path.relative_to(root).as_posix()
+def _read(path: Path, place: str) -> FoundRun:
+    folder = RunFolder(path)
     try:
         summary = folder.read_summary()
         if not summary.keys() >= NEEDED:
@@ -62,7 +72,18 @@ def _read(path: Path, root: Path) -> FoundRun:
         config = flattened(folder.read_config()) if folder.config.exists() else {}
         if Path(str(config.get("demos.path"))).stem == FROM_MEMORY:
             config["demos.path"] = f"arrays {summary['demos_digest'][:8]}"  # Each run has a copy.
-        evaluations = folder.read_metrics(having='"eval/')
+        rows = folder.read_metrics()
+        _count_episodes(summary, config, rows)
     except (ImitationError, OSError, ValueError, AttributeError) as error:
         return FoundRun(place, {"status": "unreadable", "error": str(error)}, {}, {}, [])
-    return FoundRun(place, summary, config, by_key(summary["overrides"]), evaluations)
+    return FoundRun(place, summary, config, by_key(summary["overrides"]), rows)
+
+
+def _count_episodes(summary: Row, config: Row, rows: list[Row]) -> None:
+    """Release 1.0 did not log how many an evaluation played."""
+    played = [row for row in rows if row.get("eval/return_mean") is not None]
+    for row in played:
+        is_final = row is played[-1] and summary["status"] == "finished"
+        row.setdefault("eval/episodes", config.get(f"schedule.{'final_' * is_final}episodes"))
+    if played:
+        summary.setdefault("episodes", played[-1]["eval/episodes"])

@@ -7,21 +7,30 @@ import numpy as np
 
 from imitation.report.grouping import Seeds, grouped
 from imitation.report.statistics import (
+    deviation,
     interquartile_mean,
     probability_of_improvement,
     stratified_iqm,
     task_means,
 )
 from imitation.report.tables import Table
+from imitation.runs.measures import HIGHER_IS_BETTER, deviation_key
 
 ALL_TASKS = "all tasks"
+SAME_SCALE = ("score", "success_rate")
 Scores = dict[str, list[np.ndarray]]
 """For each setting, its seeds' scores on each task."""
 
 
+def pooled(groups: Sequence[Seeds]) -> list[Seeds]:
+    """Those whose metric means the same on every task, and is better where it is higher."""
+    metrics = HIGHER_IS_BETTER if len({group.task for group in groups}) == 1 else SAME_SCALE
+    return [group for group in groups if group.metric in metrics and group.finished]
+
+
 def across_tasks(groups: Sequence[Seeds]) -> Scores:
-    """The settings that have finished on every task with a score, best first."""
-    scored = [group for group in groups if group.metric == "score" and group.finished]
+    """The settings that have finished on every task that can be pooled, best first."""
+    scored = pooled(groups)
     count = len({group.task for group in scored})
     scores = {
         label: [group.results for group in own]
@@ -34,20 +43,28 @@ def across_tasks(groups: Sequence[Seeds]) -> Scores:
 def score_table(groups: Sequence[Seeds], scores: Scores) -> Table:
     rows = []
     for group in groups:
-        results, metric = group.results, group.metric.removesuffix("_mean")
+        results, metric = group.results, group.metric.replace("return_mean", "return")
         unfinished = sum(not run.finished for run in group.runs)
-        centres = (
-            [results.mean(), np.median(results), *stratified_iqm([results])] if len(results) else []
+        numbers = _numbers([results], results) if len(results) else [np.nan] * 6
+        within = [run.summary.get(deviation_key(group.metric)) for run in group.finished]
+        spread = np.array(within or [None], float).mean()
+        episodes = min(group.episodes, default=None), float(spread)
+        rows.append(
+            [group.task, group.label, metric, len(results), unfinished, *numbers, *episodes]
         )
-        numbers = [*map(float, centres)] or [np.nan] * 5
-        rows.append([group.task, group.label, metric, len(results), unfinished, *numbers])
     for label, tasks in scores.items():
         if len(tasks) > 1:
-            means = task_means(tasks)
-            numbers = [*map(float, (means.mean(), np.median(means), *stratified_iqm(tasks)))]
-            rows.append([ALL_TASKS, label, "score", sum(map(len, tasks)), None, *numbers])
+            metric, numbers = pooled(groups)[0].metric, _numbers(tasks, task_means(tasks))
+            rows.append(
+                [ALL_TASKS, label, metric, sum(map(len, tasks)), None, *numbers, None, None]
+            )
     header = ["Task", "Setting", "Metric", "Seeds", "Unfinished", "Mean", "Median", "IQM"]
-    return Table([*header, "IQM low", "IQM high"], rows)
+    return Table([*header, "IQM low", "IQM high", "Std", "Episodes", "Episode std"], rows)
+
+
+def _numbers(tasks: list[np.ndarray], values: np.ndarray) -> list[float]:
+    centres = values.mean(), np.median(values), *stratified_iqm(tasks)
+    return [*map(float, centres), float(deviation(tasks))]
 
 
 def improvement_table(scores: Scores) -> Table:

@@ -1,12 +1,13 @@
 """Estimates from few seeds, after Agarwal et al. 2021. Scores come as one array of seeds a task."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 RESAMPLES = 2000
 Tasks = Sequence[np.ndarray]
+Statistic = Literal["iqm", "mean"]
 
 
 class Estimate(NamedTuple):
@@ -33,6 +34,21 @@ def stratified_iqm(tasks: Tasks, resamples: int = RESAMPLES) -> Estimate:
     drawn = [seeds[generator.integers(len(seeds), size=(resamples, len(seeds)))] for seeds in tasks]
     values = interquartile_mean(np.concatenate(drawn, axis=1), axis=1)
     return _estimate(interquartile_mean(np.concatenate(tasks)), values, tasks)
+
+
+def deviation(tasks: Tasks) -> np.ndarray:
+    """Of the mean over tasks, from one seed of each to another. NaN if a task has a single seed."""
+    if min(map(len, tasks)) < 2:
+        return np.full(tasks[0].shape[1:], np.nan)
+    return np.sqrt(np.sum([seeds.var(axis=0, ddof=1) for seeds in tasks], axis=0)) / len(tasks)
+
+
+def summarized(tasks: Tasks, statistic: Statistic, resamples: int = RESAMPLES) -> Estimate:
+    """The IQM with its interval, or the mean with one standard deviation either way."""
+    if statistic == "iqm":
+        return stratified_iqm(tasks, resamples)
+    mean, spread = np.mean([seeds.mean(axis=0) for seeds in tasks], axis=0), deviation(tasks)
+    return Estimate(mean, mean - spread, mean + spread)
 
 
 def performance_profile(tasks: Tasks, thresholds: np.ndarray) -> Estimate:

@@ -7,14 +7,11 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from imitation.errors import one_line
-
-LATEX = {character: f"\\{character}" for character in "#$%&_{}"}
-LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-LATEX |= {"[": "{[}", "]": "{]}", "*": "{*}"}  # After a line break they would be its options.
+from imitation.report import latex
 
 
 @dataclass(frozen=True)
@@ -23,11 +20,11 @@ class Table:
     rows: Sequence[Sequence[Any]]
     """Of text, numbers and None."""
 
-    def csv(self) -> str:
+    def csv(self, exact_header: bool = False) -> str:
         text = io.StringIO()
-        names = [re.sub(r"\W+", "_", name.lower()) for name in self.header]
+        names = [n if exact_header else re.sub(r"\W+", "_", n.lower()) for n in self.header]
         csv.writer(text, lineterminator="\n").writerows(
-            [names, *(map(_csv_cell, row) for row in self.rows)]
+            map(_csv_cell, row) for row in (names, *self.rows)
         )
         return text.getvalue()
 
@@ -38,11 +35,9 @@ class Table:
 
     def latex(self) -> str:
         """It needs the package booktabs."""
-        cells = self._cells(lambda text: text.translate(str.maketrans(LATEX)), minus="$-$")
-        header, *rows = (" & ".join(line) + r" \\" for line in cells)
         columns = "".join("r" if numeric else "l" for numeric in self._numeric())
-        lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows]
-        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+        header, *rows = self._cells(latex.escaped, minus="$-$")
+        return latex.tabular(columns, [header], rows)
 
     def html(self) -> str:
         classes = [' class="number"' * numeric for numeric in self._numeric()]
@@ -86,10 +81,15 @@ def _number(value: float | None) -> str:
 
 
 def _csv_cell(cell: Any) -> Any:
-    """A spreadsheet would take text that starts like a formula for one, also after a `;`."""
     if isinstance(cell, str):
-        return re.sub(r"(^|;)(?=\s*[=+@-])", r"\1'", one_line(cell, 2000))
+        return _csv_text(cell)
     return "" if cell is None or math.isnan(cell) else cell
+
+
+@lru_cache(maxsize=256)  # A run's names stand in each of its rows.
+def _csv_text(text: str) -> str:
+    """A spreadsheet would take text that starts like a formula for one, also after a `;`."""
+    return re.sub(r"(^|;)(?=\s*[=+@-])", r"\1'", one_line(text, 2000))
 
 
 def _markdown_text(text: str) -> str:

@@ -196,12 +196,12 @@ class RunFolder:
         with writing(self.metrics), self.metrics.open("a", encoding="utf-8") as file:
             file.write(json.dumps(_without_nan(row)) + "\n")
 
-    def read_metrics(self, having: str = "") -> list[Row]:
+    def read_metrics(self) -> list[Row]:
         """Whole rows only: a running or killed process may have left half of one."""
         rows = []
         for line in self._metrics_bytes().split(b"\n")[:-1]:
             with suppress(ValueError):
-                rows += [json.loads(line)] if having.encode() in line else []
+                rows.append(json.loads(line))
         return rows
 
     def _metrics_bytes(self) -> bytes:

@@ -1,10 +1,11 @@
 """How a run's time is counted, and which number says how well it did."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 Facts = Mapping[str, Any]
 HEADLINES = ("score", "return_mean", "held_out_loss")
+HIGHER_IS_BETTER = ("score", "return_mean", "closeness", "success_rate")
 LOWER_IS_BETTER = ("held_out_loss",)
 LABELS = {
     "env_steps": "Env steps",
@@ -12,6 +13,7 @@ LABELS = {
     "wall_seconds": "Seconds",
     "score": "Score",
     "return_mean": "Return",
+    "length_mean": "Episode length",
     "closeness": "Closeness",
     "success_rate": "Success rate",
     "held_out_loss": "Held-out loss",
@@ -27,7 +29,22 @@ def headline(result: Facts) -> str | None:
     return next((key for key in HEADLINES if result.get(key) is not None), None)
 
 
-def describe_result(result: Facts) -> str:
+def evaluations(rows: Iterable[Facts], metric: str) -> list[dict[str, Any]]:
+    """The rows in which an evaluation measured it, without the `eval/` of their keys."""
+    return [
+        {key.removeprefix("eval/"): value for key, value in row.items()}
+        for row in rows
+        if row.get(f"eval/{metric}") is not None
+    ]
+
+
+def ends_apart(results: Sequence[Facts]) -> bool:
+    """Whether a curve would jump to its last result, of other episodes or an earlier policy."""
+    is_earlier = any(r.get("kept_step") not in (None, r.get(clock_of(r))) for r in results[-1:])
+    return is_earlier or len({result.get("episodes") for result in results[-2:]}) > 1
+
+
+def describe_result(result: Facts, count: bool = True) -> str:
     """Each mean with the standard deviation of its episodes, and how many those were."""
     parts = []
     if (episode_return := result.get("return_mean")) is not None:
@@ -38,7 +55,7 @@ def describe_result(result: Facts) -> str:
     for key in ("closeness", "success_rate"):
         if result.get(key) is not None:
             parts.append(_with_spread(result, key, ".2f"))
-    parts = [", ".join(parts) + _over(result)] if parts else []
+    parts = [", ".join(parts) + _over(result) * count] if parts else []
     if result.get("held_out_loss") is not None:
         parts.append(f"held-out loss {result['held_out_loss']:.3g}")
     return ", ".join(parts) or "nothing held out to judge it by"
@@ -65,5 +82,11 @@ def _with_spread(result: Facts, key: str, style: str) -> str:
 
 
 def _over(result: Facts) -> str:
-    count = result.get("episodes")
-    return f" over {count:,} episode{'s' * (count > 1)}" if count else ""
+    return f" over {counted([result['episodes']], 'episode')}" if result.get("episodes") else ""
+
+
+def counted(counts: Iterable[int | None], noun: str, plural: str = "s") -> str:
+    """As in "1 seed" and "3-5 seeds"."""
+    known = sorted({count for count in counts if count is not None})
+    numbers = "-".join(f"{count:,}" for count in dict.fromkeys(known[:1] + known[-1:]))
+    return f"{numbers} {noun}{plural * (known != [1])}"

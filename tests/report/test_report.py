@@ -1,61 +1,20 @@
-import csv
 import html
-import json
 import re
 import shlex
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import pytest
-import yaml
 from pytest import approx
 
-from imitation.report.curves import arrange
-from imitation.report.grouping import find_groups
-from imitation.report.remarks import find_warnings
-from imitation.report.runs import read_runs
+from imitation.report.choices import Choices
+from imitation.report.layout import Layout
+from imitation.report.output import Output
 from imitation.report.tables import Table
 from tests.browser import assert_whole, program
+from tests.report.made_up import NASTY, found, table, write_run
 from tests.support import TINY, imitate, imitate_without_torch, summary_of
-
-NASTY = "=1+2 <script>&$x_1$ 100% #a|b \\q{ *c*"
-
-
-def write_run(score, seed=0, env="Hopper-v5", overrides=(), config=None, **summary):
-    """A run's three files, as training writes them."""
-    folder = Path("sweep") / str(len(list(Path().glob("sweep/*"))))
-    folder.mkdir(parents=True)
-    method = summary.get("method", "gail")
-    facts = {"id": "x", "name": f"{method}-sac-{env}", "method": method, "agent": "sac", "env": env}
-    facts |= {"seed": seed, "overrides": [*overrides, f"seed={seed}"], "status": "finished"}
-    facts |= {"score": score, "return_mean": 100 * score, "env_steps": 1000}
-    facts |= {"random_return": 0, "reference_return": 100, "demos_digest": env, "demos_episodes": 1}
-    (folder / "summary.json").write_text(json.dumps(facts | summary))
-    given = dict(override.split("=", 1) for override in overrides)
-    (folder / "config.yaml").write_text(yaml.safe_dump(config or given | {"seed": seed}))
-    rows = [
-        {
-            "env_steps": 500 * i,
-            "wall_seconds": i + seed,
-            "eval/score": score * i / 2,
-            "eval/return_mean": i,
-        }
-        for i in range(3)
-    ]
-    (folder / "metrics.jsonl").write_text(
-        "".join(json.dumps(row) + "\n" for row in rows) + '{"env_st'
-    )
-    return folder
-
-
-def found():
-    runs = read_runs(Path("sweep"))
-    return (groups := find_groups(runs)), " ".join(find_warnings(runs, groups))
-
-
-def table(name):
-    with Path(f"sweep/report/{name}.csv").open() as file:
-        return list(csv.DictReader(file))
 
 
 def test_a_real_sweep_becomes_tables_figures_and_a_page(capsys):
@@ -135,6 +94,12 @@ def test_what_makes_runs_incomparable_is_pointed_out(change, warning):
     assert warning in found()[1]
 
 
+def test_runs_that_stop_by_themselves_have_no_budget_to_differ_in():
+    for seed in range(3):
+        write_run(0.5, seed, config={"steps": None}, env_steps=1000 * (1 + seed))
+    assert found()[1] == ""
+
+
 def test_naming_a_default_makes_no_new_setting():
     write_run(0.5, 0, overrides=["agent.gamma=0.99"], config={"gamma": 0.99})
     write_run(0.5, 1, config={"gamma": 0.99})
@@ -144,10 +109,11 @@ def test_naming_a_default_makes_no_new_setting():
 def test_many_settings_are_spread_over_panels():
     for index in range(16):
         write_run(0.5, overrides=[f"k{bit}={index >> bit & 1}" for bit in range(4)])
-    panels = arrange(found()[0])
-    assert [list(lines) for lines in panels.values()] == [
-        ["k2=0 k3=0", "k2=0 k3=1", "k2=1 k3=0", "k2=1 k3=1"]
-    ] * 4
+    groups = found()[0]
+    layout = Layout.of(groups, groups, Choices())
+    assert layout.titles(panels := layout.panels(groups))[1] == "k0 = 0, k1 = 1"
+    assert [len(lines) for lines in panels.values()] == [4] * 4
+    assert list(layout.legend(panels)) == [f"k2 = {a}, k3 = {b}" for a in "01" for b in "01"]
 
 
 def test_names_stay_text(tab):
@@ -159,7 +125,7 @@ def test_names_stay_text(tab):
     }
     tab.goto(Path("sweep/report/index.html").absolute().as_uri())
     assert_whole(tab)
-    assert NASTY in tab.inner_text("table") and tab.locator("script").count() == 0
+    assert NASTY in tab.inner_text("table >> nth=0") and tab.locator("script").count() == 0
     assert table("scores")[0]["setting"] == f"'{NASTY}: gail"
     assert r"\&\$x\_1\$ 100\% \#a\textbar{}b \textbackslash{}q\{" in files["scores.tex"]
     assert r"&lt;script&gt;&amp;\$x_1\$ 100% #a\|b \\q{ \*c\*" in files["scores.md"]
@@ -170,14 +136,21 @@ def test_a_negative_number_stays_a_number():
     assert numbers.csv().endswith("'-a,-0.5\n") and "-a & $-$0.50" in numbers.latex()
 
 
-def test_latex_compiles():
-    body = Table(["Name"], [[NASTY], ["[a]"], ["~^"]]).latex()
+@pytest.mark.parametrize("statistic", ["iqm", "mean"])
+def test_the_tables_compile_and_fit_a_page(statistic, monkeypatch):
+    monkeypatch.setattr(Output, "figure", lambda *_: "")
+    for seed, env in product(range(3), ("Hopper-v5", "a_b & c")):
+        for place, name in enumerate([NASTY[:15], NASTY[15:], "[a] ~^ --", "é \u03b3 ± 字 ą"]):
+            write_run(seed / 10 - place, seed, env, name=name)
+    assert imitate("report", "runs=sweep", f"statistic={statistic}") == 0
     Path("a.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+        r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+        r"\sbox0{\input{sweep/report/scores}}\typeout{width=\the\wd0}\usebox0\par"
+        r"\input{sweep/report/improvement}\end{document}"
     )
-    subprocess.run(
-        [program("pdflatex"), "-halt-on-error", "a.tex"], check=True, capture_output=True
-    )
+    command = [program("pdflatex"), "-halt-on-error", "a.tex"]
+    log = subprocess.run(command, check=True, capture_output=True).stdout
+    assert float(re.search(rb"width=([\d.]+)pt", log)[1]) < 72.27 * 6.75
 
 
 def test_an_empty_folder_is_explained_without_torch():

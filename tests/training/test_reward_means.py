@@ -2,12 +2,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from pytest import approx
 
 from imitation import load_demos, load_reward
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
 from imitation.runs.measures import describe_briefly, describe_result
+from imitation.training.curve import draw_curve
 from imitation.training.reward_means import reward_means
 from tests.support import rows_of, summary_of, tiny, trained
 
@@ -54,3 +56,20 @@ def test_the_spread_of_the_score_is_that_of_the_return(pendulum_run):
     summary = summary_of(pendulum_run)
     span = summary["reference_return"] - summary["random_return"]
     assert (summary["score_std"], summary["episodes"]) == (approx(summary["return_std"] / span), 2)
+
+
+@pytest.mark.parametrize(("final", "place"), [({"episodes": 30}, 200), ({"kept_step": 100}, 100)])
+def test_a_run_s_curve_has_a_band_and_keeps_the_final_result_apart(monkeypatch, final, place):
+    figures = []
+    monkeypatch.setattr(
+        Figure, "savefig", lambda self, path, **_: figures.append(self) or path.touch()
+    )
+    shared = {"eval/score_std": 0.1, "eval/episodes": 2}
+    rows = [{"env_steps": 100 * i, "eval/score": i / 2, **shared} for i in range(3)]
+    rows[-1] |= {f"eval/{key}": value for key, value in final.items()}
+    draw_curve(Path("curve.png"), rows, "")
+    (axes,) = figures[0].axes
+    curve, last = (line.get_xydata().tolist() for line in axes.lines[:2])
+    assert (curve, last) == ([[0, 0], [100, 0.5]], [[place, 1]])
+    assert axes.collections[0].get_paths()[0].get_extents().intervaly == approx([-0.1, 0.6])
+    assert axes.get_legend_handles_labels()[1][0] == "evaluation, 2 episodes"
