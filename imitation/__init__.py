@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from imitation.demos.episodes import Episode
     from imitation.demos.reading import load_demos
     from imitation.errors import ImitationError
-    from imitation.loading import LoadedReward, Run, load_policy, load_reward, load_run
+    from imitation.loading import LoadedReward, Run, load_policy, load_reward, load_run, load_runs
     from imitation.nets import Discriminator, MlpPolicy, Policy
     from imitation.nets.optimizer import Adam
     from imitation.protocols import Need
@@ -53,6 +53,7 @@ __all__ = [
     "load_policy",
     "load_reward",
     "load_run",
+    "load_runs",
     "train",
 ]
 
@@ -81,6 +82,7 @@ _HOMES = {
     "load_policy": "loading",
     "load_reward": "loading",
     "load_run": "loading",
+    "load_runs": "loading",
     "train": "api",
 }
 

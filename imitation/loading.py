@@ -8,14 +8,24 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from imitation.data.codecs import Clipped, Codec, Flat, Nested, Scaled
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError, NoRewardError
 from imitation.nets.adoption import read_policy
 from imitation.nets.policies import Policy
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.saved import read_reward
+from imitation.runs.finding import Places, find_runs
 from imitation.runs.folder import Row, RunFolder
+from imitation.runs.settings import flattened
+
+ROLES = {
+    "observations": "An observation",
+    "actions": "An action",
+    "next_observations": "A next observation",
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,12 @@ class Run:
         """The rows of metrics.jsonl, in order."""
         return RunFolder(self.path).read_metrics()
 
+    @property
+    def config(self) -> Row:
+        """What config.yaml holds, under the keys of overrides, such as `agent.gamma`."""
+        folder = RunFolder(self.path)
+        return flattened(folder.read_config()) if folder.config.exists() else {}
+
     @cached_property
     def policy(self) -> Policy:
         return load_policy(self.path)
@@ -51,6 +67,11 @@ def load_run(path: str | Path) -> Run:
     folder = RunFolder(path)
     folder.read_summary()  # Refuses any other folder.
     return Run(folder.path.absolute())
+
+
+def load_runs(paths: Places) -> list[Run]:
+    """The runs in a folder, a sweep or a pattern such as `outputs/*/gail*`, or a list of those."""
+    return [load_run(path) for path in find_runs(paths) if RunFolder(path).summary.exists()]
 
 
 def load_policy(run: str | Path) -> Policy:
@@ -75,23 +96,47 @@ class LoadedReward:
 
     @torch.no_grad()
     def __call__(self, observations: Any, actions: Any, next_observations: Any) -> np.ndarray:
-        rewards = self.function(self._transitions(observations, actions, next_observations))
-        return (rewards * self.function.scale).cpu().numpy()
+        """A reward a row, or a single number for a single transition."""
+        transitions, rows = self._transitions(observations, actions, next_observations)
+        return (self.function(transitions) * self.function.scale).cpu().numpy()[rows]
 
     @torch.no_grad()
     def logits(self, observations: Any, actions: Any, next_observations: Any) -> np.ndarray | None:
         """The discriminator's. None if the reward has none."""
-        logits = self.function.logits(self._transitions(observations, actions, next_observations))
-        return None if logits is None else logits.cpu().numpy()
+        transitions, rows = self._transitions(observations, actions, next_observations)
+        logits = self.function.logits(transitions)
+        return None if logits is None else logits.cpu().numpy()[rows]
 
-    def _transitions(self, observations: Any, actions: Any, next_observations: Any) -> Transitions:
-        spaces = self.function.spaces
+    def differentiable(self, observations: Any, actions: Any, next_observations: Any) -> Tensor:
+        """The same rewards as a tensor, with gradients to the tensors of continuous values."""
+        if self.function.has_memory:
+            raise ImitationError(
+                "This reward reads an episode's history, which has no gradient. Call it instead."
+            )
+        given = dict(zip(ROLES, (observations, actions, next_observations), strict=True))
+        transitions, rows = self._transitions(*map(_detached, given.values()))
+        tracked: dict[str, Any] = {
+            role: _tracked(getattr(transitions, role), values, self._codec(role))
+            for role, values in given.items()
+        }
+        return (self.function(replace(transitions, **tracked)) * self.function.scale)[rows]
+
+    def _codec(self, role: str) -> Codec:
+        return getattr(self.function.spaces, role.removeprefix("next_"))
+
+    def _transitions(self, *given: Any) -> tuple[Transitions, slice | int]:
+        """And the index that gives a result the shape of what was given."""
+        try:
+            return self._batch(*given), slice(None)
+        except ImitationError:
+            with suppress(ImitationError):
+                return self._batch(*([value] for value in given)), 0
+            raise
+
+    def _batch(self, *given: Any) -> Transitions:
         columns = {
-            "observations": spaces.observations.checked(observations, "An observation"),
-            "actions": spaces.actions.checked(actions, "An action"),
-            "next_observations": spaces.observations.checked(
-                next_observations, "A next observation"
-            ),
+            role: self._codec(role).checked(values, name)
+            for (role, name), values in zip(ROLES.items(), given, strict=True)
         }
         count, *others = counts = [len(rows) for rows in columns.values()]
         if set(others) != {count}:
@@ -100,3 +145,22 @@ class LoadedReward:
         columns["env_rewards"] = np.zeros(count, np.float32)
         transitions = Transitions.from_columns(columns, self.function.scale.device)
         return replace(transitions, notes=self.function.annotate_episode(transitions))
+
+
+def _detached(values: Any) -> Any:
+    return values.detach().cpu().numpy() if isinstance(values, Tensor) else values
+
+
+def _tracked(rows: Tensor, values: Any, codec: Codec) -> Tensor:
+    """The encoded rows, with the gradient that their encoding has."""
+    parts = codec.leaves if isinstance(codec, Nested) else [codec]
+    if not (isinstance(values, Tensor) and values.requires_grad):
+        return rows
+    if not all(isinstance(part, Flat) for part in parts):
+        raise ImitationError("Images and discrete values have no gradient. Pass them detached.")
+    numbers = values.reshape(rows.shape).to(rows)
+    if isinstance(codec, Scaled | Clipped):
+        numbers = numbers.clamp(rows.new_tensor(codec.low), rows.new_tensor(codec.high))
+    if isinstance(codec, Scaled):
+        numbers = numbers / rows.new_tensor(codec.radius)
+    return rows + (numbers - numbers.detach())

@@ -58,13 +58,13 @@ MEMBERS = {
     "Discriminator": "__init__ forward",
     "Episode": "observations actions rewards next_observations terminated",
     "Experience": "rollout batches",
-    "LoadedReward": "__call__ logits",
+    "LoadedReward": "__call__ logits differentiable",
     "Need": "DEMO_ACTIONS DEMO_REWARDS BOUNDED_ACTIONS CONTINUOUS_ACTIONS DISCRETE_ACTIONS "
     "LOG_PROBS REPLAY",
     "Policy": "act act_on_batch distribution make_encoder",
     "RewardFunction": "__init__ forward",
     "RewardModel": "setup fit learn annotate observe schedule state demos needs context",
-    "Run": "path summary metrics policy reward",
+    "Run": "path summary config metrics policy reward",
     "Stream": "normal uniform integers",
     "Transitions": "observations actions next_observations env_rewards terminated truncated "
     "is_demo notes ended",
