@@ -4,9 +4,13 @@ import inspect
 from collections.abc import Callable
 from functools import partial
 
+from pydantic import BeforeValidator
+
 from imitation.data.arguments import construct
 from imitation.errors import ImitationError, suggestion
 from imitation.runs.settings import refuse_repeats, values_by_key
+
+COMMA_SEPARATED = BeforeValidator(lambda text: text.strip("[]").split(","))
 
 
 def call_with_options(

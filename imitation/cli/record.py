@@ -7,9 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BeforeValidator
-
-from imitation.cli.options import call_with_options
+from imitation.cli.options import COMMA_SEPARATED, call_with_options
 from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
 from imitation.config.mistakes import explaining
@@ -20,8 +18,6 @@ from imitation.envs import Environment
 from imitation.errors import ImitationError
 from imitation.runs.folder import RunFolder
 from imitation.runs.settings import by_key
-
-COMMA_SEPARATED = BeforeValidator(lambda text: text.strip("[]").split(","))
 
 
 def main(arguments: list[str]) -> None:

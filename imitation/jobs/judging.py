@@ -1,7 +1,8 @@
-"""Judges a saved run's policy: as the run did, or on another file."""
+"""Judges a saved run's policy: in its env or a changed one, or on another file."""
 
 import logging
 from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 
 import torch
@@ -14,11 +15,13 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.pairs import Pairs
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError
+from imitation.jobs.evaluations import Evaluation
 from imitation.nets.policies import Policy
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key
-from imitation.training.evaluation import Anchors, held_out_loss
+from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss
 from imitation.training.judge import Judge
+from imitation.training.noise import NoisyPolicy
 from imitation.training.task import Earlier, Task
 
 log = logging.getLogger(__name__)
@@ -30,23 +33,49 @@ OF_A_LAYOUT = (
 """The `demos` keys that hold for another file from the same source."""
 
 
-def judge_run(run: Path, config: Config, episodes: int | None, seed: int | None) -> Row:
-    summary, env = RunFolder(run).read_summary(), build_env_or_none(config)
-    earlier = Earlier.read(run)
+def judge_run(evaluation: Evaluation) -> Row:
+    """The result, with the env and the anchors of its score."""
+    run, summary, env = evaluation.run, evaluation.summary, build_env_or_none(evaluation.config)
+    earlier = Earlier.read(evaluation.policy)
     if isinstance(env, NoEnvironment):
-        if episodes or seed is not None:
-            raise ImitationError(f"{run} has no env to play in. Leave out episodes= and seed=.")
-        if (held_out := _own_task(run, config, env, earlier).held_out) is None:
+        if (
+            evaluation.episodes
+            or evaluation.seed is not None
+            or evaluation.conditions.keys() - {"at"}
+        ):
+            raise ImitationError(
+                f"{run} has no env to play in. Leave out episodes=, seed= and noise, or give env=."
+            )
+        if (held_out := _own_task(run, evaluation.config, env, earlier).held_out) is None:
             raise ImitationError(f"{run} has no env and held nothing out. Give demos.path=FILE.")
-        return _on(held_out, earlier.policy)
-    try:
-        task = _own_task(run, config, env, earlier)
-    except ImitationError:  # The demonstrations need not have come along with the run.
-        task = Task(env, DemoKeys(), CPU)
-    episodes = episodes or int(config["schedule"]["final_episodes"])
+        return {"env": env.id, **_on(held_out, earlier.policy)}
+    if (changes := evaluation.env_changes) and (name := earlier.policy.spaces.misfit(env.spaces)):
+        raise ImitationError(
+            f"With {' '.join(changes)}, the env's {name.replace('_', ' ')} is not the policy's. "
+            "Choose changes that keep the spaces."
+        )
+    task = task_with_demos_if_found(run, evaluation.config, env, earlier)
+    episodes = evaluation.episodes or int(evaluation.config["schedule"]["final_episodes"])
+    seed = summary["seed"] if evaluation.seed is None else evaluation.seed
     anchors = Anchors(summary["random_return"], summary["reference_return"])
-    with closing(Judge(task, summary["seed"] if seed is None else seed, anchors)) as judge:
-        return {"episodes": episodes, **judge.assess(earlier.policy, episodes)}
+    if evaluation.is_zero_shot:  # As a run that trained in this env would have them.
+        anchors = Anchors.measure(env, summary["reference_return"])
+    with closing(Judge(task, seed, anchors)) as judge:
+        if evaluation.observation_noise or evaluation.action_noise:
+            noise = evaluation.observation_noise or 0, evaluation.action_noise or 0
+            assert isinstance(judge.player, Player)
+            policy = NoisyPolicy(earlier.policy, *noise, seed)
+            result = evaluate(policy, judge.player, episodes, anchors, judge.closeness)
+        else:
+            result = judge.assess(earlier.policy, episodes)
+    return {"env": env.id, **asdict(anchors), **result}
+
+
+def task_with_demos_if_found(run: Path, config: Config, env: Environment, earlier: Earlier) -> Task:
+    try:
+        return _own_task(run, config, env, earlier)
+    except ImitationError:  # The demonstrations need not have come along with the run.
+        return Task(env, DemoKeys(), CPU)
 
 
 def _own_task(
@@ -59,15 +88,21 @@ def _own_task(
     return task
 
 
-def judge_on_file(run: Path, config: Config, overrides: list[str]) -> tuple[str, Row]:
+def judge_on_file(evaluation: Evaluation, overrides: list[str]) -> tuple[str, Row]:
     """The file's name, and the result."""
+    run, config = evaluation.run, evaluation.config
     if "demos.path" not in (given := by_key(overrides)):
         raise ImitationError("demos.path= is missing. Give the file to score the policy against.")
     with explaining(overrides):
         keys = compose_config(["env=none", *map(as_text, overrides)])["demos"] | {"held_out": 0}
     asked = {key.split(".")[1] for key in given if "." in key}
     keys |= {key: config["demos"][key] for key in OF_A_LAYOUT if key not in asked}
-    task = Task(NoEnvironment(), build_demos({"demos": keys}), CPU, earlier := Earlier.read(run))
+    task = Task(
+        NoEnvironment(),
+        build_demos({"demos": keys}),
+        CPU,
+        earlier := Earlier.read(evaluation.policy),
+    )
     assert task.demonstrations is not None
     for remark in task.remarks:
         log.warning("%s", remark)

@@ -20,6 +20,7 @@ from imitation.envs.playing import Outcome, Playing
 from imitation.envs.wrappers import Env
 from imitation.nets.policies import Policy
 from imitation.training.closeness import Closeness
+from imitation.training.noise import NoisyPolicy
 from imitation.training.repeatability import repeatable
 
 ENVS_AT_ONCE = 10
@@ -117,7 +118,7 @@ class Anchors:
 
 
 def evaluate(
-    policy: Policy,
+    policy: Policy | NoisyPolicy,
     player: Player,
     episodes: int,
     anchors: Anchors,
