@@ -46,7 +46,7 @@ def judge_run(evaluation: Evaluation) -> Row:
             raise ImitationError(
                 f"{run} has no env to play in. Leave out episodes=, seed= and noise, or give env=."
             )
-        if (held_out := _own_task(run, evaluation.config, env, earlier).held_out) is None:
+        if (held_out := own_task(run, evaluation.config, env, earlier).held_out) is None:
             raise ImitationError(f"{run} has no env and held nothing out. Give demos.path=FILE.")
         return {"env": env.id, **_on(held_out, earlier.policy)}
     if (changes := evaluation.env_changes) and (name := earlier.policy.spaces.misfit(env.spaces)):
@@ -73,14 +73,12 @@ def judge_run(evaluation: Evaluation) -> Row:
 
 def task_with_demos_if_found(run: Path, config: Config, env: Environment, earlier: Earlier) -> Task:
     try:
-        return _own_task(run, config, env, earlier)
+        return own_task(run, config, env, earlier)
     except ImitationError:  # The demonstrations need not have come along with the run.
         return Task(env, DemoKeys(), CPU)
 
 
-def _own_task(
-    run: Path, config: Config, env: Environment | NoEnvironment, earlier: Earlier
-) -> Task:
+def own_task(run: Path, config: Config, env: Environment | NoEnvironment, earlier: Earlier) -> Task:
     find_demos(run, config, summary := RunFolder(run).read_summary())
     task = Task(env, build_demos(config), CPU, earlier)
     if task.demonstrations:

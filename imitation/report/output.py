@@ -65,7 +65,7 @@ class Output:
         figure.savefig(png := io.BytesIO(), format="png", dpi=page.DPI)
         figure.set_layout_engine("none")  # It is laid out, and doing that again would take as long.
         with replacing(self.folder / f"{name}.pdf") as temporary:
-            figure.savefig(temporary, format="pdf", metadata={"CreationDate": None})
+            figure.savefig(temporary, format="pdf", dpi=page.DPI, metadata={"CreationDate": None})
         with replacing(self.folder / f"{name}.png") as temporary:
             temporary.write_bytes(png.getvalue())
         return page.image(png.getvalue(), name.replace("_", " "))

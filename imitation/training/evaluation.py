@@ -87,6 +87,12 @@ def _episode(
     return PlayedEpisode(*steps, terminated, game.outcome())
 
 
+def random_actor(environment: Environment, seed: int) -> Actor:
+    space = deepcopy(environment.spaces.action_space)
+    space.seed(seed)
+    return lambda running: [space.sample() for _ in running]
+
+
 @dataclass(frozen=True)
 class Anchors:
     """The returns that score 0 and 1. Neither depends on the run's seed."""
@@ -96,12 +102,8 @@ class Anchors:
 
     @classmethod
     def measure(cls, environment: Environment, reference_return: float | None) -> "Anchors":
-        player, space = Player(environment, seed=0), deepcopy(environment.spaces.action_space)
-        space.seed(0)
-        with closing(player):
-            episodes = player.play(
-                lambda running: [space.sample() for _ in running], RANDOM_EPISODES
-            )
+        with closing(Player(environment, seed=0)) as player:
+            episodes = player.play(random_actor(environment, seed=0), RANDOM_EPISODES)
             returns = [mean_return([episode]) for episode in episodes]  # Frames are not kept.
         return cls(float(np.array(returns, dtype=float).mean()), reference_return)
 

@@ -51,6 +51,7 @@ class RunRecord:
             "agent": agent,
             "reward_model": algorithm.reward_model.name,
             "env": env,
+            "gamma": algorithm.agent.gamma,
             "action_size": task.spaces.actions.size,
             "discrete_actions": task.spaces.discrete,
             "seed": algorithm.seed,
