@@ -8,7 +8,7 @@ from imitation_hydra import clash
 
 if TYPE_CHECKING:
     from imitation.agents import Agent
-    from imitation.api import train
+    from imitation.api import check_method, train
     from imitation.compiling import compiled
     from imitation.data.buffer import Buffer
     from imitation.data.experience import Batch, Experience
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from imitation.nets.optimizer import Adam
     from imitation.protocols import Need
     from imitation.rewards import RewardFunction, RewardModel
+    from imitation.rewards.adversarial import AdversarialRewardModel
 
 __version__ = "1.1.0.dev0"
 
@@ -31,6 +32,7 @@ if _message := clash():
 
 __all__ = [
     "Adam",
+    "AdversarialRewardModel",
     "Agent",
     "Batch",
     "Buffer",
@@ -48,6 +50,7 @@ __all__ = [
     "Spaces",
     "Stream",
     "Transitions",
+    "check_method",
     "compiled",
     "load_demos",
     "load_policy",
@@ -60,6 +63,7 @@ __all__ = [
 # Imported on first use, so that the command line answers without torch.
 _HOMES = {
     "Adam": "nets.optimizer",
+    "AdversarialRewardModel": "rewards.adversarial",
     "Agent": "agents",
     "Batch": "data.experience",
     "Buffer": "data.buffer",
@@ -77,6 +81,7 @@ _HOMES = {
     "Spaces": "data.spaces",
     "Stream": "data.streams",
     "Transitions": "data.transitions",
+    "check_method": "api",
     "compiled": "compiling",
     "load_demos": "demos.reading",
     "load_policy": "loading",

@@ -1,9 +1,9 @@
-"""`imitation.train`: its arguments become the overrides that the command would take."""
+"""`imitation.train` and `check_method`: their arguments become the command's overrides."""
 
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,15 +12,26 @@ from typing import Any
 import gymnasium as gym
 import torch
 
-from imitation.config.composition import as_text, compose_job, group_options, quoted
+from imitation.agents import Agent
+from imitation.config.composition import as_text, compose_config, compose_job, group_options, quoted
 from imitation.config.mistakes import explaining
 from imitation.envs.functions import EnvFunction, id_of
 from imitation.errors import ImitationError, one_line
 from imitation.jobs.arrays import kept_in
+from imitation.jobs.build import build_algorithm
+from imitation.jobs.checking import Group, check
 from imitation.jobs.job import jobs_of
 from imitation.jobs.resume import resume
 from imitation.loading import Run, load_run
+from imitation.rewards import RewardModel
 from imitation.runs.settings import by_key, refuse_repeats
+
+OF_A_CHECK = ["guidance=none", "compile=false", "env.num_envs=2"]
+BESIDE = {
+    "agent": ["reward_model=env", "steps=2048"],
+    "reward_model": ["reward_model=constant", "agent=sac", "steps=1024"],
+}
+QUICK_AGENT = ["agent.start_steps=64", "agent.updates_per_step=0.03", "agent.round_steps=64"]
 
 
 def train(
@@ -40,13 +51,9 @@ def train(
             `"resume=RUN"` continues a run.
         out: The run's folder. By default it is a new one under outputs/.
     """
-    if isinstance(overrides, str) or not all(isinstance(each, str) for each in overrides):
-        raise ImitationError("overrides= is a list of texts, such as ['agent=ppo', 'seed=1'].")
-    if isinstance(overrides, Mapping):
-        raise ImitationError("overrides= is a list, such as ['agent=ppo'], and not a mapping.")
+    given = _by_key(overrides)
     is_path = isinstance(demos, str | os.PathLike)
     arrays, make_env = None if is_path else demos, env if callable(env) else None
-    given = by_key(map(as_text, overrides))
     own = _env_overrides(env, given) + [as_text(f"demos.path={demos}")] * is_path
     claimed = ["demos.path=(arrays)"] * (arrays is not None)
     claimed += [as_text(f"hydra.run.dir={out}")] * (out is not None)
@@ -78,6 +85,43 @@ def train(
                 job.config["demos"]["path"] = str(path)
                 job.train()
     return load_run(job.folder.path)
+
+
+def check_method(
+    method: Callable[..., Agent | RewardModel],
+    env: str | EnvFunction = "pendulum",
+    overrides: Sequence[str] = (),
+) -> None:
+    """Try an agent or a reward model of your own, and raise an `ImitationError` at its first fault.
+
+    Args:
+        method: Its class, or a `functools.partial` of it that sets its keys.
+        env: As for `train`.
+        overrides: For the rest of the runs, such as `["demos.path=FILE", "steps=5000"]`.
+    """
+    kind, given = getattr(method, "func", method), _by_key(overrides)
+    if not (isinstance(kind, type) and issubclass(kind, Agent | RewardModel)):
+        raise ImitationError(
+            f"{one_line(method, 60)} is no method. Give a subclass of Agent or of RewardModel."
+        )
+    group: Group = "agent" if issubclass(kind, Agent) else "reward_model"
+    if any(key.partition(".")[0] == group for key in given):
+        raise ImitationError(f"The {group} is {kind.__name__}. Set its keys by functools.partial.")
+    quick = QUICK_AGENT * (group != "agent" and "agent" not in given)
+    usual = by_key([*_env_overrides(env, given), *OF_A_CHECK, *BESIDE[group], *quick])
+    with _restoring_the_process():
+        with explaining(arguments := [*(usual | given).values()]):
+            config = compose_config(arguments)
+        make_env = env if callable(env) else None
+        check(group, lambda: build_algorithm(config, make_env, None, **{group: method}))
+
+
+def _by_key(overrides: Sequence[str]) -> dict[str, str]:
+    if isinstance(overrides, str) or not all(isinstance(each, str) for each in overrides):
+        raise ImitationError("overrides= is a list of texts, such as ['agent=ppo', 'seed=1'].")
+    if isinstance(overrides, Mapping):
+        raise ImitationError("overrides= is a list, such as ['agent=ppo'], and not a mapping.")
+    return by_key(map(as_text, overrides))
 
 
 def _env_overrides(env: object, given: Mapping[str, str]) -> list[str]:

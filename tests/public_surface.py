@@ -52,6 +52,7 @@ def public_surface():
 
 MEMBERS = {
     "Adam": "__init__ minimize",
+    "AdversarialRewardModel": "objective",
     "Agent": "setup learn with_cloning needs replays state context",
     "Batch": "observations actions returns discounts next_observations ended is_demo",
     "Buffer": "draw all __getitem__",

@@ -27,7 +27,7 @@ from imitation.training.repeatability import repeatable
 
 
 def build_algorithm(
-    config: Config, make_env: EnvFunction | None = None, folder: Path | None = None
+    config: Config, make_env: EnvFunction | None = None, folder: Path | None = None, **own: Any
 ) -> NestedAlgorithm:
     plain = {key: config[key] for key in ("steps", "seed", "device", "compile")}
     plain["init"] = None if config["init"] is None else str(config["init"])
@@ -37,7 +37,7 @@ def build_algorithm(
         expert=_expert(config, env),
         folder=folder,
         demos=build_demos(config),
-        **{group: factory(group, config) for group in FACTORY_GROUPS},
+        **{group: factory(group, config) for group in FACTORY_GROUPS} | own,
     )
 
 
