@@ -175,6 +175,10 @@ class AgentUpdater(Updater, Protocol):
 
 
 class RewardUpdater(Updater, Reward, Protocol):
+    @property
+    def gives_policy(self) -> bool:
+        """Whether its pretraining also yields the final policy, so that no round follows."""
+
     def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
         """Sees each transition once, in time order. The result is stored as its notes."""
 

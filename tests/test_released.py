@@ -60,6 +60,12 @@ def test_stored_policies_and_rewards_answer_as_they_did(release):
         assert answers(release / name) == approx(expected, rel=1e-3, abs=1e-5), name
 
 
+@pytest.mark.parametrize("path", sorted(STORED.glob("*/kinds/*.json")), ids=lambda path: path.stem)
+def test_a_later_kind_answers_as_it_did(path):
+    expected = json.loads(path.read_text())
+    assert answers(path.with_suffix(".safetensors")) == approx(expected, rel=1e-3, abs=1e-5)
+
+
 def test_every_kind_of_network_has_a_sample():
     stored = b"".join(path.read_bytes() for path in STORED.rglob("*.safetensors"))
     ours = [kind for kind, cls in _KINDS.items() if cls.__module__.startswith("imitation.")]

@@ -9,6 +9,7 @@ from imitation.rewards.function import RewardFunction
 from imitation.rewards.gail import GAIL
 from imitation.rewards.gcl import GCL
 from imitation.rewards.icm import ICM
+from imitation.rewards.mce import MCE
 from imitation.rewards.ngu import NGU
 from imitation.rewards.pdeil import PDEIL
 from imitation.rewards.pwil import PWIL
@@ -24,6 +25,7 @@ __all__ = [
     "GAIL",
     "GCL",
     "ICM",
+    "MCE",
     "NGU",
     "PDEIL",
     "PWIL",

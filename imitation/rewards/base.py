@@ -87,6 +87,10 @@ class RewardModel(Named, Stateful, ABC):
     def replay_size(self) -> int:
         return 0
 
+    @property
+    def gives_policy(self) -> bool:
+        return False
+
     def stored(self) -> dict[str, StoredModule]:
         return {"reward": self.function}
 

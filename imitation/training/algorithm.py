@@ -102,7 +102,7 @@ class NestedAlgorithm(Stateful):
         refuse_unmet("agent", self.agent, self.agent, context)
         self.reward_model = self._make_reward_model(reward_model, discriminator, context)
 
-        self.steps = 0 if self.offline else steps
+        self.steps = 0 if self.offline or self.reward_model.gives_policy else steps
         sizes = {
             "agent.round_steps": self.agent.round_steps,
             "agent.replay_size": self.agent.replay_size,

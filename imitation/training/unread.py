@@ -29,6 +29,8 @@ class UnreadKeys:
         algorithm = self.algorithm
         if algorithm.offline and "steps" in self.given:
             yield f"{algorithm.method} takes no env steps, and ignores steps=. Set agent.updates."
+        if algorithm.reward_model.gives_policy and "steps" in self.given:
+            yield f"{algorithm.method} plans its policy without env steps, and ignores steps=."
         if "expert" in self.given and Need.EXPERT not in algorithm.agent.needs:
             yield f"{algorithm.method} asks no expert, and ignores expert=. Use agent=dagger."
         if not algorithm.rewarded and self.given.get("reward_model", "env") != "env":

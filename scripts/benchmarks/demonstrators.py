@@ -9,9 +9,11 @@ import numpy as np
 from imitation import Episode, load_policy
 from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
+from imitation.envs import Environment
 from imitation.training.evaluation import Player
 
 EXPERTS = Path(__file__).parents[1] / "experts"
+LAKE = "FrozenLake-v1"
 
 
 def played(env: str, policy: Path, episodes: int, seed: int = 0) -> list[Episode]:
@@ -26,6 +28,23 @@ def held_out_pendulum_episodes() -> list[Episode]:
     """Ten new episodes of each policy of the ranked set, and of the expert."""
     policies = [*sorted((EXPERTS / "pendulum_ranked").iterdir()), EXPERTS / "pendulum"]
     return [e for seed, path in enumerate(policies) for e in played("pendulum", path, 10, seed)]
+
+
+def lake_policy() -> np.ndarray:
+    """FrozenLake's best action in each state, by value iteration on the env's own reward."""
+    table = vars(gym.make(LAKE).unwrapped)["P"]
+    q = np.zeros((len(table), 4))
+    for _ in range(500):
+        values = q.max(axis=1)
+        for s, a in np.ndindex(q.shape):
+            q[s, a] = sum(p * (r + 0.99 * values[n] * (not end)) for p, n, r, end in table[s][a])
+    return q.argmax(axis=1)
+
+
+def lake_episodes(count: int) -> list[Episode]:
+    best = lake_policy()
+    with closing(Player(Environment(LAKE), 0, purpose="benchmark")) as player:
+        return list(player.play(lambda states: best[states], count))
 
 
 def push_right(seed: int) -> Episode:
