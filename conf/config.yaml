@@ -107,7 +107,7 @@ hydra:
         env            hopper walker2d halfcheetah ant humanoid cartpole pendulum acrobot mountaincar
                        lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid
                        metaworld fetch pusht gym none
-        agent          sac ppo td3 ddpg dqn bc dagger
+        agent          sac ppo td3 ddpg dqn bc dagger iq
         reward_model   gail airl gcl red pwil pdeil sqil trex drex rnd icm ngu saved env constant
                        mce
         guidance       bc none

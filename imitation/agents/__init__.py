@@ -5,8 +5,9 @@ from imitation.agents.bc import BC
 from imitation.agents.dagger import DAgger
 from imitation.agents.dqn import DQN
 from imitation.agents.guidance import Guidance
+from imitation.agents.iq import IQ
 from imitation.agents.ppo import PPO
 from imitation.agents.sac import SAC
 from imitation.agents.td3 import DDPG, TD3
 
-__all__ = ["BC", "DDPG", "DQN", "PPO", "SAC", "TD3", "Agent", "DAgger", "Guidance"]
+__all__ = ["BC", "DDPG", "DQN", "IQ", "PPO", "SAC", "TD3", "Agent", "DAgger", "Guidance"]

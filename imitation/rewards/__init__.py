@@ -9,6 +9,7 @@ from imitation.rewards.function import RewardFunction
 from imitation.rewards.gail import GAIL
 from imitation.rewards.gcl import GCL
 from imitation.rewards.icm import ICM
+from imitation.rewards.implied import SoftValues
 from imitation.rewards.mce import MCE
 from imitation.rewards.ngu import NGU
 from imitation.rewards.pdeil import PDEIL
@@ -38,4 +39,5 @@ __all__ = [
     "RewardFunction",
     "RewardModel",
     "SavedReward",
+    "SoftValues",
 ]

@@ -26,6 +26,14 @@ QUICK = {
 }
 SLOW = {
     "sac discrete airl": (tiny("sac", "airl", "cartpole"), f"{ACTOR_CRITIC} learn_from"),
+    "iq": (
+        ["env=pendulum", "agent=iq", "steps=64", "agent.updates_per_step=0.1"],
+        "explore learn_from",
+    ),
+    "iq discrete": (
+        ["env=cartpole", "agent=iq", "agent.online=false", "agent.updates=5"],
+        "learn_from",
+    ),
     "sac gcl": ([*tiny("sac", "gcl"), *SWITCHES], f"{ACTOR_CRITIC} learn_from"),
     "td3 icm": ([*tiny("td3", "icm"), "agent.random_steps=0"], f"{ACTOR_CRITIC} learn_from"),
     "ddpg drex": (tiny("ddpg", "drex"), f"{ACTOR_CRITIC} update"),
