@@ -3,6 +3,7 @@
 from imitation.rewards.airl import AIRL
 from imitation.rewards.base import RewardModel
 from imitation.rewards.constant import ConstantReward
+from imitation.rewards.density import Density
 from imitation.rewards.drex import DREX
 from imitation.rewards.env import EnvReward
 from imitation.rewards.function import RewardFunction
@@ -35,6 +36,7 @@ __all__ = [
     "SQIL",
     "TREX",
     "ConstantReward",
+    "Density",
     "EnvReward",
     "RewardFunction",
     "RewardModel",

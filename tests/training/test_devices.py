@@ -34,6 +34,7 @@ CASES = {
         f"{agent} discrete": [*tiny(agent, "gail", "cartpole"), *GUIDED] for agent in ("dqn", "sac")
     },
     "iq": ["env=pendulum", "agent=iq", "agent.updates_per_step=0.1", "schedule.final_episodes=1"],
+    "density": tiny("sac", "density"),
     "pdeil discrete": tiny("ppo", "pdeil", "cartpole"),
     "bc": ["env=pendulum", "agent=bc", "agent.updates=3", "schedule.final_episodes=1"],
     "pixels": [*tiny("dqn", "icm"), *PIXELS, "policy.random_shift=1", *SWITCHES],
