@@ -12,13 +12,13 @@ from PIL import Image, ImageDraw, ImageFont
 from imitation.data.files import replacing
 from imitation.demos.episodes import Episode
 from imitation.envs import Environment
-from imitation.envs.making import frames_a_step
+from imitation.envs.rendering import WIDTH, filming_pace, rendered
 from imitation.errors import ImitationError, import_extra
 from imitation.loading import load_policy, load_reward
 from imitation.training.evaluation import Player
 
-WIDTH, ROW, LABELS = 360, 30, 140  # In pixels.
-FRAMES_A_SECOND, MOST_FRAMES = 25, 400
+ROW, LABELS = 30, 140  # In pixels.
+MOST_FRAMES = 400
 COLORS = {"learned reward": "#56b4e9", "logit": "#e69f00", "true reward": "#5fd3a8"}
 BACKGROUND = "#1b1b1b"
 
@@ -46,35 +46,16 @@ def _play(
     """The episode, the frames by their steps, and how many a second show it at its own pace."""
     policy, player, steps = load_policy(run), Player(environment, seed), count()
     frames: dict[int, Image.Image] = {}
-    with closing(environment.make()) as env:
-        rate = env.metadata.get("render_fps", FRAMES_A_SECOND) / frames_a_step(env)
-    every = max(1, round(rate / FRAMES_A_SECOND))
+    every, rate = filming_pace(environment)
 
     def act(observations: list[Any]) -> np.ndarray:
         if (step := next(steps)) % every == 0 and len(frames) < MOST_FRAMES:
-            frames[step] = _rendered(player.envs[0], environment.id)
+            frames[step] = rendered(player.envs[0], environment.id)
         return policy.act_on_batch(observations)
 
     with closing(player):
         (episode,) = player.play(act, 1)
-    return episode.part(0, every * MOST_FRAMES), frames, rate / every
-
-
-def _rendered(env: Any, name: str) -> Image.Image:
-    try:
-        frame = env.render()
-    except NotImplementedError:
-        frame = None
-    if not isinstance(frame, np.ndarray):
-        raise ImitationError(
-            f"{name} draws nothing. Give it a render() for render_mode='rgb_array'."
-        )
-    picture = Image.fromarray(frame).convert("RGB")
-    height = 2 * max(1, round(picture.height * WIDTH / picture.width / 2))  # A codec wants it even.
-    sharp = picture.width < WIDTH
-    return picture.resize(
-        (WIDTH, height), Image.Resampling.NEAREST if sharp else Image.Resampling.LANCZOS
-    )
+    return episode.part(0, every * MOST_FRAMES), frames, rate
 
 
 def _traces(run: Path, episode: Episode) -> Iterator[tuple[str, np.ndarray]]:

@@ -74,6 +74,7 @@ class Format:
 
 POLICY = Format("policy", 1)
 REWARD = Format("reward", 1)
+ANSWER = Format("answer", 1)
 CHECKPOINT = Format("checkpoint", 2)
 
 

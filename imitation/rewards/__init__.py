@@ -14,6 +14,7 @@ from imitation.rewards.implied import SoftValues
 from imitation.rewards.mce import MCE
 from imitation.rewards.ngu import NGU
 from imitation.rewards.pdeil import PDEIL
+from imitation.rewards.preferences import Preferences
 from imitation.rewards.pwil import PWIL
 from imitation.rewards.red import RED
 from imitation.rewards.rnd import RND
@@ -38,6 +39,7 @@ __all__ = [
     "ConstantReward",
     "Density",
     "EnvReward",
+    "Preferences",
     "RewardFunction",
     "RewardModel",
     "SavedReward",

@@ -115,9 +115,13 @@ class RankingRewardModel(RewardModel):
         return first[..., None] + np.minimum(steps, sizes - 1), inside
 
 
-def ranking_loss(worse_returns: Tensor, better_returns: Tensor) -> Tensor:
+def ranking_losses(worse_returns: Tensor, better_returns: Tensor) -> Tensor:
     """-log P(better is preferred), under the Bradley-Terry model."""
-    return softplus(worse_returns - better_returns).mean()
+    return softplus(worse_returns - better_returns)
+
+
+def ranking_loss(worse_returns: Tensor, better_returns: Tensor) -> Tensor:
+    return ranking_losses(worse_returns, better_returns).mean()
 
 
 def ordered_pairs(ranks: np.ndarray, margin: float = 0) -> np.ndarray:

@@ -34,6 +34,15 @@ SLOW = {
         ["env=cartpole", "agent=iq", "agent.online=false", "agent.updates=5"],
         "learn_from",
     ),
+    "sac preferences": (
+        [
+            *tiny("sac", "preferences"),
+            "reward_model.ask_every=32",
+            "reward_model.segment_steps=4",
+            "reward_model.updates=2",
+        ],
+        f"{ACTOR_CRITIC} learn_from",
+    ),
     "sac gcl": ([*tiny("sac", "gcl"), *SWITCHES], f"{ACTOR_CRITIC} learn_from"),
     "td3 icm": ([*tiny("td3", "icm"), "agent.random_steps=0"], f"{ACTOR_CRITIC} learn_from"),
     "ddpg drex": (tiny("ddpg", "drex"), f"{ACTOR_CRITIC} update"),

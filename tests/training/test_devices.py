@@ -35,6 +35,12 @@ CASES = {
     },
     "iq": ["env=pendulum", "agent=iq", "agent.updates_per_step=0.1", "schedule.final_episodes=1"],
     "density": tiny("sac", "density"),
+    "preferences": [
+        *tiny("sac", "preferences"),
+        "reward_model.ask_every=32",
+        "reward_model.segment_steps=4",
+        "reward_model.updates=2",
+    ],
     "pdeil discrete": tiny("ppo", "pdeil", "cartpole"),
     "bc": ["env=pendulum", "agent=bc", "agent.updates=3", "schedule.final_episodes=1"],
     "pixels": [*tiny("dqn", "icm"), *PIXELS, "policy.random_shift=1", *SWITCHES],

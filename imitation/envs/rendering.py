@@ -1,0 +1,76 @@
+"""Pictures of an env. They are made in a process of its own, which a GL driver may take down."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from PIL import Image
+
+from imitation.envs.making import Environment, frames_a_step
+from imitation.errors import ImitationError, one_line
+
+ABOUT_GL = re.compile(r"EGL|OpenGL|OSMesa|GLFW|libGL|MUJOCO_GL|gladLoadGL", re.IGNORECASE)
+SIZE = {"width": 360, "height": 270}  # MuJoCo's own takes over twice as long without a GPU.
+WIDTH, FRAMES_A_SECOND = 360, 25
+
+
+def run_renderer(module: str, arguments: Sequence[str]) -> None:
+    """Runs a module, which prints the reason if it fails."""
+    variables = {"PYTHONPATH": os.pathsep.join(sys.path), "SDL_AUDIODRIVER": "dummy"}
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        variables["MUJOCO_GL"] = os.environ.get("MUJOCO_GL") or "egl"
+    command = [sys.executable, "-m", module, *arguments]
+    done = subprocess.run(
+        command, env=os.environ | variables, capture_output=True, text=True, errors="replace"
+    )
+    if done.returncode == 0:
+        return
+    if ABOUT_GL.search(done.stderr):
+        raise ImitationError(
+            "Cannot film: MuJoCo found no working GL library. On Debian or Ubuntu, install one "
+            "with: sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri"
+        )
+    reason = (
+        done.stdout.strip() or done.stderr.strip() or f"exit code {done.returncode}"
+    ).splitlines()[-1]
+    raise ImitationError(f"Cannot film: {one_line(reason)}")
+
+
+def for_filming(environment: Environment) -> Environment:
+    is_mujoco = "envs.mujoco" in str(getattr(gym.registry.get(environment.id), "entry_point", ""))
+    # Left alone, the camera stands still and the body runs out of the picture.
+    camera = {} if "camera_id" in environment.kwargs else {"camera_name": "track"}
+    kwargs = ({**SIZE, **camera} if is_mujoco else {}) | environment.kwargs
+    return replace(environment, kwargs=kwargs | {"render_mode": "rgb_array"})
+
+
+def filming_pace(environment: Environment) -> tuple[int, float]:
+    """Every how many steps to take a frame, and how many a second show the env at its own pace."""
+    with closing(environment.make()) as env:
+        rate = env.metadata.get("render_fps", FRAMES_A_SECOND) / frames_a_step(env)
+    every = max(1, round(rate / FRAMES_A_SECOND))
+    return every, rate / every
+
+
+def rendered(env: Any, name: str) -> Image.Image:
+    try:
+        frame = env.render()
+    except NotImplementedError:
+        frame = None
+    if not isinstance(frame, np.ndarray):
+        raise ImitationError(
+            f"{name} draws nothing. Give it a render() for render_mode='rgb_array'."
+        )
+    picture = Image.fromarray(frame).convert("RGB")
+    height = 2 * max(1, round(picture.height * WIDTH / picture.width / 2))  # A codec wants it even.
+    sharp = picture.width < WIDTH
+    return picture.resize(
+        (WIDTH, height), Image.Resampling.NEAREST if sharp else Image.Resampling.LANCZOS
+    )

@@ -1,0 +1,1 @@
+"""Questions about pairs of segments: who answers them, and where the answers are kept."""
