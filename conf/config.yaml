@@ -109,7 +109,7 @@ hydra:
                        metaworld fetch pusht gym none
         agent          sac ppo td3 ddpg dqn bc dagger iq
         reward_model   gail airl gcl red pwil pdeil sqil trex drex rnd icm ngu saved env constant
-                       density preferences mce
+                       density preferences csil mce
         guidance       bc none
         policy         mlp cnn
         discriminator  mlp cnn shaped

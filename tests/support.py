@@ -57,6 +57,7 @@ TINY = {
 
 _QUICK_REWARDS = {
     "red": ["updates=5"],
+    "csil": ["cloning_updates=3"],
     "pdeil": ["train_every=32"],
     "trex": ["updates=5", "num_members=2", "ranks=[1,3,2]"],
     "drex": [

@@ -3,6 +3,7 @@
 from imitation.rewards.airl import AIRL
 from imitation.rewards.base import RewardModel
 from imitation.rewards.constant import ConstantReward
+from imitation.rewards.csil import CSIL
 from imitation.rewards.density import Density
 from imitation.rewards.drex import DREX
 from imitation.rewards.env import EnvReward
@@ -24,6 +25,7 @@ from imitation.rewards.trex import TREX
 
 __all__ = [
     "AIRL",
+    "CSIL",
     "DREX",
     "GAIL",
     "GCL",

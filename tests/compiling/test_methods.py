@@ -43,6 +43,7 @@ SLOW = {
         ],
         f"{ACTOR_CRITIC} learn_from",
     ),
+    "sac csil": (tiny("sac", "csil"), f"{ACTOR_CRITIC} fit_clone refine update"),
     "sac gcl": ([*tiny("sac", "gcl"), *SWITCHES], f"{ACTOR_CRITIC} learn_from"),
     "td3 icm": ([*tiny("td3", "icm"), "agent.random_steps=0"], f"{ACTOR_CRITIC} learn_from"),
     "ddpg drex": (tiny("ddpg", "drex"), f"{ACTOR_CRITIC} update"),

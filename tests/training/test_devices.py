@@ -41,6 +41,7 @@ CASES = {
         "reward_model.segment_steps=4",
         "reward_model.updates=2",
     ],
+    "csil": tiny("sac", "csil"),
     "pdeil discrete": tiny("ppo", "pdeil", "cartpole"),
     "bc": ["env=pendulum", "agent=bc", "agent.updates=3", "schedule.final_episodes=1"],
     "pixels": [*tiny("dqn", "icm"), *PIXELS, "policy.random_shift=1", *SWITCHES],
