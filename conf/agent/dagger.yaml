@@ -4,7 +4,7 @@ defaults:
   - override /guidance: none
   - override /reward_model: env
 
-steps: 10000
+steps: 10000  # How many env steps it takes, and so how many labels it asks for.
 agent:
   _target_: imitation.agents.DAgger
   expert_steps: 1000     # Over this many env steps, the share of steps that the expert plays falls from 1 to 0.
