@@ -4,21 +4,24 @@ defaults:
   - guidance: bc
   - policy: mlp
   - discriminator: mlp
-  - reward_model: gail
+  - reward_model: gail_proximity
   - agent: sac
   - env: hopper
   - logger: local
   # Each tuned layer sets keys only of the groups that its path names,
   # so choosing another option also drops the values tuned for the old one.
   - optional tuned/policy_agent: ${policy}/${agent}
+  - optional tuned/policy_guidance: ${policy}/${guidance}
+  - optional tuned/reward_agent: ${reward_model}/${agent}
+  - optional tuned/discriminator_reward: ${discriminator}/${reward_model}
+  - optional ranked_demos: ${env}/${reward_model}
+  # These layers are for your own values. We ship none.
   - optional tuned/policy_env: ${policy}/${env}
   - optional tuned/agent_guidance: ${agent}/${guidance}
   - optional tuned/agent_env: ${agent}/${env}
   - optional tuned/agent_guidance_env: ${agent}/${guidance}/${env}
-  - optional tuned/reward_agent: ${reward_model}/${agent}
   - optional tuned/reward_env: ${reward_model}/${env}
   - optional tuned/reward_agent_env: ${reward_model}/${agent}/${env}
-  - optional tuned/discriminator_reward: ${discriminator}/${reward_model}
   - optional tuned/discriminator_task: ${discriminator}/${reward_model}/${agent}/${guidance}/${env}
   - experiment: null
   # Our values for Hydra's launchers and sweepers. hydra/launcher=NAME also chooses its preset.
@@ -31,11 +34,12 @@ defaults:
 name: null     # The run's name. With null it is METHOD-AGENT-ENV.
 seed: 0        # The same seed gives the same bits.
 repeats: 1     # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
-objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. null: the score, else the return, else the held-out loss, negated.
+objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. With null it is the score, else closeness, else the return, else the held-out loss, negated.
 init: null     # An earlier run, or a policy file, whose policy this run starts from.
 expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, or scripted.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
-steps: 100000  # The run's budget of env steps, counted over all envs.
+steps: null    # The run's budget of env steps, counted over all envs. With null, imitation stops by itself within 150,000, and other methods take 100,000.
+keep: null     # Which policy the run ends with: best (by closeness) or last. With null, imitation keeps the best, and other methods the last.
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
 compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
@@ -77,7 +81,7 @@ demos:
   repair: true               # Make the repairs that the audit is sure of.
 
 schedule:
-  log_every: null         # How many env steps lie between two rows of metrics. With null, a run has 50.
+  log_every: null         # How many env steps lie between two rows of metrics. With null, a run has about 50.
   evaluate_every: null    # How many env steps lie between two evaluations. With null, a run has 10.
   checkpoint_every: null  # How many env steps lie between two checkpoints. With null, a run has 10.
   video_every: null       # How many env steps lie between two clips. One is also made at the end. With null, none is made.
@@ -108,24 +112,24 @@ hydra:
                        lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid
                        metaworld fetch pusht gym none
         agent          sac ppo td3 ddpg dqn bc dagger iq
-        reward_model   gail airl gcl red pwil pdeil sqil trex drex rnd icm ngu saved env constant
-                       density preferences csil mce
+        reward_model   gail_proximity gail airl gcl red pwil pdeil sqil proximity density csil mce
+                       trex drex preferences rnd icm ngu saved env constant
         guidance       bc none
         policy         mlp cnn
         discriminator  mlp cnn shaped
         logger         local wandb tensorboard
-        experiment     rl_toolkit rl_toolkit_halfcheetah di_engine_cartpole di_engine_walker2d
-                       di_engine_lunarlander di_engine_pong tianshou_hardcore
+        experiment     gail rl_toolkit rl_toolkit_halfcheetah di_engine_cartpole di_engine_walker2d
+                       di_engine_lunarlander di_engine_pong tianshou_hardcore minigrid_ngu
         search         gail
         hydra/launcher basic joblib submitit_slurm submitit_local ray
 
       common keys:
-        steps seed name device env.num_envs demos.path demos.episodes demos.stride
+        steps keep seed name device env.num_envs demos.path demos.episodes demos.stride
         reward_model.reward_type reward_model.normalize_returns
         discriminator.spectral_norm discriminator.gradient_penalty
 
       examples:
         imitate train env=walker2d demos.path=mine.npz
         imitate train env=pendulum agent=ppo guidance=none
-        imitate train -m seed=0,1,2 reward_model=gail,constant logger=wandb hydra/launcher=joblib
+        imitate train -m seed=0,1,2 agent=sac,ppo logger=wandb hydra/launcher=joblib
         imitate train env=ant --cfg job    # print every key and its value

@@ -17,6 +17,7 @@ from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.demos.episodes import Episode
 from imitation.demos.lessons import Lessons
+from imitation.demos.pace import Pace
 from imitation.envs import Environment
 from imitation.errors import MissingDemosError
 from imitation.nets.discriminators import Discriminator
@@ -62,12 +63,15 @@ class Context:
     spaces: Spaces
     num_envs: int
     steps: int
+    """The most that the run takes. It may stop sooner."""
     horizon: int
     """The most steps that a training episode has."""
     device: torch.device
     stream: Stream
     demos: Lessons | None
     compiler: Compiler
+    pace: Pace | None = None
+    """That of the demonstrations, if the run imitates them."""
     initial_policy: Policy | None = None
     """That of an earlier run, to start from."""
     environment: Environment | None = None

@@ -27,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--extra", type=Path, help="a folder of files named ENV-LABEL.*, to try whole and thinned")
     add("--out", type=Path, default=Path("outputs/benchmark"))
     add("--only", nargs="*", choices=SECTIONS, default=[*SECTIONS], help="the sections to measure")
-    add("--seeds", type=int, default=5, help="at most this many seeds of a setting")
+    add("--seeds", type=int, help="at most this many seeds of a setting")
     add("--jobs", type=int, default=2, help="jobs at a time, each on one core")
     add("--set", nargs="+", default=[], metavar="KEY=VALUE", help="overrides for every run")
     add("--docs", action="store_true", help="write the tables and plots into docs/")

@@ -68,10 +68,11 @@ _QUICK_REWARDS = {
         "episodes_per_level=1",
     ],
 }
-REWARD_MODELS = [
+FIRST_REWARD_MODELS = [
     *("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "trex", "drex"),
     *("rnd", "icm", "ngu", "env", "constant"),
 ]
+REWARD_MODELS = [*FIRST_REWARD_MODELS, "gail_proximity", "proximity"]
 
 
 def tiny(agent, reward_model, env="pendulum"):

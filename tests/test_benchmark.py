@@ -58,15 +58,17 @@ def test_the_script_measures_a_folder_of_demonstrations(tmp_path):
     command += [
         "--only",
         "limit",
-        "long",
+        "main",
         "--seeds",
         "1",
         "--set",
         "steps=600",
-        "guidance.warm_start_updates=5",
+        "schedule.final_episodes=1",
     ]
     subprocess.run(command, check=True)
-    summary = json.loads((tmp_path / "out/runs/hopper/gail+bc/200/summary.json").read_text())
+    summary = json.loads(
+        (tmp_path / "out/runs/hopper/gail+proximity+bc/300/summary.json").read_text()
+    )
     tables = (tmp_path / "out" / "results.md").read_text()
     assert f"| hopper | {summary['score']:.2f} |" in tables and "Bare steps a second" in tables
     assert (tmp_path / "out" / "curves.png").exists()

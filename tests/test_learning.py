@@ -1,4 +1,4 @@
-"""The presets learn, and their controls do not."""
+"""The defaults learn, and their controls do not."""
 
 import os
 import subprocess
@@ -15,6 +15,7 @@ from tests.demo_files import write_minari
 from tests.support import COMMAND, imitate, scripted_episodes, summary_of
 
 slow = pytest.mark.slow
+BUDGET = {"sac": ["steps=15000", "keep=last"], "ppo": ["steps=100000", "keep=last"]}
 DEVICE = f"device={os.environ.get('TEST_DEVICE', 'cpu')}"
 # A process inherits its parent's peak, so a small one stands between pytest and the command.
 PRINT_PEAK_MEMORY = """
@@ -37,13 +38,15 @@ def test_the_main_job_teaches_hopper_from_one_demonstration():
     assert peak * (1 if sys.platform == "darwin" else 1024) < 700e6
     summary = summary_of("run")
     assert summary["demos_episodes"] == 1 and summary["env_steps"] <= 40_000
-    assert summary["score"] >= 0.9
+    assert summary["score"] >= 0.95
 
 
 @slow
 def test_walker2d_needs_the_discriminator():
     gail = run("env=walker2d")["score"]
-    constant = run("env=walker2d", "reward_model=constant", folder="control")["score"]
+    constant = run("env=walker2d", "reward_model=constant", "steps=50000", folder="control")[
+        "score"
+    ]
     assert gail >= 0.85 and gail >= constant + 0.3
 
 
@@ -55,7 +58,7 @@ def test_walker2d_needs_the_discriminator():
     ],
 )
 def test_gail_learns_without_guidance(env, agent):
-    summary = run(f"env={env}", f"agent={agent}", "guidance=none")
+    summary = run(f"env={env}", f"agent={agent}", "experiment=gail", *BUDGET[agent])
     assert summary["score"] >= 0.9 and summary["diagnosis"] == []
 
 
@@ -63,14 +66,15 @@ def test_gail_learns_without_guidance(env, agent):
 @pytest.mark.parametrize("agent", ["sac", "ppo"])
 def test_a_constant_reward_does_not_learn_pendulum(agent):
     overrides = ["env=pendulum", f"agent={agent}", "guidance=none", "reward_model=constant"]
-    assert run(*overrides)["score"] < 0.5
+    assert run(*overrides, *BUDGET[agent])["score"] < 0.5
 
 
-UNGUIDED_PENDULUM = ["env=pendulum", "guidance=none"]
+MOUNTAINCAR = ["env=mountaincar", "steps=12000"]
+UNGUIDED_PENDULUM = ["env=pendulum", "guidance=none", *BUDGET["sac"]]
 
 
 @slow
-@pytest.mark.parametrize("method", ["airl", "gcl", "red", "pwil", "pdeil", "sqil"])
+@pytest.mark.parametrize("method", ["airl", "gcl", "red", "pwil", "pdeil", "sqil", "proximity"])
 def test_each_imitation_reward_learns_pendulum(method):
     assert run(*UNGUIDED_PENDULUM, "demos.episodes=10", f"reward_model={method}")["score"] >= 0.8
 
@@ -78,7 +82,7 @@ def test_each_imitation_reward_learns_pendulum(method):
 @slow
 @pytest.mark.parametrize("method", ["trex", "drex"])
 def test_rankings_lead_beyond_the_best_demonstration(method):
-    summary = run("env=pendulum", f"reward_model={method}")
+    summary = run("env=pendulum", f"reward_model={method}", "steps=20000")
     best = max(episode.rewards.sum() for episode in imitation.load_demos(summary["demos_path"]))
     assert summary["return_mean"] > best
 
@@ -86,14 +90,12 @@ def test_rankings_lead_beyond_the_best_demonstration(method):
 @slow
 @pytest.mark.parametrize("method", ["rnd", "icm", "ngu"])
 def test_each_bonus_finds_the_flag(method):
-    assert run("env=mountaincar", f"reward_model={method}")["return_mean"] > -190
+    assert run(*MOUNTAINCAR, f"reward_model={method}")["return_mean"] > -190
 
 
 @slow
 def test_the_same_agent_without_a_bonus_does_not():
-    assert (
-        run("env=mountaincar", "reward_model=rnd", "reward_model.weight=0")["return_mean"] == -200
-    )
+    assert run(*MOUNTAINCAR, "reward_model=rnd", "reward_model.weight=0")["return_mean"] == -200
 
 
 @slow
@@ -105,7 +107,9 @@ def test_the_other_agents_learn(request, agent, env, reward):
     if (agent, reward) == ("td3", "gail"):
         request.applymarker(pytest.mark.xfail(reason="On some seeds it never learns to swing up."))
     assert (
-        run(f"env={env}", f"agent={agent}", "guidance=none", f"reward_model={reward}")["score"]
+        run(
+            f"env={env}", f"agent={agent}", "guidance=none", f"reward_model={reward}", "steps=20000"
+        )["score"]
         >= 0.8
     )
 
@@ -139,7 +143,15 @@ def test_gail_learns_to_catch_from_pixels_and_its_control_does_not(reward):
 def agreement_with_a_demonstrator_that_falls(*overrides):
     """The share of right pushes, on its states and on those that the policy itself reaches."""
     save_demos(Path("falls.npz"), scripted_episodes("CartPole-v1", lambda env, state: 1, 10))
-    run("env=cartpole", "guidance=none", "demos.path=falls.npz", *overrides)
+    run(
+        "env=cartpole",
+        "guidance=none",
+        "reward_model=gail",
+        "demos.path=falls.npz",
+        "steps=15000",
+        "keep=last",
+        *overrides,
+    )
     policy = imitation.load_policy("run")
     shown = np.concatenate([episode.observations for episode in imitation.load_demos("falls.npz")])
     own = scripted_episodes("CartPole-v1", lambda env, state: policy.act(state), 20)

@@ -19,7 +19,7 @@ from imitation.runs.folder import RunFolder
 from imitation.runs.settings import flattened
 from imitation.training import NestedAlgorithm
 from tests.support import (
-    REWARD_MODELS,
+    FIRST_REWARD_MODELS,
     ROOT,
     TINY,
     bits,
@@ -61,7 +61,7 @@ def restricted(state, stored):
 def test_they_cover_every_agent_and_reward_model_of_that_release(unpacked):
     summaries = [summary_of(unpacked / name) for name in RUNS]
     assert {s["agent"] for s in summaries} == {"sac", "ppo", "td3", "ddpg", "dqn", "bc"}
-    assert {s["reward_model"] for s in summaries} == {*REWARD_MODELS, "saved"}
+    assert {s["reward_model"] for s in summaries} == {*FIRST_REWARD_MODELS, "saved"}
 
 
 def test_their_policies_and_rewards_answer_as_they_did(unpacked):
@@ -98,7 +98,8 @@ def test_a_finished_clone_is_left_as_it_is_and_scores_as_it_did(name, unpacked, 
 @pytest.mark.parametrize("name", RUNS)
 def test_an_old_config_gains_every_key_added_since(name, unpacked):
     """If this fails, add the key to imitation/runs/upgrade.py."""
-    today = compose_config(summary_of(unpacked / name)["overrides"])
+    summary = summary_of(unpacked / name)
+    today = compose_config([f"reward_model={summary['reward_model']}", *summary["overrides"]])
     assert flattened(today).keys() <= flattened(RunFolder(unpacked / name).read_config()).keys()
 
 

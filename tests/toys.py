@@ -117,6 +117,33 @@ class Succeeds(gym.Env):
         return self.start, 0.0, False, False, info | {"step": self.steps, "words": "no number"}
 
 
+class Approach(gym.Env):
+    """A point moves a little towards a goal. Both lie anywhere, and far apart beside a move."""
+
+    observation_space, action_space = Box(-9, 9, (4,)), Box(-1, 1, (2,))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.state = self.np_random.uniform(-1, 1, 4).astype(np.float32)
+        return self.state.copy(), {}
+
+    def best(self):
+        return 0.4 * (self.state[2:] - self.state[:2])
+
+    def step(self, action):
+        self.state[:2] += 0.05 * action
+        return self.state.copy(), -float(np.abs(self.best()).sum()), False, False, {}
+
+
+class ScaledReward(gym.RewardWrapper):
+    def __init__(self, env, factor):
+        super().__init__(env)
+        self.factor = factor
+
+    def reward(self, reward):
+        return self.factor * reward
+
+
 class ScrambledReward(gym.RewardWrapper):
     def __init__(self, env, all_nan=False):
         super().__init__(env)
@@ -126,6 +153,7 @@ class ScrambledReward(gym.RewardWrapper):
         return np.nan if self.all_nan else 100 * self.noise.normal()
 
 
+gym.register("Approach-v0", Approach, max_episode_steps=10)
 gym.register("Count-v0", Count, max_episode_steps=5)
 gym.register("Endless-v0", Count)
 gym.register("Faulty-v0", Faulty, max_episode_steps=5)

@@ -1,23 +1,26 @@
 _target_: imitation.agents.SAC
-gamma: 0.99                      # The factor by which a reward counts less for each step that it lies ahead.
-n_step: 3                        # How many steps of reward a target sums before it takes the critic's estimate.
+gamma: null                      # The factor by which a reward counts less for each step that it lies ahead. With null it follows from how fast the demonstrations move, or else from the episode's length.
+n_step: null                     # How many steps of reward a target sums before it takes the critic's estimate. With null it follows from how fast the demonstrations move, or else is 3.
+standardize_rewards: true        # Whether the reward's mean is taken off and its deviation divided out, so that neither matters.
 batch_size: 128                  # How many rows one update learns from.
-actor_learning_rate: 1.0e-3      # Adam's learning rate for the policy.
+actor_learning_rate: 1.3e-3      # Adam's learning rate for the policy.
 critic_learning_rate: 3.0e-3     # Adam's learning rate for the critics.
 anneal_to: 0.1                   # The share of the learning rates left at the end.
 critic_hidden_sizes: [128, 128]  # The widths of each critic's hidden layers.
 critic_layer_norm: true          # Whether the critics have layer normalisation after each hidden layer.
 num_critics: 2                   # How many critics there are. Targets take their minimum.
-tau: 0.02                        # How fast the target critics follow.
+tau: 0.1                         # How fast the target critics follow.
 temperature: 0.1                 # The weight of entropy against reward: fixed, or the value that it is learned from.
-learn_temperature: true          # Whether the temperature moves, so that the policy's entropy nears target_entropy.
-target_entropy: null             # The entropy that a learned temperature aims for. With null it is minus the number of action dimensions, or half the log of the number of actions.
-initial_log_std: -0.5            # The log of the exploration noise's deviation at the start, before tanh.
-average_rate: 1.0                # The final policy follows the live one at this rate a policy update. 1: no average.
+learn_temperature: true          # Whether the temperature moves, so that exploration nears target_std or target_entropy.
+target_std: 0.35                 # The deviation of the exploration noise, before tanh, that a learned temperature aims for. Discrete actions have none, and keep their temperature. With null it aims for an entropy.
+target_entropy: null             # An entropy to aim for instead. If both are null, it is minus the number of action dimensions, or half the log of the number of actions.
+entropy_in_targets: false        # Whether the critics value the noisy policy and its entropy, as published, and not the deterministic policy that is kept.
+initial_log_std: -1.5            # The log of the exploration noise's deviation at the start, before tanh.
+average_rate: 0.004              # The final policy follows the live one at this rate a policy update. 1: no average.
 round_steps: 32                  # How many env steps are collected between the agent's turns.
-updates_per_step: 0.25           # How many critic updates are made for each env step.
+updates_per_step: 0.5            # How many critic updates are made for each env step.
 actor_every: 2                   # How many critic updates are made for each actor update.
-actor_start_updates: 0           # How many critic updates come before the first actor update.
+actor_start_updates: 200         # How many critic updates come before the first actor update.
 start_steps: 500                 # How many env steps come before the first update.
 random_steps: 0                  # For how many env steps, at the start, actions are uniformly random.
 replay_size: 1000000             # The newest env steps that it learns from.

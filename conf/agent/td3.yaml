@@ -1,6 +1,7 @@
 _target_: imitation.agents.TD3
-gamma: 0.99                      # The factor by which a reward counts less for each step that it lies ahead.
-n_step: 3                        # How many steps of reward a target sums before it takes the critic's estimate.
+gamma: null                      # The factor by which a reward counts less for each step that it lies ahead. With null it follows from how fast the demonstrations move, or else from the episode's length.
+n_step: null                     # How many steps of reward a target sums before it takes the critic's estimate. With null it follows from how fast the demonstrations move, or else is 3.
+standardize_rewards: true        # Whether the reward's mean is taken off and its deviation divided out, so that neither matters.
 batch_size: 128                  # How many rows one update learns from.
 actor_learning_rate: 1.0e-3      # Adam's learning rate for the policy.
 critic_learning_rate: 3.0e-3     # Adam's learning rate for the critics.

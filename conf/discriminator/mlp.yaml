@@ -6,5 +6,5 @@ activation: relu              # The activation function: relu, tanh, leaky_relu 
 normalize_observations: true  # Whether the expert's and the agent's observations are standardised, by the demonstrations' statistics.
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
 spectral_norm: false          # Whether every weight layer is divided by its spectral norm.
-gradient_penalty: 0.3         # The weight of the gradient penalty. With 0 there is none.
+gradient_penalty: 0.1         # The weight of the gradient penalty. With 0 there is none.
 penalty_center: 0.0           # The gradient norm that it pulls towards: usually 0 or 1.

@@ -7,11 +7,15 @@ defaults:
   - override /env: cartpole
 
 steps: 100000  # It stops at a return of 195, or else at a million steps.
+keep: last
 demos:
   episodes: 2  # 1,000 steps.
+env:
+  training_time_limit: null
 agent:
   gamma: 0.97
   n_step: 1
+  standardize_rewards: false
   batch_size: 64
   learning_rate: 1.0e-3
   anneal_to: 1.0
@@ -29,10 +33,12 @@ agent:
 policy:
   hidden_sizes: [128, 128, 64]
   normalize_observations: false
+  activation: relu
 reward_model:
   reward_type: positive
   logit_clip: 18.42
   absorbing: false
+  max_logit_gap: null
   normalize_returns: false
   learning_rate: 1.0e-3
   batch_size: 64

@@ -7,9 +7,13 @@ defaults:
   - override /env: lunarlander
 
 steps: 1000000  # Or until a return of 200. It had 100,000 expert steps.
+keep: last
+env:
+  training_time_limit: null
 agent:
   gamma: 0.99
   n_step: 1
+  standardize_rewards: false
   batch_size: 64
   learning_rate: 1.0e-3
   anneal_to: 1.0
@@ -27,10 +31,12 @@ agent:
 policy:
   hidden_sizes: [512, 64]
   normalize_observations: false
+  activation: relu
 reward_model:
   reward_type: positive
   logit_clip: 18.42
   absorbing: false
+  max_logit_gap: null
   normalize_returns: false
   learning_rate: 1.0e-3
   batch_size: 64

@@ -7,9 +7,13 @@ defaults:
   - override /env: pong
 
 steps: 10000000  # Or until a return of 20. It had 1,000 expert steps.
+keep: last
+env:
+  training_time_limit: null
 agent:
   gamma: 0.99
   n_step: 1
+  standardize_rewards: false
   batch_size: 32
   learning_rate: 1.0e-4
   anneal_to: 1.0
@@ -34,6 +38,7 @@ reward_model:
   reward_type: positive
   logit_clip: 18.42
   absorbing: false
+  max_logit_gap: null
   normalize_returns: false
   learning_rate: 1.0e-3
   batch_size: 64

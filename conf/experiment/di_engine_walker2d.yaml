@@ -7,11 +7,15 @@ defaults:
   - override /env: walker2d
 
 steps: 1000000
+keep: last
 demos:
   bundled_episodes: null
+env:
+  training_time_limit: null
 agent:
   gamma: 0.99
   n_step: 1
+  standardize_rewards: false
   batch_size: 256
   actor_learning_rate: 1.0e-3
   critic_learning_rate: 1.0e-3
@@ -28,10 +32,12 @@ agent:
 policy:
   hidden_sizes: [256, 256]
   normalize_observations: false
+  activation: relu
 reward_model:
   reward_type: positive
   logit_clip: 18.42
   absorbing: false
+  max_logit_gap: null
   normalize_returns: false
   learning_rate: 1.0e-3
   batch_size: 64

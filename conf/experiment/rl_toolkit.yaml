@@ -6,7 +6,9 @@ defaults:
   - override /agent: ppo
 
 steps: 10000000
+keep: last
 env:
+  training_time_limit: null
   num_envs: 32
 agent:
   gamma: 0.99
@@ -30,10 +32,12 @@ policy:
   activation: tanh
   normalize_observations: true
   observation_clip: 10.0
+  std_floor: 0.1
 reward_model:
   reward_type: airl
   logit_clip: 50.0  # It has no clip, and no logit gets this far.
   absorbing: false
+  max_logit_gap: null
   normalize_returns: false
   learning_rate: 1.0e-4
   weight_decay: 0.0

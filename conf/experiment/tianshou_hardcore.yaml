@@ -18,6 +18,10 @@ env:
 agent:
   gamma: 0.99
   n_step: 4
+  standardize_rewards: false
+  target_std: null
+  entropy_in_targets: true
+  actor_start_updates: 0
   batch_size: 128
   actor_learning_rate: 3.0e-4
   critic_learning_rate: 1.0e-3
@@ -36,3 +40,4 @@ agent:
 policy:
   hidden_sizes: [128, 128]
   normalize_observations: false
+  activation: relu

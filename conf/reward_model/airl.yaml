@@ -9,15 +9,16 @@ reward_model:
   reward_type: raw          # Which function of the discriminator is the reward: airl, gail, raw, positive or fairl.
   logit_clip: 5.0           # The reward reads the logit clamped to this, either way.
   absorbing: true           # Score what follows a termination, instead of taking it for 0.
-  cap_absorbing: false      # Score it no higher than the step that ended the episode.
+  cap_absorbing: true       # Score it no higher than the step that ended the episode.
+  max_logit_gap: 2.0        # While the expert's mean logit is more than this above the agent's, the gradient penalty grows. With null it is fixed.
   normalize_returns: false  # Divide by the running deviation of the discounted return.
   learning_rate: 1.0e-3     # Adam's learning rate.
   weight_decay: 0.0         # How strongly weights shrink at each update, as in AdamW.
   batch_size: 128           # How many rows of the expert, and as many of the agent, one update learns from.
-  updates: 4                # How many updates a turn has, unless epochs is set.
+  updates: 3                # How many updates a turn has, unless epochs is set.
   epochs: null              # How many passes over the demonstrations a turn makes. With null, updates decides.
   cover_window: false       # Size the agent's batches so that a pass uses each row of the window once.
-  window: null              # Draw from the newest N env steps. null: all that the agent keeps.
+  window: 10000             # Draw from the newest N env steps. null: all that the agent keeps.
   train_every: null         # How many env steps lie between the reward model's turns. With null it learns every round.
   frozen: false             # Whether the reward model stays as it starts, and never learns from the agent's steps.
   held_out_share: 0.0       # Share of demonstration rows kept back to measure accuracy.

@@ -1,5 +1,6 @@
 """What every agent shares: its policy, guidance, normalisation and annealing."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from pydantic import Field
 from torch import Tensor
 
 from imitation.agents.guidance import Guidance
+from imitation.agents.inferred_actions import InferredActions
 from imitation.cloning import Cloning
 from imitation.data.arguments import Finite, Share, construct
 from imitation.data.experience import Experience
@@ -33,11 +35,13 @@ class Agent(Named, Stateful, ABC):
     writes its update rule in `learn`. It also has a `gamma`, a `round_steps` and a `replay_size`.
     """
 
-    state: ClassVar[tuple[str, ...]] = ("policy", "average", "stream")
+    state: ClassVar[tuple[str, ...]] = ("policy", "average", "stream", "inferred")
     state_dependent_std: ClassVar[bool] = False
     stochastic: ClassVar[bool] = True
     replays: ClassVar[bool] = False
     reads_rewards: ClassVar[bool] = True
+    imitates: ClassVar[bool] = False
+    """As a reward model's, for an agent that reads none."""
 
     context: Context
     make_policy: Callable[..., Policy]
@@ -60,8 +64,11 @@ class Agent(Named, Stateful, ABC):
             self.cloning = Cloning(self.policy, self.lessons, self.stream, self.compiler, *rows)
         if (earlier := self.context.initial_policy) is not None:
             adopt(self.policy, earlier)
-        elif self.guided and self.lessons.has_actions:
+        elif self.guided:
             self.cloning.standardize()
+        self.inferred = None
+        if self.guided and self.guidance.inverse_updates_per_step and not self.lessons.has_actions:
+            self.inferred = InferredActions(self.policy, self.lessons, self.context)
         self.average = MovingAverage(self.policy, self.average_rate)
         self.setup()
 
@@ -105,6 +112,13 @@ class Agent(Named, Stateful, ABC):
     def needs(self) -> Needs:
         return {Need.DEMO_ACTIONS: "guidance=none"} if self.guided else {}
 
+    def discount(self, given: float | None) -> float:
+        """With none given: from the demonstrations' pace, or else as in TD-MPC2."""
+        if given is not None:
+            return given
+        pace, horizon = self.context.pace, self.context.horizon
+        return pace.gamma if pace else round(min(max(1 - 5 / max(horizon, 1), 0.95), 0.995), 3)
+
     def method(self, reward: str) -> str:
         return f"{reward}+bc" if self.guided else reward
 
@@ -113,7 +127,7 @@ class Agent(Named, Stateful, ABC):
 
     def pretrain(self) -> Metrics:
         self.average.update(rate=1.0)  # The reward model may have given the policy its start.
-        if not (updates := self.guidance.warm_start_updates):
+        if self.inferred or not (updates := self.guidance.warm_start_updates):
             return {}
         loss = self.cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)
         self.average.update(rate=1.0)
@@ -127,10 +141,18 @@ class Agent(Named, Stateful, ABC):
         return self.policy.distribution(observations).sample(self.stream)
 
     def update(self, experience: Experience) -> Metrics:
-        metrics = self.learn(experience)
+        metrics = self.infer_actions(experience) | self.learn(experience)
         # After learning, so an on-policy agent sees a rollout as the policy that made it did.
         if not self.guided and self.context.initial_policy is None:
             self.policy.normalizer.update(experience.new_observations())
+        return metrics
+
+    def infer_actions(self, experience: Experience) -> Metrics:
+        if self.inferred is None:
+            return {}
+        updates = math.ceil(experience.new_steps * self.guidance.inverse_updates_per_step)
+        metrics = self.inferred.learn(experience.replay, updates)
+        self.inferred.relabel(experience.env_steps // experience.new_steps)
         return metrics
 
     def update_offline(self, progress: float) -> Metrics:

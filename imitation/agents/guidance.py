@@ -15,3 +15,4 @@ class Guidance:
     observation_noise: Weight = 0.0
     batch_size: Rows = 128
     learning_rate: Positive = 3e-3
+    inverse_updates_per_step: Weight = 0.0

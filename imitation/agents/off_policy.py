@@ -2,13 +2,14 @@
 
 import logging
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import torch
 from torch import Tensor
 
 from imitation.agents.base import Agent, Rate
+from imitation.agents.reward_scale import RewardScale
 from imitation.data.arguments import Count, Positive, Rows, Share, Size, Width
 from imitation.data.experience import Batch, Experience
 from imitation.nets.distributions import uniform_actions
@@ -19,11 +20,12 @@ log = logging.getLogger(__name__)
 
 @dataclass(kw_only=True, eq=False)
 class OffPolicyAgent(Agent):
-    state: ClassVar[tuple[str, ...]] = ("updates",)
+    state: ClassVar[tuple[str, ...]] = ("updates", "reward_scale")
     replays = True
 
-    gamma: Share = 0.99
-    n_step: Width = 3
+    gamma: Share | None = None
+    n_step: Width | None = None
+    standardize_rewards: bool = True
     batch_size: Rows = 128
     tau: Rate = 0.02
     round_steps: Size = 32
@@ -33,8 +35,13 @@ class OffPolicyAgent(Agent):
     replay_size: Size = 1_000_000
 
     def __post_init__(self) -> None:
-        self.updates = 0
+        self.gamma = self.discount(self.gamma)
+        self.updates, self.reward_scale = 0, RewardScale(self.gamma)
         super().__post_init__()
+
+    @property
+    def return_steps(self) -> int:
+        return self.n_step or (self.context.pace.n_step if self.context.pace else 3)
 
     @property
     def idle_updates(self) -> int:
@@ -73,12 +80,18 @@ class OffPolicyAgent(Agent):
         due = int((experience.env_steps - self.start_steps) * self.updates_per_step)
         count, rate_scale = max(0, due - self.updates), self.rate_scale(experience.progress)
         metrics: Metrics = {}
+        if self.standardize_rewards:
+            experience = replace(experience, rescale=self._standardized)
         for batch in experience.batches(
-            count, self.batch_size, self.stream, self.n_step, self.demo_share
+            count, self.batch_size, self.stream, self.return_steps, self.demo_share
         ):
             self.updates += 1
             metrics |= self.learn_from(self._augmented(batch), rate_scale)
         return metrics
+
+    def _standardized(self, rows: Batch) -> Batch:
+        self.reward_scale.update(rows)
+        return self.reward_scale.standardized(rows)
 
     def _augmented(self, batch: Batch) -> Batch:
         return batch._replace(

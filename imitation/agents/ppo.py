@@ -36,7 +36,7 @@ class PPO(Agent):
     state = ("value", "optimizer")
     explore = compiled(Agent.explore)
 
-    gamma: Share = 0.99
+    gamma: Share | None = None
     gae_lambda: Share = 0.95
     round_steps: Size = 1024
     epochs: Size = 10
@@ -52,6 +52,7 @@ class PPO(Agent):
     critic_activation: Activation = "relu"
 
     def setup(self) -> None:
+        self.gamma = self.discount(self.gamma)
         self.value = ValueFunction(self.policy, self.critic_hidden_sizes, self.critic_activation)
         self.value.to(self.context.device)
         parameters = [*self.policy.parameters(), *self.value.parameters()]
@@ -94,7 +95,8 @@ class PPO(Agent):
         steps = experience.rollout()
         values = self.value(steps.observations)
         errors = steps.returns + steps.discounts * self.value(steps.next_observations) - values
-        advantages = generalized_advantages(errors, steps.ended, self.gamma * self.gae_lambda)
+        decay = experience.gamma * self.gae_lambda
+        advantages = generalized_advantages(errors, steps.ended, decay)
         policy = self.policy.distribution(steps.observations)
         draws = policy.unsquash(steps.actions)
         columns = (steps.observations, draws, policy.base().log_prob(draws), values, advantages)

@@ -18,7 +18,7 @@ from imitation.config.mistakes import explain
 from imitation.errors import ImitationError, suggestion
 from imitation.jobs.job import Job, jobs_of
 from imitation.runs.folder import Row, RunFolder
-from imitation.runs.measures import LOWER_IS_BETTER, headline
+from imitation.runs.measures import LOWER_IS_BETTER, usual_objective
 
 
 def perform(config: DictConfig, launch_id: str, directory: Path) -> float | None:
@@ -59,7 +59,7 @@ def _alone(folder: Path, config: DictConfig, overrides: list[str]) -> None:
 
 
 def _objective(summaries: list[Row], chosen: str | None) -> float | None:
-    if (key := chosen or headline(summaries[0])) is None:
+    if (key := chosen or usual_objective(summaries[0])) is None:
         return None
     if not all(isinstance(summary.get(key), int | float) for summary in summaries):
         numbers = [name for name, value in summaries[0].items() if isinstance(value, float)]

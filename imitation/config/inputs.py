@@ -14,7 +14,18 @@ from imitation.errors import ImitationError, suggestion
 
 Config = dict[str, Any]
 KEYS = (
-    *("name", "seed", "steps", "device", "threads", "compile", "init", "expert", "vecnormalize"),
+    *(
+        "name",
+        "seed",
+        "steps",
+        "keep",
+        "device",
+        "threads",
+        "compile",
+        "init",
+        "expert",
+        "vecnormalize",
+    ),
     *("demos", "schedule", "env", "logger"),
 )
 FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")

@@ -1,6 +1,6 @@
 """What an agent learns from: the buffer, relabelled with the reward as it is now."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -56,6 +56,8 @@ class Experience:
     """The share of the agent's budget that was spent before this round."""
     window: int | None = None
     """How many of the newest rows the agent replays. The reward model may keep more."""
+    rescale: Callable[[Batch], Batch] | None = None
+    """Is given the batches that are drawn together, before they are handed out."""
 
     @property
     def env_steps(self) -> int:
@@ -74,22 +76,24 @@ class Experience:
     ) -> Iterator[Batch]:
         """Random batches of n-step returns, each ending with its share of demonstration rows."""
         demo_rows = min(size - 1, round(size * max(demo_share, self.reward_model.demo_share)))
-        sources = [(self.replay, size - demo_rows, self.window)]
+        sources = [(self.replay, size - demo_rows, self.window, n_step)]
         if demo_rows:
             assert self.demonstrations is not None
-            sources.append((self.demonstrations, demo_rows, None))
+            # Longer returns would credit the agent with what the expert did next.
+            sources.append((self.demonstrations, demo_rows, None, 1))
         numbers = size * self.replay.observation_size
         while count:
             together = min(count, max(1, NUMBERS_AT_ONCE // numbers))
             parts = [
-                self._relabelled(source, source.draw(together * rows, stream, window), n_step)
-                for source, rows, window in sources
+                self._relabelled(source, source.draw(together * rows, stream, window), steps)
+                for source, rows, window, steps in sources
             ]
             columns = [
                 torch.cat([piece.unflatten(0, (together, -1)) for piece in pieces], dim=1)
                 for pieces in zip(*parts, strict=True)
             ]
-            yield from map(Batch._make, zip(*columns, strict=True))
+            rows = self.rescale(Batch(*columns)) if self.rescale else columns
+            yield from map(Batch._make, zip(*rows, strict=True))
             count -= together
 
     @torch.no_grad()

@@ -11,10 +11,11 @@ from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import Episode
-from imitation.demos.pairs import Pairs
+from imitation.demos.pairs import Pairs, ShownSteps
+from imitation.demos.paths import Paths
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Lessons:
     """Each form is made when a method first asks for it, since it may be large."""
 
@@ -22,6 +23,7 @@ class Lessons:
     stride: int
     spaces: Spaces
     device: torch.device
+    actions_are_inferred: bool = False
 
     @cached_property
     def buffer(self) -> DemoBuffer:
@@ -29,7 +31,13 @@ class Lessons:
 
     @cached_property
     def pairs(self) -> Pairs:
+        if not self.has_actions:
+            return ShownSteps(self.buffer)
         return Pairs(self.episodes, self.stride, self.spaces, self.device)
+
+    @cached_property
+    def paths(self) -> Paths:
+        return Paths(self.episodes, self.spaces.observations, self.stride)
 
     @property
     def has_actions(self) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from imitation.data.buffer import Buffer
 from imitation.data.codecs import Scaled
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
@@ -70,3 +71,15 @@ class Pairs:
             encode(np.concatenate([arrays[e][step : step + n] for e, step, n in runs]))
             for encode, arrays in zip(self.encoders, self.arrays, strict=True)
         ]
+
+
+class ShownSteps(Pairs):
+    """A buffer's rows, with whatever actions it holds when they are drawn."""
+
+    def __init__(self, buffer: Buffer) -> None:
+        self.buffer, self.starts = buffer, np.array([0, len(buffer)])
+        self.at_once = min(max(1, MOST_ENCODED // buffer.observation_size), ROWS_AT_ONCE)
+
+    def __getitem__(self, rows: np.ndarray) -> tuple[Tensor, Tensor]:
+        steps = self.buffer[rows]
+        return steps.observations, steps.actions

@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import gymnasium as gym
 import numpy as np
@@ -42,8 +42,11 @@ class Environment:
 
     id: str
     num_envs: Width = 8
-    training_time_limit: Size | None = None
-    """Time out a training episode after this many steps. Evaluation is not affected."""
+    training_time_limit: Size | Literal["auto"] | None = "auto"
+    """Time out a training episode after this many steps. Evaluation is not affected.
+
+    With `auto`, a run that imitates may choose one from its demonstrations.
+    """
     kwargs: dict[str, Any] = field(default_factory=dict)
     wrappers: Sequence[Callable[[Env], Env]] = ()
     training_wrappers: Sequence[Callable[[Env], Env]] = ()
@@ -119,7 +122,8 @@ class Environment:
 
     @property
     def training_horizon(self) -> int:
-        return min(self.time_limit, self.training_time_limit or self.time_limit)
+        limit = self.training_time_limit
+        return min(self.time_limit, limit) if isinstance(limit, int) else self.time_limit
 
     def make_for_training(self) -> Env:
         env = plain = self.make()
@@ -135,7 +139,7 @@ class Environment:
             )
         return (
             gym.wrappers.TimeLimit(env, self.training_time_limit)
-            if self.training_time_limit
+            if isinstance(self.training_time_limit, int)
             else env
         )
 

@@ -29,7 +29,7 @@ from imitation.training.repeatability import repeatable
 def build_algorithm(
     config: Config, make_env: EnvFunction | None = None, folder: Path | None = None, **own: Any
 ) -> NestedAlgorithm:
-    plain = {key: config[key] for key in ("steps", "seed", "device", "compile")}
+    plain = {key: config[key] for key in ("steps", "keep", "seed", "device", "compile")}
     plain["init"] = None if config["init"] is None else str(config["init"])
     return NestedAlgorithm(
         **checked("", NestedAlgorithm, plain),

@@ -1,9 +1,12 @@
 """A run that is to be trained."""
 
+import glob
+import re
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from imitation import __version__
 from imitation.config.inputs import Config, build_demos, refuse_wrong_keys
 from imitation.data.arguments import Count, Size, checked
 from imitation.demos.selection import digest_and_checksum
@@ -36,7 +39,7 @@ class Job:
     def complete(self, quiet: bool = False) -> tuple[Row, str]:
         """Skip the run if it has finished, resume it if it has begun, and else start it."""
         if not self.folder.holds_a_run():
-            return self.train(quiet=quiet), "finished"
+            return _like_its_other_seeds(self).train(quiet=quiet), "finished"
         _refuse_changes(self)
         if (summary := self.folder.read_summary())["status"] == "finished":
             return summary, "skipped"
@@ -70,12 +73,35 @@ def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
     ]
 
 
+def _is_of_another_release(summary: Row) -> bool:
+    return summary.get("versions", {}).get("imitation-hydra") not in (None, __version__)
+
+
+def _like_its_other_seeds(job: Job) -> Job:
+    """A sweep that another release began goes on with that release's defaults."""
+    folder, setting = job.folder.path, by_key(job.overrides) | {"seed": ""}
+    for path in sorted(
+        folder.parent.glob(re.sub(r"seed=\d+$", "seed=*", glob.escape(folder.name)))
+    ):
+        if (other := RunFolder(path)).holds_a_run():
+            summary = other.read_summary()
+            if (
+                _is_of_another_release(summary)
+                and by_key(summary["overrides"]) | {"seed": ""} == setting
+            ):
+                return replace(job, config=other.read_config() | {"seed": job.config["seed"]})
+    return job
+
+
 def _refuse_changes(job: Job) -> None:
     saved, new = flattened(job.folder.read_config()), flattened(job.config)
     fix = "Choose another hydra.sweep.dir (hydra.run.dir without -m), or remove that folder."
     # A key that is newer than the run keeps its old behaviour there, whatever its default is.
     added = saved.keys() - flattened(job.folder.read_config_as_written()).keys()
-    added -= by_key(job.overrides).keys()
+    given = by_key([*job.overrides, *(summary := job.folder.read_summary())["overrides"]])
+    if _is_of_another_release(summary) and set(job.overrides) == set(summary["overrides"]):
+        added = saved.keys() | new.keys()  # So does a key whose default has changed since.
+    added -= given.keys() & saved.keys() & new.keys()
     for key in (key for key in differing_keys(saved, new) if key not in added):
         raise ImitationError(
             f"{job.folder.path} holds a run with {key}={saved.get(key)}, not {new.get(key)}. {fix}"

@@ -1,5 +1,6 @@
 """Continues a run from its folder: resume=RUN."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +45,14 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
         elif not key.startswith("hydra."):
             _refuse_change(config, key, text, summary["overrides"])
     if summary["status"] == "finished" and owner[name] == budget:
+        least = budget or summary[clock]
         print(
-            f"{run} has finished. To train it further, give more {budget_key}= than {budget:,.0f}."
+            f"{run} has finished. To train it further, give more {budget_key}= than {least:,.0f}."
         )
         return run
-    if isinstance(owner[name], int | float) and owner[name] < min(budget, summary[clock]):
+    if isinstance(owner[name], int | float) and owner[name] < min(
+        budget or math.inf, summary[clock]
+    ):
         raise ImitationError(
             f"{run} has already taken {summary[clock]:,} {name}. Give at least that many."
         )

@@ -70,3 +70,7 @@ def _keys(policy: Policy) -> dict[str, str]:
     values = {n: each.get("value") for n, each in arguments if n not in NOT_OF_THE_NETWORK}
     texts = {n: json.dumps(v, separators=",:", default=str) for n, v in values.items()}  # type: ignore[arg-type]
     return {name: text.strip('"') for name, text in texts.items()}
+
+
+def has_same_weights(first: Policy, second: Policy) -> bool:
+    return all(map(torch.equal, first.state_dict().values(), second.state_dict().values()))

@@ -77,7 +77,7 @@ class ConfiguredDiscriminator(Discriminator):
     normalize_observations: bool = True
     std_floor: Positive = 0.1
     spectral_norm: bool = False
-    gradient_penalty: Weight = 0.3
+    gradient_penalty: Weight = 0.1
     penalty_center: Weight = 0.0
 
     def __post_init__(self) -> None:

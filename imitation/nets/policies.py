@@ -86,10 +86,10 @@ class MlpPolicy(Policy):
         spaces: Spaces,
         initial_log_std: float,
         state_dependent_std: bool,
-        hidden_sizes: Sequence[Width] = (128, 128),
-        activation: Activation = "relu",
+        hidden_sizes: Sequence[Width] = (128, 128, 128),
+        activation: Activation = "silu",
         normalize_observations: bool = True,
-        std_floor: Positive = 0.1,
+        std_floor: Positive = 0.03,
         observation_clip: Positive = CLIP,
     ) -> None:
         standardizing = normalize_observations, std_floor, observation_clip

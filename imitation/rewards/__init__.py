@@ -9,6 +9,7 @@ from imitation.rewards.drex import DREX
 from imitation.rewards.env import EnvReward
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.gail import GAIL
+from imitation.rewards.gail_proximity import GAILProximity
 from imitation.rewards.gcl import GCL
 from imitation.rewards.icm import ICM
 from imitation.rewards.implied import SoftValues
@@ -16,6 +17,7 @@ from imitation.rewards.mce import MCE
 from imitation.rewards.ngu import NGU
 from imitation.rewards.pdeil import PDEIL
 from imitation.rewards.preferences import Preferences
+from imitation.rewards.proximity import Proximity
 from imitation.rewards.pwil import PWIL
 from imitation.rewards.red import RED
 from imitation.rewards.rnd import RND
@@ -41,7 +43,9 @@ __all__ = [
     "ConstantReward",
     "Density",
     "EnvReward",
+    "GAILProximity",
     "Preferences",
+    "Proximity",
     "RewardFunction",
     "RewardModel",
     "SavedReward",

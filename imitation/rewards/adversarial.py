@@ -1,5 +1,6 @@
 """Reward models that train a network to tell the expert's rows from the agent's."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,29 +20,35 @@ from imitation.nets.layers import learning
 from imitation.nets.optimizer import Adam
 from imitation.protocols import Metrics, Needs
 from imitation.rewards.base import JointRewardModel, needs_of
+from imitation.rewards.function import RewardFunction
 from imitation.rewards.logit import LogitReward, RewardType, absorbing_logit
 from imitation.rewards.penalty import with_penalty
+
+PENALTY_RATE, MOST_PENALTY_FACTOR = 0.05, 1000.0
 
 
 @dataclass(kw_only=True, eq=False)
 class AdversarialRewardModel(JointRewardModel):
     """A method is its `objective`."""
 
-    state: ClassVar[tuple[str, ...]] = ("optimizer",)
+    state: ClassVar[tuple[str, ...]] = ("optimizer", "penalty_factor")
+    imitates = True
 
     reward_type: RewardType = "raw"
     logit_clip: Positive = 5.0
     absorbing: bool = True
-    cap_absorbing: bool = False
+    cap_absorbing: bool = True
+    max_logit_gap: Positive | None = 2.0
     learning_rate: Positive = 1e-3
     weight_decay: Weight = 0.0
     batch_size: Rows = 128
-    updates: Size = 4
+    updates: Size = 3
+    window: Size | None = 10_000
     epochs: Size | None = None
     cover_window: bool = False
     held_out_share: ProperShare = 0.0
 
-    def setup(self) -> LogitReward:
+    def setup(self) -> RewardFunction:
         if self.absorbing and self.context.gamma == 1:
             raise ImitationError(
                 "With agent.gamma=1 an absorbing state is worth an infinite sum. "
@@ -60,7 +67,7 @@ class AdversarialRewardModel(JointRewardModel):
             )
         rows = self.stream.shuffled(self.demos.newest())
         self.held_out_rows, self.training_rows = rows[:count], rows[count:]
-        self.logit_reward = self.reward_of(self.discriminator)
+        self.logit_reward, self.penalty_factor = self.reward_of(self.discriminator), 1.0
         return self.logit_reward
 
     def reward_of(self, network: Discriminator) -> LogitReward:
@@ -86,22 +93,38 @@ class AdversarialRewardModel(JointRewardModel):
     def learn(self, replay: Buffer) -> Metrics:
         for sides in self.batch_pairs(replay):
             expert, agent = (self.discriminator.augmented(side, self.stream) for side in sides)
-            metrics, outputs = self.learn_from(expert, agent)
+            metrics, outputs = self.learn_from(expert, agent, self.penalty_factor)
         if self.absorbing:
             rates = self.demos.termination_rate(), replay.termination_rate(self.window)
             metrics["absorbing_logit"] = absorbing_logit(*rates, self.logit_clip)
             self.logit_reward.absorbing_logit.fill_(metrics["absorbing_logit"])
-        return metrics | self.diagnose(*map(self.logits, sides, outputs))
+        metrics |= self.diagnose(*map(self.logits, sides, outputs))
+        if self.max_logit_gap is not None:
+            self._restrain(
+                float(metrics["expert_logit"] - metrics["agent_logit"]) / self.max_logit_gap
+            )
+            metrics["penalty_factor"] = self.penalty_factor
+        return metrics
+
+    def _restrain(self, share_of_gap: float) -> None:
+        """A discriminator that is sure of everything shows the agent no way to improve."""
+        excess = min(max(share_of_gap - 1, -1), 1)
+        factor = self.penalty_factor * math.exp(PENALTY_RATE * excess)
+        self.penalty_factor = min(max(factor, 1.0), MOST_PENALTY_FACTOR)
 
     @compiled
-    def learn_from(self, expert: Transitions, agent: Transitions) -> tuple[Metrics, list[Tensor]]:
+    def learn_from(
+        self, expert: Transitions, agent: Transitions, penalty_factor: float = 1.0
+    ) -> tuple[Metrics, list[Tensor]]:
         """One update. It also gives the discriminator's outputs on each side."""
         network, metrics = self.discriminator, Metrics()
         features = [network.features(side) for side in (expert, agent)]
         with learning(network):
             outputs = network(torch.cat(features)).split([len(side) for side in features])
             loss = self.objective(expert, agent, outputs, metrics)
-            loss = with_penalty(loss, network, features[0], features[1], self.stream, metrics)
+            loss = with_penalty(
+                loss, network, features[0], features[1], self.stream, metrics, penalty_factor
+            )
         return metrics | {"loss": self.optimizer.minimize(loss)}, [*map(Tensor.detach, outputs)]
 
     def batch_pairs(self, replay: Buffer) -> Iterator[tuple[Transitions, Transitions]]:

@@ -38,6 +38,8 @@ class RewardModel(Named, Stateful, ABC):
     """
 
     schedule: ClassVar[Timing] = "never"
+    imitates: ClassVar[bool] = False
+    """Whether its aim is to match the demonstrations, so that closeness may judge the run."""
     demo_share: ClassVar[float] = 0.0
     """The least share of demonstration rows that the method puts in the agent's batches."""
     state: ClassVar[tuple[str, ...]] = ("function", "stream", "return_scale", "episode_returns")

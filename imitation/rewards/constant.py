@@ -26,6 +26,7 @@ class ConstantFunction(RewardFunction):
 @dataclass(kw_only=True, eq=False)
 class ConstantReward(RewardModel):
     name = "constant"
+    imitates = True
 
     value: Finite = 1.0
 

@@ -103,6 +103,7 @@ def density_reward(log_probs: Tensor, log_ratio: Tensor, alpha: float) -> Tensor
 @dataclass(kw_only=True, eq=False)
 class PDEIL(JointRewardModel):
     name = "pdeil"
+    imitates = True
     schedule = "both"
 
     alpha: Annotated[float, Field(gt=0, lt=1)] = 0.5

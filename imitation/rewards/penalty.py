@@ -17,13 +17,14 @@ def with_penalty(
     agent: Tensor,
     stream: Stream,
     metrics: Metrics,
+    factor: float = 1.0,
 ) -> Tensor:
     """The loss plus the network's configured penalty, taken between two sides' features."""
     if not network.gradient_penalty:
         return loss
     penalty = gradient_penalty(network, expert, agent, network.penalty_center, stream)
     metrics["gradient_penalty"] = penalty.detach()
-    return loss + network.gradient_penalty * penalty
+    return loss + factor * network.gradient_penalty * penalty
 
 
 def gradient_penalty(

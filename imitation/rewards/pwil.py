@@ -81,6 +81,7 @@ def move_greedily(amount: float, distances: np.ndarray, masses: np.ndarray) -> f
 @dataclass(kw_only=True, eq=False)
 class PWIL(RewardModel):
     name = "pwil"
+    imitates = True
     state = ("masses",)
 
     inputs: Inputs = "state_action"

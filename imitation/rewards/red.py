@@ -34,6 +34,7 @@ class SupportReward(RewardFunction):
 @dataclass(kw_only=True, eq=False)
 class RED(RewardModel):
     name = "red"
+    imitates = True
     schedule = "pretrain"
 
     embedding_size: Width = 32

@@ -44,6 +44,12 @@ def ends_apart(results: Sequence[Facts]) -> bool:
     return is_earlier or len({result.get("episodes") for result in results[-2:]}) > 1
 
 
+def usual_objective(summary: Facts) -> str | None:
+    """With demonstrations and no score, the env's reward may be only a placeholder."""
+    can_rank = summary.get("expert_closeness") is not None
+    return "closeness" if can_rank and summary.get("score") is None else headline(summary)
+
+
 def describe_result(result: Facts, count: bool = True) -> str:
     """Each mean with the standard deviation of its episodes, and how many those were."""
     parts = []

@@ -21,6 +21,18 @@ ADDED = [
     Added("demos.held_out", 0.0),
     Added("env.task", None, "imitation.envs.Environment"),
     Added("env.log_info", [], "imitation.envs.Environment"),
+    Added("keep", "last"),
+    Added("guidance.inverse_updates_per_step", 0.0, "imitation.agents.Guidance"),
+    Added("agent.target_std", None, "imitation.agents.SAC"),
+    Added("agent.entropy_in_targets", True, "imitation.agents.SAC"),
+    *(
+        Added("agent.standardize_rewards", False, f"imitation.agents.{name}")
+        for name in ("SAC", "TD3", "DDPG", "DQN")
+    ),
+    *(
+        Added("reward_model.max_logit_gap", None, f"imitation.rewards.{name}")
+        for name in ("GAIL", "AIRL", "GCL")
+    ),
 ]
 
 

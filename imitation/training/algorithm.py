@@ -19,6 +19,7 @@ from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.demos.episodes import Episode
 from imitation.demos.keys import DemoKeys
+from imitation.demos.pace import Pace, practice_limit
 from imitation.demos.selection import Demonstrations
 from imitation.envs import Environment, NoEnvironment
 from imitation.envs.playing import Outcome
@@ -27,9 +28,11 @@ from imitation.errors import ImitationError, one_line
 from imitation.nets import Discriminator, MlpDiscriminator, MlpPolicy, Policy
 from imitation.protocols import AgentUpdater, Context, RewardContext, RewardUpdater
 from imitation.training.evaluation import Actor, Player
+from imitation.training.keeper import Keeper
 from imitation.training.memory import refuse_beyond_memory
 from imitation.training.meters import Averages, Stopwatch
 from imitation.training.needs import refuse_unmet
+from imitation.training.plan import Keep, Plan
 from imitation.training.signals import heed_signals
 from imitation.training.task import Earlier, Task
 
@@ -49,7 +52,7 @@ class NestedAlgorithm(Stateful):
 
     state = (
         *("envs", "replay", "agent", "reward_model", "averages", "compiler"),
-        *("played_steps", "updates", "has_success"),
+        *("played_steps", "updates", "has_success", "keeper"),
     )
 
     def __init__(
@@ -58,7 +61,8 @@ class NestedAlgorithm(Stateful):
         env: Environment | NoEnvironment,
         agent: Callable[..., AgentUpdater],
         reward_model: Callable[..., RewardUpdater],
-        steps: Size,
+        steps: Size | None = None,
+        keep: Keep | None = None,
         demos: DemoKeys | None = None,
         guidance: Callable[..., Any] | None = None,
         policy: Callable[..., Policy] = MlpPolicy,
@@ -73,19 +77,24 @@ class NestedAlgorithm(Stateful):
         self.stopwatch, self.averages, self.compiler = Stopwatch(), Averages(), Compiler(compile)
         self.seed, self.device = seed, resolve_device(device)
         self.played_steps, self.updates, self.has_success = 0, 0, False
-        self.envs = Envs(env, Stream(seed, "envs")) if isinstance(env, Environment) else None
         earlier = None if init is None else Earlier.read(init)
         self.task = task = Task(env, demos or DemoKeys(), self.device, earlier)
+        imitates = task.closeness is not None and _imitates(agent, reward_model)
+        paths = task.lessons.paths if imitates and task.lessons else None
+        if paths and isinstance(env, Environment) and env.training_time_limit == "auto":
+            env = replace(env, training_time_limit=practice_limit(paths))
+        self.envs = Envs(env, Stream(seed, "envs")) if isinstance(env, Environment) else None
 
         context = Context(
             spaces=task.spaces,
             num_envs=env.num_envs,
-            steps=steps,
+            steps=Plan.budget(steps, imitates),
             horizon=env.training_horizon,
             device=self.device,
             stream=Stream(seed, "agent"),
             demos=task.lessons,
             compiler=self.compiler,
+            pace=Pace.of(paths) if paths else None,
             initial_policy=earlier.policy if earlier else None,
             environment=task.environment,
             expert=expert,
@@ -102,7 +111,10 @@ class NestedAlgorithm(Stateful):
         refuse_unmet("agent", self.agent, self.agent, context)
         self.reward_model = self._make_reward_model(reward_model, discriminator, context)
 
-        self.steps = 0 if self.offline or self.reward_model.gives_policy else steps
+        takes_steps = not (self.offline or self.reward_model.gives_policy)
+        self.plan = Plan.make(task, steps, keep, imitates, seed) if takes_steps else Plan(0)
+        self.steps, trials = self.plan.steps, self.plan.trials
+        self.keeper = Keeper(self.agent.final_policy, trials, bool(earlier)) if trials else None
         sizes = {
             "agent.round_steps": self.agent.round_steps,
             "agent.replay_size": self.agent.replay_size,
@@ -184,11 +196,24 @@ class NestedAlgorithm(Stateful):
 
     @property
     def finished(self) -> bool:
-        return self.clock.now >= self.clock.end
+        return self.clock.now >= self.clock.end or self.is_content
+
+    @property
+    def is_content(self) -> bool:
+        """Whether it stops by itself, because nothing more is gained."""
+        return self.plan.stops and self.keeper is not None and self.keeper.is_content
+
+    @property
+    def kept(self) -> tuple[Policy, int]:
+        """The policy that the run would end with, and the time at which it was the agent's."""
+        if self.plan.keeps_best and self.keeper and self.keeper.step is not None:
+            return self.keeper.policy, self.keeper.step
+        return self.agent.final_policy, self.clock.now
 
     def remarks(self) -> Iterator[str]:
         """What a user should know before the first step."""
         yield from self.task.remarks
+        yield from self.plan.remarks
         yield from self.compiler.remarks
         for updater in (self.agent, self.reward_model) if self.compiler.enabled else ():
             if is_users(updater) and not has_marked_step(updater):
@@ -196,24 +221,50 @@ class NestedAlgorithm(Stateful):
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         # In format 1 of checkpoints, all updates without an env came before the first one.
-        super().load_state_dict({"updates": self.agent.offline_updates} | state)
+        state = {"updates": self.agent.offline_updates} | state
+        # Another budget may have brought trials, or taken them away.
+        if not (self.keeper and state.get("keeper")):
+            state.pop("keeper", None)
+        super().load_state_dict(state)
 
     def close(self) -> None:
         if self.envs is not None:
             self.envs.close()
+        if self.plan.trials:
+            self.plan.trials.close()
 
     def pretrain(self) -> None:
         with self.stopwatch.phase("pretrain"):
             if self.rewarded:
                 self.averages.add("reward", self.reward_model.pretrain())
-            self.averages.add("agent", self.agent.pretrain())
+            self.averages.add("agent", warm_start := self.agent.pretrain())
+        if self.keeper and warm_start:
+            self.keeper.next_trial = 0  # The clone is a candidate, so no run ends below it.
 
     def round(self) -> None:
         self.compiler.begin_round()
         if self.offline:
             self._round_of_updates()
+        elif self.keeper and self._left_to_train() <= 0:
+            with self.stopwatch.phase("choosing"):
+                left = self.steps - self.env_steps
+                self.keeper.conclude(self.agent.final_policy, self.env_steps, left)
+                self.played_steps += left
+        elif self.keeper and self._trial_is_due(self.keeper):
+            with self.stopwatch.phase("choosing"):
+                self.played_steps += self.keeper.challenge(self.agent.final_policy, self.env_steps)
         else:
             self._round_of_steps()
+
+    def _left_to_train(self) -> int:
+        """The budget's end is kept for the last policy's trial."""
+        trials = self.plan.trials
+        reserved = trials.most_steps + self.environment.num_envs - 1 if trials else 0
+        return self.steps - self.env_steps - reserved
+
+    def _trial_is_due(self, keeper: Keeper) -> bool:
+        fits = keeper.step is None or self._left_to_train() > keeper.trials.most_steps
+        return self.env_steps >= keeper.next_trial and fits
 
     def _round_of_updates(self) -> None:
         end = self.agent.offline_updates
@@ -224,8 +275,9 @@ class NestedAlgorithm(Stateful):
                 self.updates += 1
 
     def _round_of_steps(self) -> None:
-        progress = self.replay.added / (self.steps - self.played_steps)
-        rollout = self._collect(min(self.agent.round_steps, self.steps - self.env_steps))
+        left = self._left_to_train()
+        progress = self.replay.added / (self.replay.added + left)
+        rollout = self._collect(min(self.agent.round_steps, left))
         with self.stopwatch.phase("reward"):
             notes = self.reward_model.annotate(rollout) if self.rewarded else {}
             self.replay.add(rollout := replace(rollout, notes=notes))
@@ -272,6 +324,13 @@ class NestedAlgorithm(Stateful):
         facts = {"episode_return": outcome.own_return, "episode_length": outcome.length}
         success = {"success_rate": bool(outcome.success)} if self.has_success else {}
         self.averages.add("train", facts | success | outcome.logged)
+
+
+def _imitates(agent: Callable[..., Any], reward_model: Callable[..., Any]) -> bool:
+    """Asked of their classes, since what they are built with depends on it."""
+    agent, reward_model = (getattr(each, "func", each) for each in (agent, reward_model))
+    teacher = reward_model if getattr(agent, "reads_rewards", True) else agent
+    return getattr(teacher, "imitates", False)
 
 
 def resolve_device(name: str) -> torch.device:

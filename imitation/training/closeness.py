@@ -3,71 +3,90 @@
 Nothing in it is learned, so a reward model cannot game it.
 """
 
-import math
 from collections.abc import Sequence
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
-from imitation.data.codecs import Codec
-from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode
+from imitation.demos.paths import Paths, distances
 
-LEAST_DEVIATION = 0.1  # Of a feature, or that share of its radius if the radius is below 1.
-MOST_STATES, MOST_FEATURES = 1000, 256  # Of an episode, and of a state.
-MOST_EPISODES, MOST_SHOWN_STATES = 50, 5000
 OTHER_ENDING = 0.5  # For an episode that runs out of time where every demonstration ended.
+GOAL_SHARE = 0.1  # Of a demonstration. To end in any state of its last part is to arrive.
+ONE_STATES_LEEWAY = 2  # A single state may by chance lie this many times as far as the mean one.
+LEAST_TO_COMPARE = 3  # Demonstrations, for each to be judged by the others.
+LEAST_WINS, MARGIN = (
+    0.75,
+    1.1,
+)  # The share of demonstrations that must beat standing still, by that.
+
+
+class Course(NamedTuple):
+    """An episode as closeness sees it."""
+
+    points: np.ndarray
+    length: int
+    terminated: bool
 
 
 class Closeness:
     """From 0 to 1. An episode must stay near the demonstrations, cover one, and end as they do."""
 
-    def __init__(self, episodes: Sequence[Episode], codec: Codec, time_limit: int) -> None:
-        self.codec = codec
-        shown = sum(min(len(episode), MOST_STATES) for episode in episodes)
-        episodes = episodes[
-            :: math.ceil(max(len(episodes) / MOST_EPISODES, shown / MOST_SHOWN_STATES))
-        ]
-        self.columns = np.sort(
-            Stream(0, "closeness").shuffled(np.arange(codec.size))[:MOST_FEATURES]
-        )
-        states = [self._features(episode) for episode in episodes]
-        floor = LEAST_DEVIATION * np.minimum(codec.radius, 1)[self.columns]
-        spread = np.maximum(np.vstack(states).std(axis=0), floor)
-        self.centre, self.scale = np.vstack(states).mean(axis=0), 1 / (spread * len(spread) ** 0.5)
-        self.paths = [(each - self.centre) * self.scale for each in states]
-        lengths = [min(len(episode), time_limit) for episode in episodes]
-        self.shortest, self.longest = min(lengths), max(lengths)
-        self.goals = [p[-1] for p, e in zip(self.paths, episodes, strict=True) if e.terminated]
+    def __init__(self, paths: Paths, time_limit: int) -> None:
+        self.paths, lengths = paths, [min(length, time_limit) for length in paths.lengths]
+        self.shown = list(map(Course, paths.points, lengths, paths.terminated))
 
     def of(self, episode: Episode) -> float:
-        path = (self._features(episode) - self.centre) * self.scale
-        nearest, coverage = np.full(len(path), np.inf), 0.0
-        for shown in self.paths:
-            distances = _distances(path, shown)
-            nearest = np.minimum(nearest, distances.min(axis=1))
-            coverage = max(coverage, np.exp(-distances.min(axis=0)).mean())
-        return float(np.sqrt(np.exp(-nearest).mean() * coverage) * self._ending(episode, path[-1]))
+        return _closeness(
+            Course(self.paths.of(episode), len(episode), episode.terminated), self.shown
+        )
 
-    def _ending(self, episode: Episode, last: np.ndarray) -> float:
-        lived = min(1, len(episode) / self.shortest) if episode.terminated else 1
-        if len(self.goals) < len(self.paths):
-            return lived
-        # The expert ends its episodes on purpose, so a crash and hovering both fall short.
-        miss = _distances(last[None], np.array(self.goals)).min()
-        arrived = np.exp(-miss) * (1 if episode.terminated else OTHER_ENDING)
-        return float(arrived * min(1, self.longest / len(episode)) ** 0.5)
+    @cached_property
+    def of_expert(self) -> float:
+        """What a new episode of the expert would score, as far as the demonstrations tell."""
+        if len(self.shown) >= LEAST_TO_COMPARE:
+            return fmean(self._judged_by_the_others(self.shown))
+        # A new state would lie about as near as the shown ones do to each other.
+        points = np.vstack(self.paths.points)
+        apart = distances(points, points) + np.diag(np.full(len(points), np.inf))
+        nearest = np.minimum(apart.min(axis=1), np.concatenate(self.paths.moves))
+        return float(np.exp(-nearest).mean())
 
-    def _features(self, episode: Episode) -> np.ndarray:
-        """Of evenly spaced states, the last included."""
-        steps = np.linspace(len(episode) - 1, 0, min(len(episode), MOST_STATES))[::-1].round()
-        rows, pixels = self.codec.encode(episode.observations[steps.astype(int)]), self.codec.pixels
-        if not pixels:
-            return rows[:, self.columns].astype(float)
-        numbers = np.ascontiguousarray(rows[:, pixels:]).view(np.float32)
-        seen, read = self.columns[self.columns < pixels], self.columns[self.columns >= pixels]
-        return np.hstack([rows[:, seen] / 255, numbers[:, read - pixels]])
+    @cached_property
+    def ranks(self) -> bool:
+        """False if the demonstrations differ so much that doing nothing is as close as they are."""
+        if len(self.shown) < LEAST_TO_COMPARE:
+            return True
+        still = [Course(each.points[:1], each.length, False) for each in self.shown]
+        moving, idle = map(self._judged_by_the_others, (self.shown, still))
+        return bool(np.mean(np.array(moving) >= MARGIN * np.array(idle)) >= LEAST_WINS)
+
+    def _judged_by_the_others(self, courses: Sequence[Course]) -> list[float]:
+        others = (self.shown[:index] + self.shown[index + 1 :] for index in range(len(courses)))
+        return list(map(_closeness, courses, others))
 
 
-def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    squares = np.square(first).sum(axis=1)[:, None] + np.square(second).sum(axis=1)
-    return np.sqrt(np.maximum(squares - 2 * first @ second.T, 0))
+def _closeness(own: Course, shown: Sequence[Course]) -> float:
+    nearest, coverage = np.full(len(own.points), np.inf), 0.0
+    for each in shown:
+        apart = distances(own.points, each.points)
+        nearest = np.minimum(nearest, apart.min(axis=1))
+        coverage = max(coverage, np.exp(-apart.min(axis=0)).mean())
+    ending = _ending(own, shown, usual_miss=nearest.mean())
+    return float(np.sqrt(np.exp(-nearest).mean() * coverage) * ending)
+
+
+def _ending(own: Course, shown: Sequence[Course], usual_miss: float) -> float:
+    lengths = [each.length for each in shown]
+    lived = min(1, own.length / min(lengths)) if own.terminated else 1
+    if not all(each.terminated for each in shown):
+        return lived
+    # The expert ends its episodes on purpose, so a crash and hovering both fall short.
+    goals = [each.points[int((1 - GOAL_SHARE) * len(each.points)) :] for each in shown]
+    miss = distances(own.points[-1:], np.vstack(goals)).min()
+    arrived = np.exp(-max(miss - ONE_STATES_LEEWAY * usual_miss, 0)) * (
+        1 if own.terminated else OTHER_ENDING
+    )
+    return float(arrived * min(1, max(lengths) / own.length) ** 0.5)

@@ -43,21 +43,25 @@ class Player:
         self.environment, self.seed, self.purpose = environment, seed, purpose
         self.envs: list[Env] = []
 
-    def play(self, actor: Actor, episodes: int, skip: int = 0) -> Iterator[PlayedEpisode]:
+    def play(
+        self, actor: Actor, episodes: int, skip: int = 0, most_steps: int | None = None
+    ) -> Iterator[PlayedEpisode]:
         stream = Stream(self.seed, self.purpose)
         seeds = [stream.seed() for _ in range(skip + episodes)][skip:]
         while len(self.envs) < min(episodes, ENVS_AT_ONCE):
             self.envs.append(self.environment.make())
         for start in range(0, episodes, ENVS_AT_ONCE):
             with repeatable(threads=1):  # More only wait for each other, on such small batches.
-                played = self._play_together(actor, seeds[start : start + ENVS_AT_ONCE])
+                played = self._play_together(actor, seeds[start : start + ENVS_AT_ONCE], most_steps)
             yield from played
 
     def close(self) -> None:
         for env in self.envs:
             env.close()
 
-    def _play_together(self, actor: Actor, seeds: list[int]) -> list[PlayedEpisode]:
+    def _play_together(
+        self, actor: Actor, seeds: list[int], most_steps: int | None
+    ) -> list[PlayedEpisode]:
         names, codec = self.environment.log_info, self.environment.spaces.observations
         games = [Playing(env, seed, names) for env, seed in zip(self.envs, seeds, strict=False)]
         seen = {game: [_copied(game.observation)] for game in games}
@@ -69,7 +73,7 @@ class Player:
                 reward, terminated, truncated = game.step(action)
                 seen[game].append(_copied(game.observation))
                 rewards[game].append(reward)
-                if terminated or truncated:
+                if terminated or truncated or len(rewards[game]) == most_steps:
                     terminations[game] = terminated
         return [_episode(g, codec.stack(seen[g]), rewards[g], terminations[g]) for g in games]
 

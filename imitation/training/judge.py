@@ -4,7 +4,6 @@ import logging
 
 from imitation.nets.policies import Policy
 from imitation.runs.folder import Row
-from imitation.training.closeness import Closeness
 from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss
 from imitation.training.task import Task
 
@@ -15,10 +14,7 @@ class Judge:
     def __init__(self, task: Task, seed: int, anchors: Anchors) -> None:
         self.held_out, self.anchors = task.held_out, anchors
         self.player = task.environment and Player(task.environment, seed)
-        self.closeness = None
-        if task.environment and task.lessons:
-            shown, limit = task.lessons.episodes, task.environment.time_limit
-            self.closeness = Closeness(shown, task.spaces.observations, limit)
+        self.closeness = task.closeness
         self.unchecked = task.environment.log_info if task.environment else ()
 
     def assess(self, policy: Policy, episodes: int) -> Row:

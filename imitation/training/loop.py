@@ -4,10 +4,12 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from imitation.data.arguments import Size, Width
 from imitation.errors import ImitationError
+from imitation.nets.adoption import has_same_weights
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.measures import describe_result
 from imitation.training.algorithm import NestedAlgorithm
@@ -20,6 +22,8 @@ from imitation.training.signals import holding_signals
 from imitation.training.unread import UnreadKeys
 
 log = logging.getLogger(__name__)
+
+FIRST_SPAN = 40_000
 
 
 @dataclass(frozen=True)
@@ -89,11 +93,17 @@ def _run_rounds(
     def log_evaluation(episodes: int) -> None:
         with stopwatch.phase("evaluation"):
             result = judge.assess(algorithm.agent.final_policy, episodes)
+            if algorithm.finished:
+                policy, step = algorithm.kept
+                last = {f"last_{key}": result.get(key) for key in ("score", "closeness")}
+                if not has_same_weights(policy, algorithm.agent.final_policy):
+                    result = judge.assess(policy, episodes)
+                result |= last | {"kept_step": step}
         record.log(result)
         progress.evaluated(algorithm.clock.now, stopwatch.seconds, result)
 
     def due(before: int, every: int | None, times: int) -> bool:
-        every = every or max(1, algorithm.clock.end // times)
+        every = every or max(1, _expected_end(algorithm) // times)
         return not algorithm.finished and algorithm.clock.now // every > before // every
 
     with closing(judge), progress, holding_signals() as signals:
@@ -128,6 +138,13 @@ def _run_rounds(
         signals.deliver()
 
 
+def _expected_end(algorithm: NestedAlgorithm) -> int:
+    """A run that stops by itself is taken to be short, until it proves longer."""
+    _, now, end = algorithm.clock
+    spans = (FIRST_SPAN * 2**doublings for doublings in count())
+    return next(span for span in spans if span >= now) if algorithm.plan.stops else end
+
+
 @contextmanager
 def _reporting(record: RunRecord, unread: UnreadKeys, config: Row) -> Iterator[None]:
     """Says how the run starts, and records how it ends."""
@@ -135,6 +152,9 @@ def _reporting(record: RunRecord, unread: UnreadKeys, config: Row) -> Iterator[N
     log.info("%s (%s) on %s, in %s", summary["method"], summary["agent"], summary["env"], path)
     if config.get("device", "cpu") != "cpu":
         log.info("The networks are on %s.", summary["device"])
+    if record.algorithm.plan.stops:
+        most = f"{record.algorithm.steps:,}"
+        log.info("It stops when it gains nothing more, or else after %s steps.", most)
     for finding in summary["demos_findings"]:
         log.warning("%(severity)s: %(code)s: %(message)s", finding)
     for remark in (*record.algorithm.remarks(), *unread.warnings()):
@@ -165,8 +185,18 @@ def _reporting(record: RunRecord, unread: UnreadKeys, config: Row) -> Iterator[N
         *(summary["method"], describe_result(summary), f"{now:,} {unit}"),
         *(summary["wall_seconds"], path),
     )
+    if record.algorithm.plan.keeps_best:
+        log.info("%s", _choice(summary))
     for failure in summary["diagnosis"]:
         log.warning("%(message)s", failure)
+
+
+def _choice(summary: Row) -> str:
+    step, score = summary["kept_step"], summary["last_score"]
+    kept = f"the policy of step {step:,}" if step else "the policy that it began with"
+    last = f"closeness {summary['last_closeness']:.2f}"
+    last += "" if score is None else f" and score {score:.2f}"
+    return f"It kept {kept}, which came closest to the demonstrations. The last had {last}."
 
 
 def _moment(record: RunRecord) -> str:

@@ -8,7 +8,7 @@ def refuse_unmet(group: str, updater: Updater, agent: AgentUpdater, context: Con
     demos = context.demos
     shortfalls = {
         Need.DEMO_ACTIONS: (
-            demos is not None and demos.has_actions,
+            demos is not None and (demos.has_actions or demos.actions_are_inferred),
             "actions in the demonstrations, which have none",
         ),
         Need.DEMO_REWARDS: (

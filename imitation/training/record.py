@@ -41,7 +41,7 @@ class RunRecord:
     def begin(self, name: str | None, overrides: list[str]) -> None:
         algorithm, demos = self.algorithm, self.algorithm.demonstrations
         task, reference = algorithm.task, demos.reference_return if demos else None
-        simulator = task.environment
+        simulator, closeness = task.environment, task.closeness
         anchors = Anchors.measure(simulator, reference) if simulator else Anchors(None, reference)
         method, agent, env = algorithm.method, algorithm.agent.name, task.id
         self.summary = {
@@ -58,6 +58,8 @@ class RunRecord:
             "overrides": overrides,
             **dict.fromkeys(("return_mean", "return_std", "length_mean", "score")),
             **dict.fromkeys(("success_rate", "held_out_loss", "closeness")),
+            **dict.fromkeys(("kept_step", "last_score", "last_closeness")),
+            "expert_closeness": closeness.of_expert if closeness and closeness.ranks else None,
             **asdict(anchors),
             "demos_path": demos and str(demos.path),
             "demos_digest": demos and demos.digest,
@@ -96,9 +98,9 @@ class RunRecord:
         with algorithm.stopwatch.phase("checkpoint"):
             with writing(self.folder.snapshots):
                 self.folder.snapshots.mkdir(exist_ok=True)
-            policy = algorithm.agent.final_policy.pack()
-            for path in (self.folder.policy, self.folder.snapshot(algorithm.clock.now)):
-                POLICY.save(path, policy)
+            POLICY.save(self.folder.policy, algorithm.kept[0].pack())
+            snapshot = self.folder.snapshot(algorithm.clock.now)
+            POLICY.save(snapshot, algorithm.agent.final_policy.pack())
             implied = algorithm.agent.stored()
             for name, function in (implied or algorithm.reward_model.stored()).items():
                 content = function.pack() | {"used": algorithm.rewarded or bool(implied)}

@@ -1,6 +1,7 @@
 """What a run learns from and is judged on: an env, demonstrations, or both."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from imitation.errors import ImitationError, one_line
 from imitation.nets.adoption import read_policy
 from imitation.nets.policies import Policy
 from imitation.runs.folder import RunFolder
+from imitation.training.closeness import Closeness
 
 
 class Earlier(NamedTuple):
@@ -70,6 +72,12 @@ class Task:
             self.lessons = Lessons(kept, keys.stride, self.spaces, device)
             if held and self.lessons.has_actions:
                 self.held_out = Pairs(held, 1, self.spaces, device, clip=bool(self.environment))
+
+    @cached_property
+    def closeness(self) -> Closeness | None:
+        if self.environment is None or self.lessons is None:
+            return None
+        return Closeness(self.lessons.paths, self.environment.time_limit)
 
 
 def _with_actions(shown: Demonstrations | None) -> list[Episode]:

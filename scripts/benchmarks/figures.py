@@ -1,4 +1,4 @@
-"""Learning curves: a thick line for the median, and a thin one for each seed."""
+"""Learning curves: a line for each seed, and a dot for the policy that it ended with."""
 
 import shutil
 from pathlib import Path
@@ -13,6 +13,7 @@ from benchmarks.sections import measured
 from benchmarks.tables import TARGET, curve
 
 STEPS, SECONDS = 0, 1
+PANELS_A_ROW = 4
 COLORS = {GUIDED: "#0072b2", UNGUIDED: "#009e73", "constant+bc": "#e69f00", PEER: "#d55e00"}
 REFERENCES = {  # Other people's returns. docs/results.md has the sources.
     ("hardcore", "expert"): ("tianshou, 10M steps", 280),
@@ -37,14 +38,14 @@ def draw_figures(plan: Plan, folder: Path) -> None:
 
 def _learning_curves(settings: list[Setting]) -> Figure:
     envs = list(dict.fromkeys(setting.row for setting in settings))
-    figure = Figure(figsize=(max(7, 3.1 * len(envs)), 5.6), layout="constrained")
-    grid = figure.subplots(2, len(envs), squeeze=False, sharey=True)
+    rows = -(-len(envs) // PANELS_A_ROW)
+    figure = Figure(figsize=(12, 0.6 + 2.5 * rows), layout="constrained")
+    grid = figure.subplots(rows, PANELS_A_ROW, squeeze=False, sharey=True)
     for setting in settings:
-        for axis, label in ((STEPS, "Env steps"), (SECONDS, "Seconds, whole process")):
-            axes = grid[axis, envs.index(setting.row)]
-            _draw(axes, setting, axis)
-            axes.set(xlabel=label, title=setting.row if axis == STEPS else "")
-            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes = grid.flat[envs.index(setting.row)]
+        _draw(axes, setting, STEPS)
+        axes.set(xlabel="Env steps", title=setting.row)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     for axes in grid[:, 0]:
         axes.set_ylabel("Score")
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
@@ -87,17 +88,15 @@ def _returns(settings: list[Setting]) -> Figure:
 
 
 def _draw(axes: Axes, setting: Setting, axis: int) -> None:
-    curves = [np.array(curve(result)) for result in setting.results() if curve(result)]
-    if not curves:
-        return
-    color, shortest = COLORS.get(setting.column.split(",")[0], "#555555"), min(map(len, curves))
-    middle = np.median([points[:shortest] for points in curves], axis=0)
-    if shortest == 1:  # Cloning takes no env steps.
-        axes.axhline(middle[0, 2], color=color, linestyle="--", label=setting.column)
+    results, color = setting.results(), COLORS.get(setting.column, "#555555")
+    if not results[0].summary["env_steps"]:  # Cloning takes none.
+        score = np.median([result.summary["score"] for result in results])
+        axes.axhline(score, color=color, linestyle="--", label=setting.column)
     else:
-        for points in curves:
-            axes.plot(points[:, axis], points[:, 2], color=color, alpha=0.3, linewidth=0.8)
-        axes.plot(middle[:, axis], middle[:, 2], color=color, linewidth=2, label=setting.column)
+        for seed, points in enumerate(np.array(curve(result)) for result in results):
+            label = None if seed else setting.column
+            axes.plot(points[:-1, axis], points[:-1, 2], color=color, alpha=0.5, lw=1, label=label)
+            axes.plot(points[-1, axis], points[-1, 2], "o", color=color, markersize=4)
     axes.axhline(TARGET, color="black", linewidth=0.5, linestyle=":")
     axes.set_ylim(-0.05, 1.1)
     axes.spines[["top", "right"]].set_visible(False)

@@ -10,13 +10,26 @@ from benchmarks.jobs import Job, Result
 from imitation import Episode, ImitationError, load_demos
 from imitation.demos.episodes import digest
 from imitation.demos.native import save_demos
+from imitation.demos.selection import BUNDLED
 
 DRIVERS = Path(__file__).parent / "drivers"
 IMITATE = (sys.executable, "-m", "imitation.cli")
-ENVS = ("hopper", "ant", "walker2d", "halfcheetah")
-FIRST_SEED = 200  # Tuning used seeds below this.
+DEMOS = "demos.npz"
+ENV_IDS = {
+    "hopper": "Hopper-v5",
+    "walker2d": "Walker2d-v5",
+    "halfcheetah": "HalfCheetah-v5",
+    "ant": "Ant-v5",
+    "swimmer": "Swimmer-v5",
+    "bipedalwalker": "BipedalWalker-v3",
+    "lunarlander": "LunarLanderContinuous-v3",
+    "mountaincar": "MountainCarContinuous-v0",
+}
+VARYING_START = "lunarlander"  # One episode does not show the task, so it gets them all.
+FIRST_SEED = 300  # Tuning used seeds below this.
+MANY = 5  # Seeds of the main table.
 FEW = 3  # Seeds of a control, and of the sections that support the main one.
-GUIDED, UNGUIDED, PEER = "gail+bc", "gail", "imitation 1.0.1"
+GUIDED, UNGUIDED, PEER = "gail+proximity+bc", "gail", "imitation 1.0.1"
 LONG_GUIDED = f"{GUIDED}, long"
 FINAL_EVALUATION = ["schedule.evaluate_every=1e9", "schedule.episodes=1"]
 
@@ -37,23 +50,26 @@ class Plan:
     demos: Path
     episode: int
     extra: Path | None
-    seeds: int
+    most_seeds: int | None
     overrides: Sequence[str]
 
     @cached_property
     def episodes(self) -> dict[str, Path]:
         """For each env that has a file, a file of the one episode to imitate."""
         paths = {}
-        for env in ENVS:
-            if (source := self.demos / f"{env}.npz").exists():
+        for env in ENV_IDS:
+            source = self.demos / f"{env}.npz"
+            # The bundled file of that name is of the discrete MountainCar.
+            if source.exists() and not source.samefile(BUNDLED / "mountaincar.npz"):
                 if not 1 <= self.episode <= len(episodes := load_demos(source)):
                     raise ImitationError(
                         f"{source} has {len(episodes)} episodes. Change --episode."
                     )
-                paths[env] = self.saved(env, [episodes[self.episode - 1]])
+                shown = episodes if env == VARYING_START else [episodes[self.episode - 1]]
+                paths[env] = self.saved(env, shown)
         if not paths:
             raise ImitationError(
-                f"{self.demos} has no ENV.npz for {', '.join(ENVS)}. Change --demos."
+                f"{self.demos} has no ENV.npz for {', '.join(ENV_IDS)}. Change --demos."
             )
         return paths
 
@@ -74,7 +90,7 @@ class Plan:
     ) -> Setting:
         folder = self.out / "runs" / f"{row}/{column}".replace(",", "").replace(" ", "-")
         jobs = []
-        for seed in map(str, range(FIRST_SEED, FIRST_SEED + min(seeds, self.seeds))):
+        for seed in map(str, range(FIRST_SEED, FIRST_SEED + min(seeds, self.most_seeds or seeds))):
             arguments = tuple(str(part).replace("{seed}", seed) for part in command)
             jobs.append(Job(folder / seed, arguments, prepare, after=after))
         return Setting(row, column, jobs)
@@ -86,3 +102,9 @@ class Plan:
             path.parent.mkdir(parents=True, exist_ok=True)
             save_demos(path, episodes)
         return path
+
+
+def recording(expert: Setting, episodes: int) -> Job:
+    (trained,) = expert.jobs
+    command = (*IMITATE, "record", f"run={trained.folder}", f"episodes={episodes}", f"out={DEMOS}")
+    return Job(trained.folder.parents[1] / "demos" / trained.folder.name, command, after=trained)

@@ -28,13 +28,15 @@ SHARES = {
     "Simulator": ("simulator",),
     "Acting": ("acting",),
     "Updates": ("reward", "agent"),
+    "Trials": ("choosing",),
     "Evaluation": ("evaluation",),
 }
 
 
 def make_tables(plan: Plan) -> dict[str, str]:
-    makers = {"main": main_table, "peer": peer_table, "throughput": throughput_table}
-    makers |= {"limit": limit_table, "classic": classic_table, "long": long_table}
+    makers = {"main": stopping_table, "peer": peer_table, "throughput": throughput_table}
+    makers |= {"limit": limit_table, "classic": classic_table}
+    makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
     makers |= {"ranking": ranking_table, "release": release_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
@@ -108,22 +110,19 @@ def _grid(settings: list[Setting], cell: Callable[[Setting], str]) -> str:
     return _markdown(["", *columns], rows)
 
 
-def main_table(settings: list[Setting]) -> str:
-    rows = []
-    for setting in settings:
-        if setting.column == GUIDED:
-            results = setting.results()
-            rows.append(
-                [
-                    setting.row,
-                    f"{results[0].summary['reference_return']:,.0f}",
-                    f"{results[0].summary['env_steps']:,}",
-                    f"{median(result.seconds for result in results):.0f}",
-                    f"{max(result.peak_megabytes for result in results):.0f}",
-                ]
-            )
-    header = [GUIDED, "Demonstration's return", "Env steps", "Seconds", "Peak MB"]
-    return f"{score_table(settings)}\n\n{_markdown(header, rows)}"
+def stopping_table(settings: list[Setting]) -> str:
+    """The scores, and what the default command took before it stopped."""
+    columns, rows = list(dict.fromkeys(setting.column for setting in settings)), []
+    for row, cells in _by_row(settings).items():
+        if GUIDED in cells:
+            results = cells[GUIDED].results()
+            steps = sorted(result.summary["env_steps"] / 1000 for result in results)
+            costs = [
+                f"{median(steps):.0f} ({steps[-1]:.0f})",
+                f"{median(r.core_seconds for r in results):.0f}",
+            ]
+            rows.append([row, *(_scores(cells[c]) if c in cells else "" for c in columns), *costs])
+    return _markdown(["", *columns, "Thousands of steps (most)", "Seconds"], rows)
 
 
 def classic_table(settings: list[Setting]) -> str:
@@ -167,17 +166,13 @@ def throughput_table(settings: list[Setting]) -> str:
 
 
 def release_table(settings: list[Setting]) -> str:
+    seconds = [[result.core_seconds for result in setting.results()] for setting in settings]
     rows = []
-    for row, cells in _by_row(settings).items():
-        if len(cells) == 2:
-            sides = [setting.results() for setting in cells.values()]
-            seconds = [[result.seconds for result in side] for side in sides]
-            ratio = f"{median(seconds[0]) / median(seconds[1]):.2f}"
-            peaks = [f"{max(result.peak_megabytes for result in side):.0f}" for side in sides]
-            times = [_spread(each, ".0f") for each in seconds]
-            rows.append([row, *times, ratio, *peaks, *map(_scores, cells.values())])
-    header = ["", "1.0: seconds", "Now", "Times faster", "1.0: peak MB", "Now", "1.0: score", "Now"]
-    return _markdown(header, rows)
+    for setting, own in zip(settings, seconds, strict=True):
+        peak = max(result.peak_megabytes for result in setting.results())
+        costs = [_spread(own, ".0f"), f"{median(own) / median(seconds[0]):.2f}", f"{peak:.0f}"]
+        rows.append([f"{setting.row}: {setting.column}", _scores(setting), *costs])
+    return _markdown(["", "Score", "Seconds", "Share of the first row's", "Peak MB"], rows)
 
 
 def limit_table(settings: list[Setting]) -> str:
@@ -187,7 +182,7 @@ def limit_table(settings: list[Setting]) -> str:
             results = cells[OURS].results()
             total = sum(result.seconds for result in results)
             shares = {
-                name: sum(result.summary["seconds"][p] for result in results for p in phases)
+                name: sum(result.summary["seconds"].get(p, 0) for result in results for p in phases)
                 / total
                 for name, phases in SHARES.items()
             }
@@ -195,23 +190,6 @@ def limit_table(settings: list[Setting]) -> str:
             rest = 1 - sum(shares.values())
             rows.append([row, *speeds, *(f"{share:.0%}" for share in (*shares.values(), rest))])
     return _markdown(["", "Bare steps a second", "Training", *SHARES, "Other"], rows)
-
-
-def long_table(settings: list[Setting]) -> str:
-    rows = []
-    for setting in settings:
-        (result,) = setting.results()
-        steps, fifth = result.summary["env_steps"], len(result.rows) // 5
-        times = [(row["env_steps"], _training_seconds(row, "seconds/")) for row in result.rows]
-        speeds = [
-            f"{(end[0] - start[0]) / (end[1] - start[1]):,.0f}"
-            for start, end in ((times[fifth], times[2 * fifth]), (times[-1 - fifth], times[-1]))
-        ]
-        checkpoint = (setting.jobs[0].folder / "checkpoint.safetensors").stat().st_size / 1e6
-        sizes = [f"{result.peak_megabytes:.0f}", f"{checkpoint:.0f}"]
-        rows.append([setting.row, f"{steps:,}", *speeds, *sizes, _scores(setting)])
-    speeds = ["Steps a second, second fifth", "Last fifth"]
-    return _markdown(["", "Env steps", *speeds, "Peak MB", "Checkpoint MB", "Score"], rows)
 
 
 def curve(result: Result) -> list[tuple[int, float, float]]:

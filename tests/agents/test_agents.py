@@ -63,6 +63,7 @@ def test_values_bootstrap_through_a_time_out_but_not_a_termination(agent):
         overrides = [*toy("Count", **kwargs), *QUICK[agent], *RL, "agent.gamma=0.5"]
         if agent == "sac":
             overrides += ["agent.temperature=1e-4", "agent.learn_temperature=false"]
+        overrides += ["agent.standardize_rewards=false"] * (agent != "ppo")
         learner, state = trained(*overrides).agent, torch.tensor([[4.0]])
         if agent == "ppo":
             return learner.value(state).item()

@@ -52,10 +52,11 @@ def loss_at_a_huge_ratio(run):
     return run.agent.loss(batch).item()
 
 
+GAMMA, N_STEP = 0.99, 8  # From the pace of the bundled Pendulum.
 # 512 steps. SAC starts after 64, and then makes an update every 8. PPO's rounds have 128.
 EXACTLY = [
-    ("sac", "agent.gamma=0.5", lambda r: last_batch(r).discounts.min().item(), 0.5**5),
-    ("sac", "agent.n_step=7", lambda r: last_batch(r).discounts.min().item(), approx(0.98**7)),
+    ("sac", "agent.gamma=0.5", lambda r: last_batch(r).discounts.min().item(), 0.5**N_STEP),
+    ("sac", "agent.n_step=7", lambda r: last_batch(r).discounts.min().item(), approx(GAMMA**7)),
     ("sac", "agent.batch_size=16", lambda r: len(last_batch(r).actions), 16),
     ("sac", "agent.anneal_to=0.5", lambda r: r.batches[-1][1], 1 - 0.5 * 480 / 512),
     ("sac", "agent.average_rate=1", lambda r: distance(r.agent.policy, r.agent.final_policy), 0),
@@ -68,7 +69,7 @@ EXACTLY = [
     ("sac", "agent.start_steps=128", lambda r: steps(r.agent.critic_optimizer), 48),
     ("sac", "agent.actor_every=5", lambda r: steps(r.agent.actor_optimizer), 11),
     ("sac", "agent.actor_start_updates=10", lambda r: steps(r.agent.actor_optimizer), 23),
-    ("sac", "agent.learn_temperature=true", lambda r: steps(r.agent.temperature_optimizer), 28),
+    ("sac", "agent.learn_temperature=false", lambda r: steps(r.agent.temperature_optimizer), 0),
     (
         "sac",
         "agent.random_steps=512",
@@ -78,7 +79,7 @@ EXACTLY = [
     ("sac", "agent.replay_size=64", replays_only_the_newest, True),
     ("sac", "guidance.demo_share=0.25", lambda r: last_batch(r).is_demo.sum().item(), 8),
     ("sac", "guidance.batch_size=7", lambda r: {count for count, _ in r.draws}, {7}),
-    ("sac", "policy.activation=silu", lambda r: type(r.agent.policy.body[1]), nn.SiLU),
+    ("sac", "policy.activation=tanh", lambda r: type(r.agent.policy.body[1]), nn.Tanh),
     ("sac", "policy.normalize_observations=false", standardised, 8),
     ("sac", "policy.observation_clip=0.5", standardised, 0.5),
     ("sac", "policy.std_floor=4", lambda r: r.agent.policy.normalizer.scale.max().item(), 0.25),
@@ -109,6 +110,7 @@ RAISES = [
         lambda r: distance(r.agent.critics, r.initial["critics"]),
     ),
     ("sac", "agent.temperature=5", lambda r: r.metrics["agent/entropy"]),
+    ("sac", "agent.target_std=0.01", lambda r: 1 / r.agent.alpha.item()),
     ("sac", "agent.initial_log_std=-0.2", lambda r: r.metrics["agent/entropy"]),
     ("sac", "guidance.warm_start_updates=0", error_before_the_first_step),
     ("sac", "guidance.learning_rate=1e-5", error_before_the_first_step),

@@ -30,7 +30,7 @@ def test_evaluate_repeats_the_final_score_of_a_moved_run(pendulum_run, capsys):
     assert imitate("evaluate", "run=a, b=c", "format=json") == 0
     assert json.loads(capsys.readouterr().out)["score"] == summary_of(pendulum_run)["score"]
     assert imitate("evaluate", "run=a, b=c", "seed=3", "episodes=12") == 0
-    assert "gail+bc on Pendulum-v1, 12 episodes: score" in capsys.readouterr().out
+    assert "gail+proximity+bc on Pendulum-v1, 12 episodes: score" in capsys.readouterr().out
 
 
 def test_recorded_episodes_are_the_policys_own_and_can_be_imitated(pendulum_run):
@@ -122,6 +122,7 @@ def test_the_manuals_agent_and_networks_resume_exactly(monkeypatch):
     monkeypatch.syspath_prepend(example := ROOT / "docs" / "example")
     command = ["train", "--config-dir", example, "env=pendulum", "agent=reinforce"]
     command += ["policy=fourier", "discriminator=fourier", "guidance.warm_start_updates=5"]
+    command += ["keep=last"]  # A trial ends every budget, so the two runs would differ in one.
     assert imitate(*command, "steps=1024", "hydra.run.dir=unbroken") == 0
     assert imitate(*command, "steps=512", "hydra.run.dir=run") == 0
     assert imitate("train", "resume=run", "steps=1024") == 0

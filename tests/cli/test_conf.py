@@ -49,10 +49,22 @@ def test_a_tuned_layer_sets_real_keys_of_its_own_groups(path):
         checked(group, constructor, instantiate(config[group], _convert_="all"))
 
 
-def test_a_group_from_the_command_line_is_not_overwritten_by_tuned_values():
-    for env in set(options_of("env")) - {"gym"}:
-        guidance = compose_config([f"env={env}", "guidance=none"])["guidance"]
-        assert guidance == {"_target_": "imitation.agents.Guidance"}
+def test_no_tuned_layer_names_a_task():
+    assert {choices_of(path).get("env") for path in TUNED} == {None}
+
+
+@pytest.mark.parametrize("env", sorted(set(options_of("env")) - {"gym", "none"}))
+def test_a_preset_says_nothing_of_how_to_learn_and_guidance_changes_only_itself(env):
+    chosen = [f"env={env}", *["env.task=any"] * (env in ("metaworld", "fetch"))]
+    guided, unguided = (compose_config([*chosen, f"guidance={name}"]) for name in ("bc", "none"))
+    kinds = [
+        f"{group}={'cnn' if env == 'pong' else 'mlp'}" for group in ("policy", "discriminator")
+    ]
+    kinds += [f"agent={guided['agent']['_target_'].split('.')[-1].lower()}"]
+    plain = compose_config(["env=gym", "env.id=Any-v0", *kinds])
+    for key in ("agent", "policy", "reward_model", "discriminator", "guidance", "steps"):
+        assert guided[key] == plain[key], key
+    assert unguided == guided | {"guidance": {"_target_": "imitation.agents.Guidance"}}
 
 
 def test_a_value_from_the_command_line_wins_over_tuned_values_and_experiments():
@@ -104,7 +116,8 @@ def test_every_experiment_trains(experiment):
         short, steps = ["demos.path=demos.npz", "reward_model.updates=1", "env.num_envs=2"], 16
     algorithm = trained(chosen, *short, f"steps={steps}")
     assert algorithm.env_steps == steps
-    assert algorithm.method == ("env" if experiment == "tianshou_hardcore" else "gail")
+    methods = {"tianshou_hardcore": "env", "minigrid_ngu": "ngu"}
+    assert algorithm.method == methods.get(experiment, "gail")
 
 
 def test_rl_toolkit_has_its_settings_whatever_was_tuned_for_the_env():

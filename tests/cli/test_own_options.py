@@ -41,14 +41,14 @@ def test_theirs_is_read_in_place_of_any_newer_option(group, option):
 
 
 def test_values_tuned_for_ours_do_not_reach_theirs(monkeypatch):
-    monkeypatch.setitem(ALWAYS_OURS, "env", "gym")
-    assert (CONF_DIR / "tuned/agent_env/sac/cartpole.yaml").exists()
-    search = write("env/cartpole.yaml", CARTPOLE)
-    write("env/other.yaml", CARTPOLE)
-    theirs = compose_config([search, "env=cartpole"])
-    assert theirs == compose_config([search, "env=other"]) != compose_config(["env=cartpole"])
-    write("tuned/agent_env/sac/cartpole.yaml", "# @package _global_\nagent: {gamma: 0.5}")
-    assert compose_config([search, "env=cartpole"])["agent"]["gamma"] == 0.5
+    monkeypatch.setitem(ALWAYS_OURS, "agent", "sac")
+    assert (CONF_DIR / "tuned/policy_agent/mlp/ppo.yaml").exists()
+    search = write("agent/ppo.yaml", "_target_: mine.Own")
+    write("agent/other.yaml", "_target_: mine.Own")
+    theirs, other = (compose_config([search, f"agent={name}"]) for name in ("ppo", "other"))
+    assert theirs == other and theirs["policy"] != compose_config(["agent=ppo"])["policy"]
+    write("tuned/policy_agent/mlp/ppo.yaml", "# @package _global_\npolicy: {std_floor: 0.5}")
+    assert compose_config([search, "agent=ppo"])["policy"]["std_floor"] == 0.5
 
 
 def test_the_command_reads_theirs_also_in_a_sweeps_workers():

@@ -146,7 +146,7 @@ def test_a_folder_with_another_config_or_other_demonstrations_is_not_reused(caps
     (run / "config.yaml").write_text(yaml.safe_dump(config))
     content = {path: path.read_bytes() for path in run.rglob("*.*")}
     assert imitate(*SWEEP, "demos.path=mine.npz") == 1
-    assert "agent.tau=0.5, not 0.02" in capsys.readouterr().out
+    assert "agent.tau=0.5, not 0.1" in capsys.readouterr().out
     assert content == {path: path.read_bytes() for path in run.rglob("*.*")}
 
 

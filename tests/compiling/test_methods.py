@@ -112,7 +112,7 @@ def test_a_killed_run_resumes_on_the_same_bits():
     overrides += ["schedule.evaluate_every=3200", "schedule.checkpoint_every=640"]
     assert imitate("train", *overrides, "hydra.run.dir=whole") == 0
     with subprocess.Popen([*COMMAND, "train", *overrides, "hydra.run.dir=killed"]) as process:
-        while not Path("killed/snapshots/1280.safetensors").exists():
+        while len(list(Path("killed/snapshots").glob("*.safetensors"))) < 3:
             assert process.poll() is None
             time.sleep(0.002)
         process.send_signal(signal.SIGKILL)

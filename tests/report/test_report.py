@@ -26,8 +26,8 @@ def test_a_real_sweep_becomes_tables_figures_and_a_page(capsys):
     printed, page = capsys.readouterr().out, Path("sweep/report/index.html").read_text()
 
     assert [(row["setting"], row["seeds"]) for row in table("scores")] == [
-        ("gail", "2"),
-        ("gail+bc", "2"),
+        ("gail+proximity", "2"),
+        ("gail+proximity+bc", "2"),
     ]
     own = [summary_of(run)["score"] for run in Path("sweep").glob("*guidance=none*")]
     assert float(table("scores")[0]["mean"]) == approx(sum(own) / 2)

@@ -31,7 +31,9 @@ def learned(agent, *overrides):
     ],
 )
 def test_the_agent_learns_from_the_chosen_function_of_the_discriminator(name, formula):
-    run = observed("env=pendulum", *TINY["ppo"], f"reward_model.reward_type={name}")
+    run = observed(
+        "env=pendulum", *TINY["ppo"], "reward_model=gail", f"reward_model.reward_type={name}"
+    )
     replay, model = run.algorithm.replay, run.model
     returns = Experience(replay, None, model, 0.9, 128).rollout().returns.flatten()
     expected = formula(model.discriminator.score(replay[replay.newest(128)]).detach().sigmoid())
@@ -98,7 +100,11 @@ def test_a_termination_is_worth_the_absorbing_reward_for_ever(overrides, value):
 
 @pytest.mark.parametrize(("cap", "values"), [(False, [5, 5, 5]), (True, [5, 2.5, -10])])
 def test_only_the_cap_tells_one_ending_from_another(cap, values):
-    keys = ["reward_model.reward_type=raw", f"reward_model.cap_absorbing={cap}"]
+    keys = [
+        "reward_model=gail",
+        "reward_model.reward_type=raw",
+        f"reward_model.cap_absorbing={cap}",
+    ]
     algorithm = build(*PENDULUM, "agent.gamma=0.9", *keys)
     model, endings = algorithm.reward_model, algorithm.demos[np.arange(3)]
     model.function.absorbing_logit.fill_(0.5)
@@ -143,3 +149,11 @@ def test_last_features_hides_the_others():
 
     assert torch.equal(shifted([1.0, 1, 0]), reward(rows))
     assert not torch.equal(shifted([0.0, 0, 1]), reward(rows))
+
+
+def test_the_penalty_grows_while_the_gap_is_too_wide_and_stays_a_float_for_the_compiled_step():
+    model = build(*PENDULUM).reward_model
+    for share_of_gap, turns, expected in ((3, 20, np.e), (0.5, 20, np.e**0.5), (0, 99, 1)):
+        for _ in range(turns):
+            model._restrain(share_of_gap)
+        assert model.penalty_factor == approx(expected) and type(model.penalty_factor) is float

@@ -186,7 +186,7 @@ def test_pdeil_picks_each_rows_own_action_in_many_dimensions_with_a_constant_one
 
 
 def test_sqil_batches_are_half_demonstrations_that_earn_1(monkeypatch):
-    algorithm, means = build(*tiny("sac", "sqil"), "agent.n_step=1"), set()
+    algorithm, means = build(*tiny("sac", "sqil"), "agent.standardize_rewards=false"), set()
 
     def note(batch, rate_scale):
         assert torch.equal(batch.returns, batch.is_demo.float())

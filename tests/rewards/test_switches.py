@@ -40,7 +40,10 @@ def standardised(run):
 
 
 def draws_only_the_newest(run):
-    return among(run.pairs[-1][-1].observations, rows(run).observations[-40:])
+    return among(
+        [each for each in run.pairs[-1] if hasattr(each, "observations")][-1].observations,
+        rows(run).observations[-40:],
+    )
 
 
 def largest_singular_values(run):
@@ -62,10 +65,15 @@ EXACTLY = [
         lambda r: r.model.terminal_values(rows(r)).any().item(),
         False,
     ),
-    ("reward_model.batch_size=16", lambda r: [len(side.actions) for side in r.pairs[-1]], [16, 16]),
+    (
+        "reward_model.batch_size=16",
+        lambda r: [len(side.actions) for side in r.pairs[-1][:2]],
+        [16, 16],
+    ),
     ("reward_model.updates=7", lambda r: steps(r.model.optimizer), 16 * 7),
     ("reward_model.epochs=3", lambda r: steps(r.model.optimizer), 16 * 3 * (1000 // 128)),
-    ("reward_model.cover_window=true", lambda r: len(r.pairs[0][1].actions), 32 // 4),
+    ("reward_model.cover_window=true", lambda r: len(r.pairs[0][1].actions), 11),
+    ("reward_model.max_logit_gap=1e-9", lambda r: r.model.penalty_factor > 1.5, True),
     ("reward_model.frozen=true", lambda r: steps(r.model.optimizer), 0),
     ("reward_model.held_out_share=0.2", lambda r: len(r.model.training_rows), 800),
     ("discriminator.inputs=state", reads("actions"), False),
@@ -100,7 +108,8 @@ MOVES = [
 
 def measured(override, measure):
     """With the override, and without."""
-    return [measure(observed("env=hopper", *TINY["sac"], *own)) for own in ([override], [])]
+    task = ["env=hopper", *TINY["sac"], "reward_model=gail"]
+    return [measure(observed(*task, *own)) for own in ([override], [])]
 
 
 @pytest.mark.parametrize(("override", "measure", "expected"), EXACTLY, ids=[r[0] for r in EXACTLY])
@@ -135,7 +144,7 @@ def test_spectral_norm_holds_every_layer_at_one(method):
 
 @pytest.mark.parametrize("method", [*ADVERSARIAL, *RANKING])
 def test_the_gradient_penalty_flattens_the_network(method):
-    longer = ["reward_model.updates=30"] * (method in RANKING)
+    longer = ["reward_model.updates=30"] * (method in RANKING) or ["reward_model.updates=4"]
     free, held = (
         slope(observed(*tiny("sac", method), *longer, f"discriminator.gradient_penalty={weight}"))
         for weight in (0, 1000)

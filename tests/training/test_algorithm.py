@@ -52,10 +52,11 @@ def test_a_seed_gives_the_same_bits_and_no_global_generator_is_used(agent):
 @pytest.mark.parametrize(
     ("overrides", "method"),
     [
-        ([], "gail+bc"),
-        (["agent=ppo"], "gail+bc"),
-        (["guidance=none"], "gail"),
-        (["guidance=none", "+guidance.cloning_weight=1"], "gail+bc"),
+        ([], "gail+proximity+bc"),
+        (["agent=ppo"], "gail+proximity+bc"),
+        (["guidance=none"], "gail+proximity"),
+        (["experiment=gail"], "gail"),
+        (["guidance=none", "+guidance.cloning_weight=1"], "gail+proximity+bc"),
         (["reward_model=constant"], "constant+bc"),
         (["reward_model=env"], "env"),
         (["reward_model=env", "guidance=bc"], "env+bc"),

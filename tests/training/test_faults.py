@@ -24,7 +24,7 @@ from tests.support import COMMAND, TINY, imitate, imitate_in_subprocess, outcome
 
 STEPS = 6000
 LONG = ["train", *TINY["sac"], f"steps={STEPS}", "schedule.evaluate_every=1500"]
-SHORT = ["train", "env=pendulum", *TINY["sac"], "agent.anneal_to=1"]
+SHORT = ["train", "env=pendulum", *TINY["sac"], "agent.anneal_to=1", "keep=last"]
 STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 RUN = RunFolder("run")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="It uses /proc, /dev/full or prctl.")
@@ -75,7 +75,8 @@ def wait_for_rows(process, count):
 
 
 def saved_steps():
-    return CHECKPOINT.load(RUN.checkpoint)["algorithm"]["replay"]["added"]
+    saved = CHECKPOINT.load(RUN.checkpoint)["algorithm"]
+    return saved["replay"]["added"] + saved["played_steps"]
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])

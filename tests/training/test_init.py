@@ -71,8 +71,8 @@ def test_cloning_starts_from_an_agents_policy_file_also_without_an_env(pendulum_
 @pytest.mark.parametrize(
     ("overrides", "words"),
     [
-        (["env=pendulum"], ["policy.hidden_sizes=[16]", "policy.hidden_sizes=[128,128]"]),
-        (["env=pendulum", *TINY["sac"], "policy.activation=tanh"], ["=relu", "=tanh"]),
+        (["env=pendulum"], ["policy.hidden_sizes=[16]", "policy.hidden_sizes=[128,128,128]"]),
+        (["env=pendulum", *TINY["sac"], "policy.activation=tanh"], ["=silu", "=tanh"]),
         (["env=cartpole"], ["observation space", "(3,)", "(4,)"]),
         (["env=pendulum", "init=nowhere"], ["There is no policy at nowhere"]),
     ],

@@ -25,7 +25,7 @@ def test_the_folder_holds_everything(pendulum_run):
     }
     assert yaml.safe_load((pendulum_run / "config.yaml").read_text())["env"]["id"] == "Pendulum-v1"
     assert (pendulum_run / "curve.png").read_bytes().startswith(b"\x89PNG")
-    assert "gail+bc finished" in (pendulum_run / "train.log").read_text()
+    assert "gail+proximity+bc finished" in (pendulum_run / "train.log").read_text()
 
 
 def test_the_summary_gives_the_score_with_its_anchors(pendulum_run):
@@ -75,6 +75,7 @@ def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_
     code = imitate(
         *("train", *toy("Count", huge_reward_after=150), *TINY["sac"], "reward_model=env"),
         *("guidance.warm_start_updates=0", "schedule.checkpoint_every=64", "hydra.run.dir=run"),
+        "agent.standardize_rewards=false",
     )
     assert code == 1
     assert "The critic loss is not finite" in capsys.readouterr().err
@@ -88,7 +89,9 @@ def test_output_is_plain_lines_off_a_terminal(capsys):
     imitate(*PENDULUM, "name=[bold]mine", "hydra.run.dir=run")
     output = capsys.readouterr().out
     assert "\x1b" not in output and "\r" not in output
-    assert re.search(r"gail\+bc +256/512 steps +[\d,]+/s +\d:\d\d:\d\d left +score ", output)
+    assert re.search(
+        r"gail\+proximity\+bc +256/512 steps +[\d,]+/s +\d:\d\d:\d\d left +score ", output
+    )
     assert summary_of("run")["name"] == "[bold]mine"
 
 
@@ -102,7 +105,7 @@ def test_a_terminal_gets_a_progress_bar():
             while chunk := terminal.read(4096):
                 output += chunk
             raise OSError  # Linux raises at the end of a terminal's output, macOS does not.
-    assert re.search(r"gail\+bc .*━.*512/512 steps .*/s .*left +score", output.decode())
+    assert re.search(r"gail\+proximity\+bc .*━.*512/512 steps .*/s .*left +score", output.decode())
 
 
 def test_a_run_outlives_the_reader_of_its_output():

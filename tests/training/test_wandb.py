@@ -50,7 +50,7 @@ def test_a_sweep_without_a_key_gives_one_offline_run_a_job(tmp_path):
         config = values(run.config.update)
         settings[run.run_id] = (config["seed"], config["discriminator.spectral_norm"])
         groups.add((run.run_group, config["discriminator.spectral_norm"]))
-        assert "gail+bc" in run.display_name and config["method"] == "gail+bc"
+        assert "gail+proximity+bc" in run.display_name and config["method"] == "gail+proximity+bc"
         assert ("*", "env_steps") in {(m.glob_name, m.step_metric) for m in records("metric")}
 
         history = [values(record.item) for record in records("history")]

@@ -1,6 +1,6 @@
 """How closeness ranks the snapshots of runs, beside their true returns.
 
-usage: closeness.py NAME=RUN ...
+usage: closeness.py NAME DEFAULT_RUN UNGUIDED_RUN
 """
 
 import json
@@ -11,29 +11,43 @@ import numpy as np
 
 from imitation import load_demos, load_policy
 from imitation.config.inputs import build_environment
+from imitation.demos.paths import Paths
 from imitation.runs.folder import RunFolder
 from imitation.training.closeness import Closeness
 from imitation.training.evaluation import Anchors, Player, evaluate
 
-EPISODES = 2  # As many as an evaluation along the way has.
+EPISODES = 5  # As many as a trial has at least.
+HEADER = [
+    "",
+    "Snapshots",
+    "Spearman",
+    "Default run alone",
+    "Its scores",
+    "Closest's score",
+    "Best score",
+]
 
 
-def row(name: str, path: str) -> list[str]:
+def snapshots(path: str) -> np.ndarray:
+    """A row of closeness and score for each."""
     run = RunFolder(path)
     summary, env = run.read_summary(), build_environment(run.read_config())
-    closeness = Closeness(
-        load_demos(summary["demos_path"]), env.spaces.observations, env.time_limit
-    )
+    paths = Paths(load_demos(summary["demos_path"]), env.spaces.observations)
+    closeness = Closeness(paths, env.time_limit)
     player, anchors = Player(env, 0), Anchors(summary["random_return"], summary["reference_return"])
     policies = (load_policy(run.snapshot(steps)) for steps in run.snapshot_steps())
     results = [evaluate(policy, player, EPISODES, anchors, closeness) for policy in policies]
-    near, scores = np.array([[each["closeness"], each["score"]] for each in results]).T
-    spearman = np.asarray(np.corrcoef(np.array([near, scores]).argsort().argsort()))[0, 1]
-    numbers = spearman, near.max(), scores[near.argmax()], scores.max()
-    return [name, *(f"{number:.2f}" for number in numbers)]
+    return np.array([[each["closeness"], each["score"]] for each in results])
+
+
+def spearman(rows: np.ndarray) -> float:
+    return float(np.asarray(np.corrcoef(rows.T.argsort().argsort()))[0, 1])
 
 
 if __name__ == "__main__":
-    header = ["", "Spearman", "Highest closeness", "Score of that snapshot", "Highest score"]
-    rows = [row(*argument.split("=", 1)) for argument in sys.argv[1:]]
-    Path("summary.json").write_text(json.dumps({"table": [header, *rows]}))
+    name, default, unguided = sys.argv[1], *map(snapshots, sys.argv[2:])
+    near, scores = (both := np.vstack([default, unguided])).T
+    row = [name, str(len(both)), f"{spearman(both):.2f}", f"{spearman(default):.2f}"]
+    row += [f"{default[:, 1].min():.2f} to {default[:, 1].max():.2f}"]
+    row += [f"{scores[near.argmax()]:.2f}", f"{scores.max():.2f}"]
+    Path("summary.json").write_text(json.dumps({"table": [HEADER, row]}))

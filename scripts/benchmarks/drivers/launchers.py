@@ -6,7 +6,15 @@ import sys
 import time
 from pathlib import Path
 
-SWEEP = ["train", "-m", "env=pendulum", "guidance=none", "seed=range(4)", "hydra/launcher=joblib"]
+SWEEP = [
+    "train",
+    "-m",
+    "env=pendulum",
+    "experiment=gail",
+    "steps=15000",
+    "seed=range(4)",
+    "hydra/launcher=joblib",
+]
 
 
 def seconds(workers: int) -> float:

@@ -8,10 +8,10 @@ from pathlib import Path
 from imitation.cli import main
 
 SWEEP = [
-    *("env=hopper", "guidance=none"),
+    *("env=hopper", "experiment=gail", "steps=60000"),
     *("reward_model.reward_type=positive,airl", "discriminator.spectral_norm=false,true"),
     *("discriminator.gradient_penalty=0,0.05", "reward_model.normalize_returns=false,true"),
-    "seed=200,201,202",
+    "seed=300,301,302",
 ]
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import sys
 from imitation.cli import main
 
 if __name__ == "__main__":
-    train = ["train", "env=pendulum", "guidance=none", *sys.argv[2:]]
+    train = ["train", "env=pendulum", "guidance=none", "steps=15000", "keep=last", *sys.argv[2:]]
     learn = ["reward_model=airl", "demos.episodes=10", "hydra.run.dir=airl"]
     reuse = ["reward_model=saved", "reward_model.path=airl/unshaped_reward.safetensors"]
     reuse += [f"+env.kwargs.g={sys.argv[1]}", "hydra.run.dir=."]

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 from benchmarks.jobs import Job
 from benchmarks.plan import Plan, Setting
-from benchmarks.sections import environments, methods, mujoco, speed, tools
+from benchmarks.sections import environments, methods, race, recipe, speed, tools
 
 SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     section.__name__: section
     for section in (
-        *(mujoco.main, mujoco.peer, mujoco.data),
-        *(speed.release, speed.throughput, speed.products, speed.limit, speed.closeness),
-        *(mujoco.ablation, mujoco.long, mujoco.sources),
+        *(recipe.main, recipe.data, recipe.states, recipe.untuned, recipe.closeness),
+        *(recipe.ablation, race.peer, speed.release, speed.throughput, speed.products, speed.limit),
         *(methods.classic, methods.methods, methods.variations, methods.hopper_methods),
         *(methods.ranking, methods.bonuses, methods.agents, methods.transfer),
         *(environments.box2d, environments.pong, environments.minigrid),

@@ -3,29 +3,45 @@
 import sys
 from collections.abc import Iterator
 
-from benchmarks.jobs import Job
 from benchmarks.plan import (
+    DEMOS,
     DRIVERS,
     FEW,
     FINAL_EVALUATION,
     GUIDED,
-    IMITATE,
     LONG_GUIDED,
     UNGUIDED,
     Plan,
     Setting,
+    recording,
 )
 
-DEMOS = "demos.npz"
+# Learning from an env's own reward still takes settings for the task.
+EXPERT_SETTINGS = {
+    "lunarlander": [
+        *("steps=400000", "agent.gamma=0.995", "agent.learning_rate=1e-3"),
+        *("agent.epsilon_decay_steps=15000", "agent.average_rate=0.003"),
+    ],
+    "bipedalwalker": [
+        *("steps=200000", "agent.gamma=0.98", "agent.n_step=5", "env.training_time_limit=400"),
+        "env.training_wrappers=[{_target_:imitation.envs.DropFallPenalty,_partial_:true,penalty:95}]",
+    ],
+    "humanoid": [
+        *("steps=1100000", "policy.hidden_sizes=[256,256]", "agent.critic_hidden_sizes=[256,256]"),
+        *("agent.actor_learning_rate=5e-4", "agent.critic_learning_rate=1e-3", "agent.tau=0.01"),
+        *("agent.updates_per_step=0.25", "agent.start_steps=5000"),
+    ],
+}
 
 
 def box2d(plan: Plan) -> Iterator[Setting]:
     for env, agent, episodes in (("lunarlander", "dqn", 50), ("bipedalwalker", "sac", 20)):
         row, task = f"{env}, {agent}", [f"env={env}", f"agent={agent}", *FINAL_EVALUATION]
         task += ["schedule.final_episodes=30"]
-        yield (expert := plan.train(row, "expert", [*task, "reward_model=env"], 1))
-        demos = _recording(expert, episodes)
-        task += [f"demos.path={demos.folder / DEMOS}", "guidance=none"]
+        learn = [*task, "reward_model=env", *EXPERT_SETTINGS[env]]
+        yield (expert := plan.train(row, "expert", learn, 1))
+        demos = recording(expert, episodes)
+        task += [f"demos.path={demos.folder / DEMOS}", "experiment=gail"]
         yield plan.train(row, UNGUIDED, task, FEW, demos)
         yield plan.train(row, "constant", [*task, "reward_model=constant"], 1, demos)
 
@@ -34,14 +50,12 @@ def pong(plan: Plan) -> Iterator[Setting]:
     command = [sys.executable, DRIVERS.parents[1] / "record_pong.py", DEMOS]
     (demos,) = plan.setting("pong", "demos", command, 1).jobs
     task = ["env=pong", f"demos.path={demos.folder / DEMOS}", *FINAL_EVALUATION]
-    yield plan.train("pong", GUIDED, task, 1, demos)
-    yield plan.train("pong", "constant+bc", [*task, "reward_model=constant"], 1, demos)
+    yield plan.train("pong", GUIDED, [*task, "steps=30000"], 1, demos)
     yield plan.train("pong", "bc", [*task, "agent=bc"], 1, demos)
-    yield plan.train("pong", UNGUIDED, [*task, "guidance=none"], 1, demos)
 
 
 def minigrid(plan: Plan) -> Iterator[Setting]:
-    task = ["env=minigrid", "reward_model=ngu", *FINAL_EVALUATION, "schedule.final_episodes=50"]
+    task = ["experiment=minigrid_ngu", *FINAL_EVALUATION, "schedule.final_episodes=50"]
     yield plan.train("minigrid", "ngu", task, FEW)
     control = [*task, "reward_model.weight=0", "reward_model.frozen=true"]
     yield plan.train("minigrid", "no bonus", control, FEW)
@@ -57,20 +71,11 @@ def hardcore(plan: Plan) -> Iterator[Setting]:
 def humanoid(plan: Plan) -> Iterator[Setting]:
     """About an hour for the expert, and another for its imitator."""
     schedule = ["schedule.evaluate_every=50000", "schedule.episodes=5"]
-    yield (
-        expert := plan.train(
-            "humanoid", "expert", ["env=humanoid", "reward_model=env", *schedule], 1
-        )
-    )
-    demos = _recording(expert, episodes=10)
+    learn = ["env=humanoid", "reward_model=env", *EXPERT_SETTINGS["humanoid"], *schedule]
+    yield (expert := plan.train("humanoid", "expert", learn, 1))
+    demos = recording(expert, episodes=10)
     task = ["env=humanoid", f"demos.path={demos.folder / DEMOS}", "demos.episodes=1"]
     task += ["demos.drop_episodes=[0]"]  # The published expert falls in that one.
     yield plan.train("humanoid", LONG_GUIDED, [*task, *schedule, "steps=700000"], 1, demos)
     yield plan.train("humanoid", GUIDED, [*task, *FINAL_EVALUATION], 1, demos)
     yield plan.train("humanoid", "bc", [*task, "agent=bc"], 1, demos)
-
-
-def _recording(expert: Setting, episodes: int) -> Job:
-    (trained,) = expert.jobs
-    command = (*IMITATE, "record", f"run={trained.folder}", f"episodes={episodes}", f"out={DEMOS}")
-    return Job(trained.folder.parents[1] / "demos" / trained.folder.name, command, after=trained)

@@ -7,6 +7,7 @@ from benchmarks.demonstrators import EXPERTS, played, push_right
 from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, Plan, Setting
 
 IMITATION_REWARDS = ("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "constant")
+CLASSIC_STEPS = {"sac": 15_000, "ppo": 100_000}
 GRAVITY = 7
 
 
@@ -18,6 +19,7 @@ def classic(plan: Plan) -> Iterator[Setting]:
         for agent in ("sac", "ppo"):
             for reward in ("gail", "constant"):
                 overrides = [*task, "guidance=none", f"agent={agent}", f"reward_model={reward}"]
+                overrides += [f"steps={CLASSIC_STEPS[agent]}", "keep=last"]
                 seeds = FEW if reward == "gail" else 1
                 yield plan.train(f"{name}, {agent}", reward, overrides, seeds)
 
@@ -45,11 +47,11 @@ def hopper_methods(plan: Plan) -> Iterator[Setting]:
 
 def ranking(plan: Plan) -> Iterator[Setting]:
     for method in ("trex", "drex"):
-        yield from _with_either_guidance(plan, method, ["env=pendulum"])
+        yield from _with_either_guidance(plan, method, ["env=pendulum", "steps=20000"])
 
 
 def bonuses(plan: Plan) -> Iterator[Setting]:
-    task = ["env=mountaincar", *FINAL_EVALUATION]
+    task = ["env=mountaincar", "steps=12000", *FINAL_EVALUATION]
     for method in ("rnd", "icm", "ngu"):
         yield from _with_either_guidance(plan, method, task)
     # A weight of 0 removes the bonus and keeps every setting of the agent.
@@ -59,7 +61,7 @@ def bonuses(plan: Plan) -> Iterator[Setting]:
 
 def agents(plan: Plan) -> Iterator[Setting]:
     for agent, env in (("td3", "pendulum"), ("ddpg", "pendulum"), ("dqn", "acrobot")):
-        task = [f"env={env}", f"agent={agent}", "guidance=none", *FINAL_EVALUATION]
+        task = [f"env={env}", f"agent={agent}", "guidance=none", "steps=20000", *FINAL_EVALUATION]
         for reward, seeds in (("env", FEW), ("gail", FEW), ("constant", 1)):
             overrides = [*task, f"reward_model={reward}"]
             yield plan.train(f"{agent}, {env}", reward, overrides, seeds)
@@ -69,7 +71,7 @@ def transfer(plan: Plan) -> Iterator[Setting]:
     row = f"gravity {GRAVITY}"
     command = [sys.executable, DRIVERS / "transfer.py", GRAVITY, "seed={seed}", *plan.overrides]
     yield plan.setting(row, "AIRL's reward from gravity 10", command, FEW)
-    task = ["env=pendulum", f"+env.kwargs.g={GRAVITY}", "guidance=none"]
+    task = ["env=pendulum", f"+env.kwargs.g={GRAVITY}", "guidance=none", "steps=15000"]
     for reward in ("env", "constant"):
         yield plan.train(row, reward, [*task, f"reward_model={reward}"], 1)
 
@@ -81,4 +83,4 @@ def _with_either_guidance(plan: Plan, method: str, task: list[str]) -> Iterator[
 
 def _unguided_pendulum(method: str) -> list[str]:
     task = ["env=pendulum", "guidance=none", "demos.episodes=10", *FINAL_EVALUATION]
-    return [*task, f"reward_model={method}"]
+    return [*task, "steps=15000", "keep=last", f"reward_model={method}"]

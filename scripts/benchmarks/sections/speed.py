@@ -8,14 +8,21 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.peers import Peer
 from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, IMITATE, Plan, Setting
-from benchmarks.sections.mujoco import PEER_ROUND, peer_gail, task
+from benchmarks.sections.race import PEER_ROUND, peer_gail
+from benchmarks.sections.recipe import guided, task
 
 OURS, RELEASE = "ours", "release 1.0"
-COLD = "make train, cold cache"
+WARM, COLD = "make train", "make train, cold cache"
 TIMED = 2  # Seeds of a job that is only timed.
 NO_EVALUATION = [*FINAL_EVALUATION, "schedule.final_episodes=1"]
 PEERS_PPO_GAIL = [
-    *("agent=ppo", "guidance=none", f"agent.round_steps={PEER_ROUND}", "agent.epochs=20"),
+    *(
+        "agent=ppo",
+        "experiment=gail",
+        "keep=last",
+        f"agent.round_steps={PEER_ROUND}",
+        "agent.epochs=20",
+    ),
     *("agent.batch_size=512", "agent.clip=0.1", "agent.entropy_weight=0.00126"),
     *("agent.learning_rate=4.4e-5", "agent.initial_log_std=0", "policy.hidden_sizes=[64,64]"),
     *("agent.critic_hidden_sizes=[64,64]", "discriminator.hidden_sizes=[32,32]"),
@@ -27,33 +34,19 @@ SAC_PEERS = {"Stable-Baselines3": "sb3", "SBX": "sbx"}
 
 def release(plan: Plan) -> Iterator[Setting]:
     old = Peer("release", plan.out / "peers" / "release")
-
-    def released(row: str, overrides: Sequence[str], seeds: int) -> Setting:
-        command = [*old.command, "-m", "imitation.cli", "train", *overrides, *plan.overrides]
-        command += ["seed={seed}", "hydra.run.dir=."]
-        return plan.setting(row, RELEASE, command, seeds, old.install)
-
-    for env in _timed_envs(plan):
-        yield released(env, task(plan, env), TIMED)
-        yield _warm(plan, env, task(plan, env), plan.seeds)
-    yield released(COLD, [], 1)
+    command = [*old.command, "-m", "imitation.cli", "train", *plan.overrides, "seed={seed}"]
+    yield plan.setting(WARM, RELEASE, [*command, "hydra.run.dir=."], FEW, old.install)
+    yield _warm(plan, WARM, [], 10)
     cold = ["env", "IMITATION_CACHE=cache", *IMITATE, "train", *plan.overrides, "seed={seed}"]
     yield plan.setting(COLD, OURS, [*cold, "hydra.run.dir=."], 1)
 
 
 def limit(plan: Plan) -> Iterator[Setting]:
-    for env in _timed_envs(plan):
+    for env in sorted(plan.episodes.keys() & {"hopper", "walker2d", "halfcheetah"}):
         yield plan.setting(
             env, "bare", [sys.executable, DRIVERS / "bare_env.py", env, plan.episodes[env]], 1
         )
-        yield _warm(plan, env, task(plan, env), plan.seeds)
-
-
-def closeness(plan: Plan) -> Iterator[Setting]:
-    for env in _timed_envs(plan):
-        (run,) = _warm(plan, env, task(plan, env), 1).jobs
-        command = [sys.executable, DRIVERS / "closeness.py", f"{env}={run.folder}"]
-        yield plan.setting(env, "closeness", command, 1, after=run)
+        yield Setting(env, OURS, guided(plan, env).jobs)
 
 
 def throughput(plan: Plan) -> Iterator[Setting]:
@@ -74,10 +67,6 @@ def throughput(plan: Plan) -> Iterator[Setting]:
 def products(plan: Plan) -> Iterator[Setting]:
     command = [sys.executable, DRIVERS / "products.py", *_peers_sac(128), *plan.overrides]
     yield plan.setting("products", OURS, command, 1)
-
-
-def _timed_envs(plan: Plan) -> list[str]:
-    return [env for env in plan.episodes if env != "ant"]  # Its preset is too short to compile.
 
 
 def _peers_sac(width: int) -> list[str]:

@@ -13,6 +13,9 @@ env:
 agent:
   gamma: 0.99
   n_step: 3
+  standardize_rewards: false
+  target_std: null
+  entropy_in_targets: true
   batch_size: 128
   actor_learning_rate: 0.001
   critic_learning_rate: 0.003

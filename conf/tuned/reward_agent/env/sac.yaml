@@ -1,9 +1,9 @@
 # @package _global_
-# An env's reward has any scale, so the temperature is learned, and two critics check each other.
+# With nothing to imitate, SAC is as published: it explores widely, and values exploring.
 agent:
-  gamma: 0.99
-  n_step: 3
-  num_critics: 2
-  temperature: 0.1
-  learn_temperature: true
-  updates_per_step: 0.5
+  tau: 0.02
+  actor_learning_rate: 1.0e-3
+  actor_start_updates: 0
+  initial_log_std: -0.5
+  target_std: null
+  entropy_in_targets: true

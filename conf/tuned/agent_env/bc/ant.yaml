@@ -1,3 +1,0 @@
-# @package _global_
-agent:
-  observation_noise: 0.2

@@ -1,4 +1,0 @@
-# @package _global_
-steps: 60000
-env:
-  training_time_limit: 400

@@ -1,3 +1,0 @@
-# @package _global_
-discriminator:
-  gradient_penalty: 1.0

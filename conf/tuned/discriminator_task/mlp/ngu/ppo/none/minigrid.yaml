@@ -1,3 +1,0 @@
-# @package _global_
-discriminator:
-  normalize_observations: false

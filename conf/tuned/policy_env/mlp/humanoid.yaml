@@ -1,3 +1,0 @@
-# @package _global_
-policy:
-  hidden_sizes: [256, 256]

@@ -1,3 +1,0 @@
-# @package _global_
-policy:
-  normalize_observations: false  # They are one-hot.

@@ -1,0 +1,4 @@
+# @package _global_
+reward_model:
+  updates: 16
+  normalize_returns: true

@@ -1,0 +1,3 @@
+# @package _global_
+reward_model:
+  normalize_returns: true

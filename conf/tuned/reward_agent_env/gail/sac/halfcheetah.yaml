@@ -1,4 +1,0 @@
-# @package _global_
-reward_model:
-  updates: 2
-  window: 10000

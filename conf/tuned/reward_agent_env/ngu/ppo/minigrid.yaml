@@ -1,4 +1,0 @@
-# @package _global_
-reward_model:
-  updates: 6
-  weight: 0.005

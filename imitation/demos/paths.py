@@ -1,0 +1,88 @@
+"""Demonstrated episodes as paths of points, in a space where distances mean the same on any task.
+
+A distance is the root mean square of the features' differences, in their standard deviations.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from imitation.data.codecs import Codec
+from imitation.data.streams import Stream
+from imitation.demos.episodes import Episode
+
+LEAST_DEVIATION = 0.1  # Of a feature, or that share of its radius if the radius is below 1.
+MOST_STATES, MOST_FEATURES = 1000, 256  # Of an episode, and of a state.
+MOST_EPISODES, MOST_SHOWN_STATES = 50, 5000
+FARTHER_WHEN_NEW = 2.5  # Than other states are from each other.
+
+
+class Paths:
+    """Of the steps that `stride` keeps, and of a sample of them where they are many."""
+
+    def __init__(self, episodes: Sequence[Episode], codec: Codec, stride: int = 1) -> None:
+        self.codec = codec
+        shown = sum(len(_steps(episode, stride)) for episode in episodes[:1000])
+        shown *= max(1, len(episodes) // 1000)
+        episodes = episodes[
+            :: math.ceil(max(len(episodes) / MOST_EPISODES, shown / MOST_SHOWN_STATES))
+        ]
+        self.columns = np.sort(
+            Stream(0, "closeness").shuffled(np.arange(codec.size))[:MOST_FEATURES]
+        )
+        self.steps = [_steps(episode, stride) for episode in episodes]
+        pairs = list(zip(episodes, self.steps, strict=True))
+        states = np.vstack([self._features(e.observations[steps]) for e, steps in pairs])
+        floor = LEAST_DEVIATION * np.minimum(codec.radius, 1)[self.columns]
+        spread = np.maximum(states.std(axis=0), floor)
+        self.centre, self.scale = states.mean(axis=0), 1 / (spread * len(spread) ** 0.5)
+        self.points = [self.place(episode.observations[steps]) for episode, steps in pairs]
+        self.moves = [self._moves(episode, steps) for episode, steps in pairs]
+        """How far each point is from the state after it. Infinite where that is unknown."""
+        self.lengths = [len(episode) for episode in episodes]
+        self.terminated = [episode.terminated for episode in episodes]
+
+    def place(self, observations: np.ndarray) -> np.ndarray:
+        return (self._features(observations) - self.centre) * self.scale
+
+    def of(self, episode: Episode) -> np.ndarray:
+        return self.place(episode.observations[_steps(episode, 1)])
+
+    def repeats_after(self, step: int) -> bool:
+        """Whether the states from this step on lie among the earlier ones."""
+        points, is_early = np.vstack(self.points), np.concatenate(self.steps) < step
+        early, late = (
+            each[:: len(each) // 2000 + 1] for each in (points[is_early], points[~is_early])
+        )
+        if not len(late):
+            return False
+        among = distances(early, early) + np.diag(np.full(len(early), np.inf))
+        beyond = distances(late, early).min(axis=1).mean()
+        return bool(beyond < FARTHER_WHEN_NEW * among.min(axis=1).mean())
+
+    def _moves(self, episode: Episode, steps: np.ndarray) -> np.ndarray:
+        known, moves = steps[steps < episode.num_transitions], np.full(len(steps), np.inf)
+        if len(known):
+            before, after = episode.observations[known], episode.next_observations[known]
+            moves[: len(known)] = np.linalg.norm(self.place(after) - self.place(before), axis=1)
+        return moves
+
+    def _features(self, observations: np.ndarray) -> np.ndarray:
+        rows, pixels = self.codec.encode(observations), self.codec.pixels
+        if not pixels:
+            return rows[:, self.columns].astype(float)
+        numbers = np.ascontiguousarray(rows[:, pixels:]).view(np.float32)
+        seen, read = self.columns[self.columns < pixels], self.columns[self.columns >= pixels]
+        return np.hstack([rows[:, seen] / 255, numbers[:, read - pixels]])
+
+
+def _steps(episode: Episode, stride: int) -> np.ndarray:
+    """Evenly spaced, the last included."""
+    last = (len(episode) - 1) // stride
+    return stride * np.linspace(last, 0, min(last + 1, MOST_STATES))[::-1].round().astype(int)
+
+
+def distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    squares = np.square(first).sum(axis=1)[:, None] + np.square(second).sum(axis=1)
+    return np.sqrt(np.maximum(squares - 2 * first @ second.T, 0))

@@ -1,0 +1,82 @@
+"""Keeps the policy that came closest to the demonstrations, and knows when to stop."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from statistics import fmean
+
+from imitation.data.state import Stateful
+from imitation.nets.policies import Policy
+from imitation.training.trials import Trials
+
+LEAST_INTERVAL, INTERVAL_SHARE = 2000, 0.06  # Between trials: steps, and a share of those so far.
+REST = 3  # A whole trial is followed by this many times its steps, unless one could end the run.
+LEAST_TRAINING = 15_000  # Steps. Sooner, a policy that passes a trial often still falls.
+ENOUGH, NEARLY_ENOUGH = 0.95, 0.92  # Of the expert's own closeness.
+GAIN = 0.015  # Of that closeness too. Less does not renew the patience.
+PATIENCE = 400_000  # Steps for each unit that the best policy lacks.
+PATIENCE_SHARE = 0.5  # Of the steps until the last gain, since what was slow to come stays slow.
+
+
+class Keeper(Stateful):
+    """A challenger plays on only while it is ahead, since a rare fall hides in few episodes."""
+
+    state = ("policy", "step", "record", "next_trial", "tried_at", "rested_at", "gained_at", "mark")
+
+    def __init__(self, policy: Policy, trials: Trials, is_able: bool) -> None:
+        """A policy that `is_able` before any practice is the first candidate."""
+        self.policy, self.trials = deepcopy(policy), trials
+        self.step: int | None = None
+        self.record: list[float] = []
+        """The kept policy's closeness in each episode of its trial."""
+        self.next_trial = 0 if is_able else LEAST_TRAINING
+        self.tried_at, self.rested_at, self.gained_at, self.mark = 0, 0, 0, 0.0
+
+    @property
+    def share(self) -> float:
+        """The kept policy's closeness, as a share of what the expert's would be."""
+        return fmean(self.record or [0]) / self.trials.closeness.of_expert
+
+    @property
+    def is_content(self) -> bool:
+        """The nearer the kept policy is to the expert, the less it waits for a better one."""
+        if self.tried_at < LEAST_TRAINING:
+            return False
+        patience = max(PATIENCE * (NEARLY_ENOUGH - self.share), PATIENCE_SHARE * self.gained_at)
+        waited = self.tried_at - self.gained_at
+        return self.share >= ENOUGH or waited >= patience
+
+    def challenge(self, policy: Policy, now: int) -> int:
+        """Returns the env steps that it took."""
+        enough = ENOUGH * self.trials.closeness.of_expert
+        values: list[float] = []
+        steps = 0
+        for count in self._stages():
+            for value, length in self.trials.play(policy, len(values), count):
+                values, steps = [*values, value], steps + length
+            # On the same starts, unless the leader was lucky on those.
+            leader = min(fmean(self.record[:count]), fmean(self.record)) if self.record else -1
+            is_resting = now < self.rested_at and count < self.trials.episodes
+            if fmean(values) <= leader or (is_resting and fmean(values) < enough - GAIN):
+                break
+        else:
+            self._keep(policy, now, values)
+            self.rested_at = now + (1 + REST) * steps
+        interval = max(LEAST_INTERVAL, int(INTERVAL_SHARE * now), LEAST_TRAINING - now)
+        self.tried_at, self.next_trial = now, now + steps + interval
+        return steps
+
+    def conclude(self, policy: Policy, now: int, steps: int) -> None:
+        """The last policy's trial, which takes exactly the steps that the budget has left."""
+        values = self.trials.play_for(policy, steps)
+        if values and fmean(values) > fmean(self.record[: len(values)] or [-1]):
+            self._keep(policy, now, values)
+
+    def _stages(self) -> Iterator[int]:
+        episodes = self.trials.episodes
+        yield from sorted({-(-episodes // 5), -(-2 * episodes // 5), episodes})
+
+    def _keep(self, policy: Policy, now: int, values: list[float]) -> None:
+        self.policy.load_state_dict(policy.state_dict())
+        self.step, self.record = now, values
+        if self.share > self.mark + GAIN:
+            self.gained_at, self.mark = now, self.share

@@ -1,0 +1,56 @@
+"""What a run measures in the demonstrations, in place of values tuned for a task."""
+
+import numpy as np
+import pytest
+from gymnasium.spaces import Box
+from pytest import approx
+
+from imitation import Episode, Spaces
+from imitation.demos.pace import Pace, practice_limit
+from imitation.demos.paths import MOST_SHOWN_STATES, Paths
+from tests.support import build
+
+PLANE = Spaces(Box(-np.inf, np.inf, (2,)), Box(-1, 1, (1,))).observations
+
+
+def episode(states):
+    rows = np.float32(states)
+    return Episode(rows[:-1], None, None, rows[1:], False)
+
+
+def circling(steps_a_turn, radius=1.0, steps=1000):
+    angles = 2 * np.pi * np.arange(steps + 1) / steps_a_turn
+    return episode(radius * np.stack([np.cos(angles), np.sin(angles)], axis=1))
+
+
+@pytest.mark.parametrize("radius", [1, 1000])
+@pytest.mark.parametrize("stride", [1, 7])
+def test_a_circle_moves_by_one_deviation_in_a_radian_whatever_its_units(radius, stride):
+    pace = Pace.of(Paths([circling(25, radius)], PLANE, stride))
+    assert pace.steps == approx(25 / (2 * np.pi), rel=0.01)
+    assert (pace.horizon, pace.gamma, pace.n_step) == (57, 0.982, 3)
+
+
+def test_demonstrations_that_stand_still_get_the_longest_horizon():
+    pace = Pace.of(Paths([episode(np.ones((9, 2)))], PLANE))
+    assert (pace.gamma, pace.n_step) == (0.99, 8)
+
+
+def test_training_episodes_are_cut_only_where_the_expert_repeats_itself():
+    gait = Paths([circling(7.77)], PLANE)
+    assert practice_limit(gait) == 8 * Pace.of(gait).horizon < 400
+    journey = episode(np.linspace([0, 0], [5, 9], 1001))
+    assert practice_limit(Paths([journey], PLANE)) is None
+
+
+def test_many_demonstrations_are_sampled():
+    paths = Paths([circling(25)] * 300, PLANE)
+    assert 0 < sum(map(len, paths.points)) <= MOST_SHOWN_STATES
+
+
+def test_a_given_value_wins_over_a_measured_one():
+    measured = build("env=hopper")
+    assert 0.96 < measured.agent.gamma < 0.99 and measured.environment.training_horizon < 1000
+    given = build("env=hopper", "agent.gamma=0.5", "agent.n_step=9", "env.training_time_limit=null")
+    assert (given.agent.gamma, given.agent.return_steps) == (0.5, 9)
+    assert given.environment.training_horizon == 1000
