@@ -33,7 +33,7 @@ class Seeds:
     setting: Setting
     runs: list[FoundRun]
     metric: str
-    """Unless chosen: `score`, or `return_mean` where a run has none. With no env, the loss."""
+    """Unless chosen: the score, or else closeness or the return. With no env, the loss."""
     edited_keys: Sequence[str] = ()
     """In which its config differs from another group's with the same overrides."""
 
@@ -87,9 +87,7 @@ def find_groups(runs: Sequence[FoundRun]) -> list[Seeds]:
     label = _labeller(runs, tasks)
     groups = []
     for task, own in tasks.items():
-        scored = all(has_anchors(run) for run in [run for run in own if run.finished] or own)
-        unscored = "held_out_loss" if own[0].summary["env"] == "none" else "return_mean"
-        metric = "score" if scored else unscored
+        metric = _usual_metric([run for run in own if run.finished] or own)
         # The config decides what is one setting, so naming a default makes no new one.
         same = grouped(own, lambda run: (repr(sorted(_essence(run).items())), _identity(run)))
         for setting, alike in grouped(
@@ -99,6 +97,16 @@ def find_groups(runs: Sequence[FoundRun]) -> list[Seeds]:
             for extra, each in zip(_distinctions(alike, keys), alike, strict=True):
                 groups.append(Seeds(task, (*setting, *extra), each, metric, keys))
     return sorted(groups, key=lambda group: (natural_order(group.task), natural_order(group.label)))
+
+
+def _usual_metric(runs: Sequence[FoundRun]) -> str:
+    """With demonstrations and no score, the env's reward may be only a placeholder."""
+    if all(map(has_anchors, runs)):
+        return "score"
+    if runs[0].summary["env"] == "none":
+        return "held_out_loss"
+    can_rank = all(run.summary.get("expert_closeness") is not None for run in runs)
+    return "closeness" if can_rank else "return_mean"
 
 
 def _distinctions(alike: list[list[FoundRun]], keys: list[str]) -> list[Setting]:

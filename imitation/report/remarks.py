@@ -12,6 +12,11 @@ from imitation.runs.settings import differing_keys, is_incidental
 
 ENOUGH_SEEDS = 3
 MOST_NAMED = 5
+INSTEAD_OF_A_SCORE = {
+    "closeness": "closeness",
+    "return_mean": "returns",
+    "held_out_loss": "the held-out loss",
+}
 
 
 def find_warnings(runs: Sequence[FoundRun], groups: Sequence[Seeds]) -> Iterator[str]:
@@ -69,8 +74,7 @@ def _within_task(task: str, groups: Sequence[Seeds]) -> Iterator[str]:
         yield f"On {task}, runs differ in their budget: {budgets[0]:,} to {budgets[-1]:,} steps."
     if len(episodes := {count for group in groups for count in group.episodes}) > 1:
         yield f"On {task}, final results are of {min(episodes)} to {max(episodes)} episodes."
-    measure = {"return_mean": "returns", "held_out_loss": "the held-out loss"}.get(groups[0].metric)
-    if measure and not all(map(has_anchors, runs)):
+    if (measure := INSTEAD_OF_A_SCORE.get(groups[0].metric)) and not all(map(has_anchors, runs)):
         yield f"{task} has no score, so it shows {measure} and is left out across tasks."
 
 

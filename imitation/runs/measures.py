@@ -68,11 +68,10 @@ def describe_result(result: Facts, count: bool = True) -> str:
 
 
 def describe_briefly(result: Facts) -> str:
-    styles = {"score": ".2f", "return_mean": ",.1f", "success_rate": ".2f", "held_out_loss": ".3g"}
-    keys = [
-        key for key in (headline(result), "success_rate") if key and result.get(key) is not None
-    ]
-    text = ", ".join(_with_spread(result, key, styles[key]) for key in keys)
+    styles = {"return_mean": ",.1f", "held_out_loss": ".3g"}
+    shown = ["closeness"] * (result.get("score") is None) + [headline(result) or "", "success_rate"]
+    keys = [key for key in shown if result.get(key) is not None]
+    text = ", ".join(_with_spread(result, key, styles.get(key, ".2f")) for key in keys)
     return text + _over(result) * (result.get("return_mean") is not None)
 
 

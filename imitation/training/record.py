@@ -11,9 +11,11 @@ from imitation.data.storage import POLICY, REWARD
 from imitation.errors import ImitationError
 from imitation.runs.diagnosis import diagnose
 from imitation.runs.folder import Row, RunFolder
+from imitation.runs.settings import flattened
 from imitation.training.algorithm import NestedAlgorithm
 from imitation.training.checkpoints import load_checkpoint, save_checkpoint
 from imitation.training.curve import draw_curve
+from imitation.training.early_warning import EarlyWarning
 from imitation.training.evaluation import Anchors
 from imitation.training.loggers import Logger
 from imitation.training.provenance import git_commit, versions
@@ -33,6 +35,7 @@ class RunRecord:
         self._film = film
         self.algorithm, self.folder, self.logger = algorithm, folder, logger
         self.summary: Row = {}
+        self.warning = EarlyWarning(folder)
 
     @property
     def anchors(self) -> Anchors:
@@ -128,12 +131,13 @@ class RunRecord:
     def log(self, result: Row | None = None) -> None:
         """One row: the averages since the last one, and an evaluation's result if there is one."""
         algorithm = self.algorithm
+        paid = algorithm.reward_model, algorithm.replay, algorithm.task.lessons
         row = {
             **self._clocks(),
             "wall_seconds": algorithm.stopwatch.seconds,
             **{f"eval/{key}": value for key, value in (result or {}).items()},
             **algorithm.averages.pop(),
-            **reward_means(algorithm.reward_model, algorithm.replay, algorithm.task.lessons),
+            **(reward_means(*paid) if algorithm.rewarded else {}),
             **{f"seconds/{key}": value for key, value in algorithm.stopwatch.phases.items()},
         }
         self.folder.append_metrics(row)
@@ -141,6 +145,8 @@ class RunRecord:
         if result:
             self.summary |= result
             self.set_status("running")
+        if not algorithm.finished:
+            self.warning.consider(self.summary, algorithm.env_steps)
 
     def set_status(self, status: str) -> None:
         stopwatch = self.algorithm.stopwatch
@@ -163,7 +169,9 @@ class RunRecord:
         title = f"{self.summary['method']} ({self.summary['agent']}) on {self.summary['env']}"
         try:
             rows = self.folder.read_metrics()
-            self.summary["diagnosis"] = diagnose(self.summary, rows) if status == "finished" else []
+            config = flattened(self.folder.read_config()) if self.folder.config.exists() else {}
+            is_finished = status == "finished"
+            self.summary["diagnosis"] = diagnose(self.summary, rows, config) if is_finished else []
             try:
                 draw_curve(self.folder.curve, rows, title)
             finally:

@@ -114,6 +114,15 @@ def test_any_logged_metric(figures, capsys, metric, means):
     assert ("mathbf" in text, "Expert & $100" in text) == ("/e" not in metric, metric == "return")
 
 
+def test_closeness_stands_in_for_a_missing_score(figures, capsys):
+    for seed in range(3):
+        write_run(0.5, seed, reference_return=None, closeness=0.6, expert_closeness=0.9)
+    assert imitate("report", "runs=sweep") == 0
+    assert [(row["metric"], float(row["iqm"])) for row in table("scores")] == [("closeness", 0.6)]
+    assert "Expert & $0.90$" in Path("sweep/report/scores.tex").read_text()
+    assert "has no score, so it shows closeness" in capsys.readouterr().out
+
+
 def test_the_data_is_tidy(figures):
     two_sweeps()
     assert report("only: {seed: [0, 2]}") == 0

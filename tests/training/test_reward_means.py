@@ -52,6 +52,12 @@ def test_a_score_is_told_with_its_spread_and_its_episodes(episodes, text):
     )
 
 
+def test_the_bar_shows_closeness_where_there_is_no_score():
+    result = {"score": None, "return_mean": 0.0, "closeness": 0.5}
+    assert describe_briefly(result) == "closeness 0.50, return 0.0"
+    assert describe_briefly(result | {"score": 1.0}) == "score 1.00"
+
+
 def test_the_spread_of_the_score_is_that_of_the_return(pendulum_run):
     summary = summary_of(pendulum_run)
     span = summary["reference_return"] - summary["random_return"]
