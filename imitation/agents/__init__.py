@@ -2,6 +2,7 @@
 
 from imitation.agents.base import Agent
 from imitation.agents.bc import BC
+from imitation.agents.bco import BCO
 from imitation.agents.dagger import DAgger
 from imitation.agents.dqn import DQN
 from imitation.agents.guidance import Guidance
@@ -10,4 +11,4 @@ from imitation.agents.ppo import PPO
 from imitation.agents.sac import SAC
 from imitation.agents.td3 import DDPG, TD3
 
-__all__ = ["BC", "DDPG", "DQN", "IQ", "PPO", "SAC", "TD3", "Agent", "DAgger", "Guidance"]
+__all__ = ["BC", "BCO", "DDPG", "DQN", "IQ", "PPO", "SAC", "TD3", "Agent", "DAgger", "Guidance"]

@@ -134,8 +134,7 @@ class IQ(Agent):
 
     @property
     def needs(self) -> Needs:
-        states_alone = "agent=sac guidance=none discriminator.inputs=state"
-        return {Need.DEMO_ACTIONS: states_alone, Need.BOUNDED_ACTIONS: "agent=ppo"}
+        return {Need.DEMO_ACTIONS: "agent=bco", Need.BOUNDED_ACTIONS: "agent=ppo"}
 
     def method(self, reward: str) -> str:
         return super().method(self.name)

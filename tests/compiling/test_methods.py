@@ -44,6 +44,7 @@ SLOW = {
         f"{ACTOR_CRITIC} learn_from",
     ),
     "sac csil": (tiny("sac", "csil"), f"{ACTOR_CRITIC} fit_clone refine update"),
+    "bco": (["env=pendulum", "agent=bco", "steps=32"], "learn_from clone"),
     "sac gcl": ([*tiny("sac", "gcl"), *SWITCHES], f"{ACTOR_CRITIC} learn_from"),
     "td3 icm": ([*tiny("td3", "icm"), "agent.random_steps=0"], f"{ACTOR_CRITIC} learn_from"),
     "ddpg drex": (tiny("ddpg", "drex"), f"{ACTOR_CRITIC} update"),
