@@ -112,7 +112,7 @@ hydra:
                        lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid
                        metaworld fetch pusht gym none
         agent          sac ppo td3 ddpg dqn bc dagger iq bco
-        reward_model   gail_proximity gail airl gcl red pwil pdeil sqil proximity density csil mce
+        reward_model   gail_proximity gail airl gcl red pwil pdeil sqil proximity ot density csil mce
                        trex drex preferences rnd icm ngu saved env constant
         guidance       bc none
         policy         mlp cnn

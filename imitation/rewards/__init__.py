@@ -15,6 +15,7 @@ from imitation.rewards.icm import ICM
 from imitation.rewards.implied import SoftValues
 from imitation.rewards.mce import MCE
 from imitation.rewards.ngu import NGU
+from imitation.rewards.ot import OptimalTransport
 from imitation.rewards.pdeil import PDEIL
 from imitation.rewards.preferences import Preferences
 from imitation.rewards.proximity import Proximity
@@ -44,6 +45,7 @@ __all__ = [
     "Density",
     "EnvReward",
     "GAILProximity",
+    "OptimalTransport",
     "Preferences",
     "Proximity",
     "RewardFunction",

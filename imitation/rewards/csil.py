@@ -98,7 +98,7 @@ class CSIL(JointRewardModel):
     @property
     def needs(self) -> Needs:
         return {
-            Need.DEMO_ACTIONS: "reward_model=gail discriminator.inputs=state",
+            Need.DEMO_ACTIONS: "reward_model=ot",
             Need.BOUNDED_ACTIONS: "reward_model=gail",
             Need.REPLAY: "agent=sac",
         }

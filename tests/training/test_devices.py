@@ -43,6 +43,7 @@ CASES = {
     ],
     "csil": tiny("sac", "csil"),
     "bco": ["env=pendulum", "agent=bco", "schedule.final_episodes=1"],
+    "ot": tiny("sac", "ot", "cartpole"),
     "pdeil discrete": tiny("ppo", "pdeil", "cartpole"),
     "bc": ["env=pendulum", "agent=bc", "agent.updates=3", "schedule.final_episodes=1"],
     "pixels": [*tiny("dqn", "icm"), *PIXELS, "policy.random_shift=1", *SWITCHES],
