@@ -37,7 +37,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers = {"main": stopping_table, "peer": peer_table, "throughput": throughput_table}
     makers |= {"limit": limit_table, "classic": classic_table}
     makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
-    makers |= {"ranking": ranking_table, "release": release_table}
+    makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
     makers |= dict.fromkeys(
@@ -99,6 +99,17 @@ def ranking_table(settings: list[Setting]) -> str:
     unguided = [setting for setting in settings if setting.column == "guidance=none"]
     rows = [[s.row, _spread(_rank_correlations(s, episodes))] for s in unguided]
     return f"{returns_table(settings)}\n\n{_markdown(['', 'Spearman, held out'], rows)}"
+
+
+def recovery_table(settings: list[Setting]) -> str:
+    rows = []
+    for setting in settings:
+        trained = [job.after.result() for job in setting.jobs if job.after and job.result()]
+        columns = [[each.summary["score"] for each in trained if each]]
+        for key in ("epic", "correlation", "return_correlation"):
+            columns.append([result.summary[key] for result in setting.results()])
+        rows.append([setting.row, *("" if None in each else _spread(each) for each in columns)])
+    return _markdown(["", "Score", "EPIC distance", "Correlation over steps", "Over returns"], rows)
 
 
 def _grid(settings: list[Setting], cell: Callable[[Setting], str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from benchmarks.jobs import Job
 from benchmarks.plan import Plan, Setting
-from benchmarks.sections import environments, methods, race, recipe, speed, tools
+from benchmarks.sections import environments, methods, race, recipe, recovery, speed, tools
 
 SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     section.__name__: section
@@ -12,7 +12,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(recipe.main, recipe.data, recipe.states, recipe.untuned, recipe.closeness),
         *(recipe.ablation, race.peer, speed.release, speed.throughput, speed.products, speed.limit),
         *(methods.classic, methods.methods, methods.variations, methods.hopper_methods),
-        *(methods.ranking, methods.bonuses, methods.agents, methods.transfer),
+        *(methods.ranking, methods.bonuses, methods.agents, recovery.recovery, recovery.transfer),
         *(environments.box2d, environments.pong, environments.minigrid),
         *(environments.hardcore, environments.humanoid),
         *(tools.reading, tools.switches, tools.launchers, tools.report),

@@ -1,14 +1,12 @@
 """Each reward model and agent, beside its control."""
 
-import sys
 from collections.abc import Iterator
 
 from benchmarks.demonstrators import EXPERTS, played, push_right
-from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, Plan, Setting
+from benchmarks.plan import FEW, FINAL_EVALUATION, Plan, Setting
 
 IMITATION_REWARDS = ("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "constant")
 CLASSIC_STEPS = {"sac": 15_000, "ppo": 100_000}
-GRAVITY = 7
 
 
 def classic(plan: Plan) -> Iterator[Setting]:
@@ -26,7 +24,11 @@ def classic(plan: Plan) -> Iterator[Setting]:
 
 def methods(plan: Plan) -> Iterator[Setting]:
     for method in IMITATION_REWARDS:
-        yield plan.train(method, "pendulum", _unguided_pendulum(method), FEW)
+        yield on_pendulum(plan, method)
+
+
+def on_pendulum(plan: Plan, method: str) -> Setting:
+    return plan.train(method, "pendulum", _unguided_pendulum(method), FEW)
 
 
 def variations(plan: Plan) -> Iterator[Setting]:
@@ -65,15 +67,6 @@ def agents(plan: Plan) -> Iterator[Setting]:
         for reward, seeds in (("env", FEW), ("gail", FEW), ("constant", 1)):
             overrides = [*task, f"reward_model={reward}"]
             yield plan.train(f"{agent}, {env}", reward, overrides, seeds)
-
-
-def transfer(plan: Plan) -> Iterator[Setting]:
-    row = f"gravity {GRAVITY}"
-    command = [sys.executable, DRIVERS / "transfer.py", GRAVITY, "seed={seed}", *plan.overrides]
-    yield plan.setting(row, "AIRL's reward from gravity 10", command, FEW)
-    task = ["env=pendulum", f"+env.kwargs.g={GRAVITY}", "guidance=none", "steps=15000"]
-    for reward in ("env", "constant"):
-        yield plan.train(row, reward, [*task, f"reward_model={reward}"], 1)
 
 
 def _with_either_guidance(plan: Plan, method: str, task: list[str]) -> Iterator[Setting]:

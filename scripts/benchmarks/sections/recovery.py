@@ -1,0 +1,41 @@
+"""What the rewards that were learned on Pendulum hold, and what they teach under other gravity."""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+
+from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, Plan, Setting
+from benchmarks.sections.methods import on_pendulum
+
+INSPECTED = ("gail", "gail_proximity", "proximity", "airl", "gcl", "red", "pdeil", "pwil")
+GRAVITY = 7
+
+
+def recovery(plan: Plan) -> Iterator[Setting]:
+    for method in INSPECTED:
+        yield _asking(plan, on_pendulum(plan, method), method, "inspection", "inspect", "out=.")
+
+
+def transfer(plan: Plan) -> Iterator[Setting]:
+    column, change = f"gravity {GRAVITY}", f"+env.kwargs.g={GRAVITY}"
+    airl = on_pendulum(plan, "airl")
+    yield _asking(plan, airl, "AIRL's policy, zero-shot", column, "evaluate", change)
+    task = ["env=pendulum", change, "guidance=none", "steps=15000", *FINAL_EVALUATION]
+    saved = ["reward_model=saved", f"reward_model.path={_run(airl)}/unshaped_reward.safetensors"]
+    yield _after(airl, plan.train("A new agent on AIRL's reward", column, [*task, *saved], FEW))
+    for row, reward in (("the env's reward", "env"), ("a constant reward", "constant")):
+        yield plan.train(f"A new agent on {row}", column, [*task, f"reward_model={reward}"], 1)
+
+
+def _asking(plan: Plan, trained: Setting, row: str, column: str, *words: str) -> Setting:
+    command = [sys.executable, DRIVERS / "as_summary.py", *words, f"run={_run(trained)}"]
+    return _after(trained, plan.setting(row, column, command, FEW))
+
+
+def _run(trained: Setting) -> str:
+    return f"{trained.jobs[0].folder.parent}/{{seed}}"
+
+
+def _after(trained: Setting, setting: Setting) -> Setting:
+    pairs = zip(setting.jobs, trained.jobs, strict=True)
+    return replace(setting, jobs=[replace(job, after=run) for job, run in pairs])
