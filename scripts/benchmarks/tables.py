@@ -13,6 +13,7 @@ from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.jobs import Result
 from benchmarks.plan import GUIDED, PEER, Plan, Setting
 from benchmarks.sections import SECTIONS, measured
+from benchmarks.sections.more_methods import scores_afterwards, visit_distances
 from benchmarks.sections.speed import OURS
 from imitation import Episode, load_policy, load_reward
 from imitation.data.files import write_text
@@ -38,6 +39,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"limit": limit_table, "classic": classic_table}
     makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
     makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
+    makers |= {"no_env": no_env_table, "lake": lake_table, "five_episodes": steps_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
     makers |= dict.fromkeys(
@@ -110,6 +112,22 @@ def recovery_table(settings: list[Setting]) -> str:
             columns.append([result.summary[key] for result in setting.results()])
         rows.append([setting.row, *("" if None in each else _spread(each) for each in columns)])
     return _markdown(["", "Score", "EPIC distance", "Correlation over steps", "Over returns"], rows)
+
+
+def no_env_table(settings: list[Setting]) -> str:
+    return _grid(settings, lambda setting: _spread(scores_afterwards(setting)))
+
+
+def lake_table(settings: list[Setting]) -> str:
+    return _grid(settings, lambda setting: _spread(visit_distances(setting), ".3f"))
+
+
+def steps_table(settings: list[Setting]) -> str:
+    rows = []
+    for setting in settings:
+        steps = _spread([result.summary["env_steps"] / 1000 for result in setting.results()], ".0f")
+        rows.append([f"{setting.row}: {setting.column}", _scores(setting), steps])
+    return _markdown(["", "Score", "Thousands of steps"], rows)
 
 
 def _grid(settings: list[Setting], cell: Callable[[Setting], str]) -> str:

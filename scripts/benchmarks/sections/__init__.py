@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 
 from benchmarks.jobs import Job
 from benchmarks.plan import Plan, Setting
-from benchmarks.sections import environments, methods, race, recipe, recovery, speed, tools
+from benchmarks.sections import (
+    environments,
+    methods,
+    more_methods,
+    race,
+    recipe,
+    recovery,
+    speed,
+    tools,
+)
 
 SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     section.__name__: section
@@ -13,6 +22,8 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(recipe.ablation, race.peer, speed.release, speed.throughput, speed.products, speed.limit),
         *(methods.classic, methods.methods, methods.variations, methods.hopper_methods),
         *(methods.ranking, methods.bonuses, methods.agents, recovery.recovery, recovery.transfer),
+        *(more_methods.dagger, more_methods.preferences, more_methods.no_env, more_methods.lake),
+        *(more_methods.bco, more_methods.five_episodes),
         *(environments.box2d, environments.pong, environments.minigrid),
         *(environments.hardcore, environments.humanoid),
         *(tools.reading, tools.switches, tools.launchers, tools.report),
