@@ -65,13 +65,15 @@ demos:
     lengths: null            # Where the episodes' lengths are.
     episode_ids: null        # The column that names each row's episode.
     step_numbers: null       # The column that gives each row's place in its episode.
+  cameras: null              # Which pictures are parts of the observations: true, false, or a list of their names.
+  image_size: null           # Resize each picture to [height, width].
   layout: null               # The leading axes: steps, episodes (episode, time) or parallel (time, env).
   drop_columns: []           # Columns of the observations to leave out, counted from 0.
   episode_length: null       # End an episode every N steps, or after each length of a list.
   split_at_jumps: false      # End an episode wherever the state jumps.
   delimiter: null            # What separates a table's cells: one character, tab or space.
   decimal: null              # A table's decimal mark: point or comma.
-  max_gigabytes: null        # How much they may unpack to.
+  max_gigabytes: null        # How much they may unpack to. Pictures beyond that stay on disk.
   # Repairs.
   drop_episodes: []          # Episodes to leave out, counted from 0.
   skip_steps: 0              # How many steps to leave out at the start of each episode.

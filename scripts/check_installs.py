@@ -30,6 +30,11 @@ CASES = {
         f"python -c \"import pyarrow.parquet as p, pyarrow; p.write_table(pyarrow.table({TABLE}), 'demos')\"",  # noqa: E501
         CHECK,
     ],
+    "zarr": [
+        f"python -c \"import zarr, numpy; zarr.save('demos', **{{k: numpy.array(v) for k, v in {TABLE}.items()}})\"",  # noqa: E501
+        CHECK,
+    ],
+    "lerobot": ["python -c \"import av, pyarrow; av.Codec('libdav1d'); av.Codec('h264')\""],
     "minari": [
         "imitate check env=pendulum minari=mine/pendulum-v0",
         "imitate check demos.path=mine/pendulum-v0",

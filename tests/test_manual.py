@@ -13,6 +13,7 @@ import write_keys
 import imitation
 from imitation.demos.selection import BUNDLED
 from tests.demo_files import d4rl, pickled
+from tests.robot_files import lerobot_dataset
 from tests.support import ROOT, case, imitate
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -84,6 +85,7 @@ def test_its_commands_run(page, pendulum_run, monkeypatch):
         shutil.copy(BUNDLED / "pendulum.npz", name)
     env = "walker2d" if page.name == "README.md" else "hopper"
     pickled(4)(Path("mine.pkl"), d4rl(imitation.load_demos(BUNDLED / f"{env}.npz")[:1]))
+    lerobot_dataset("my_lerobot_dataset")
     for language, text in blocks(page):
         if language == "python":
             exec(text, {"observation": imitation.load_demos("demos.npz")[0].observations[0]})

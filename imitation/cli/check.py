@@ -50,6 +50,7 @@ def check(
     reading:  demos.fields.observations=KEY (also actions, rewards, ...)  demos.layout=episodes
               demos.drop_columns=[11]  demos.episode_length=1000  demos.split_at_jumps=true
               demos.delimiter=tab  demos.decimal=comma  demos.max_gigabytes=50
+              demos.cameras=true  demos.cameras=[top,wrist]  demos.image_size=[96,128]
     repairs:  demos.shift_actions=1  demos.skip_steps=1  demos.drop_episodes=[3]
               demos.rescale_actions=true  demos.terminated=false  demos.repair=false
 

@@ -54,7 +54,20 @@ def build_environment(config: Config) -> Environment:
 
 
 def build_demos(config: Config) -> Demos:
-    return construct("demos", partial(Demos, **section(config, "demos", example="path")))
+    keys = section(config, "demos", example="path")
+    if keys.get("cameras") is None and _needs_cameras(config):
+        keys = keys | {"cameras": True}
+    return construct("demos", partial(Demos, **keys))
+
+
+def _needs_cameras(config: Config) -> bool:
+    match config:
+        case {
+            "env": {"_target_": "imitation.envs.NoEnvironment"},
+            "policy": {"_target_": "imitation.nets.CnnPolicy"},
+        }:
+            return True
+    return False
 
 
 def section(config: Config, name: str, example: str) -> Config:

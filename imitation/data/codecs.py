@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from imitation.data.nested import as_rows, leaves, natural_order, structured, width
+from imitation.data.on_disk import OnDisk
 from imitation.errors import ImitationError
 
 ImageShape = tuple[int, int, int]
@@ -60,6 +61,9 @@ class Codec:
         array = np.array(values)
         return array.astype(np.float32) if array.dtype == np.float64 else array
 
+    def _batch(self, values: Any) -> np.ndarray:
+        return np.asarray(values) if isinstance(values, np.ndarray | OnDisk) else self.stack(values)
+
     def accepts(self, values: np.ndarray) -> bool:
         """Whether a batch has the space's shape, but for axes of length 1, or is that flattened."""
         if values.dtype.names is not None or values.ndim == 2:
@@ -69,7 +73,7 @@ class Codec:
     def checked(self, values: Any, name: str) -> np.ndarray:
         """`encode`, for values from a user."""
         try:
-            batch = values if isinstance(values, np.ndarray) else self.stack(values)
+            batch = self._batch(values)
             given = f"shape {batch.shape[1:]}" if batch.ndim else "no rows"
             if batch.ndim and self.accepts(batch):
                 return self.encode(batch)
@@ -222,7 +226,7 @@ class Nested(Codec):
         return named and all(part.accepts(values[name]) for name, part in self.parts.items())
 
     def encode(self, values: Any) -> np.ndarray:
-        batch = values if isinstance(values, np.ndarray) else self.stack(values)
+        batch = self._batch(values)
         arrays = list(leaves(batch))
         if len(arrays) != len(self.leaves):  # The parts lie side by side.
             arrays = np.split(

@@ -8,7 +8,7 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from imitation.data.files import replacing
-from imitation.data.nested import as_rows, width
+from imitation.data.nested import as_rows, rows_in_memory, width
 from imitation.demos.episodes import Episode
 from imitation.errors import ImitationError
 
@@ -24,7 +24,7 @@ def draw_episodes(path: Path, episodes: Sequence[Episode], title: str) -> None:
     panels: dict[str, list[np.ndarray]] = {}
     for role, most in MOST_COLUMNS.items():
         if getattr(drawn[0], role) is not None:
-            rows = [as_rows(getattr(episode, role)) for episode in drawn]
+            rows = [as_rows(rows_in_memory(getattr(episode, role))) for episode in drawn]
             for column in range(min(most, width(rows[0]))):
                 panels[f"{role[:-1]} {column}"] = [each[:, column] for each in rows]
     if totals := [e.rewards.cumsum() for e in drawn if e.rewards is not None]:

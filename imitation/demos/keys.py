@@ -26,6 +26,8 @@ Role = Literal[
 ]
 Selector = int | str | Sequence[int | str]
 """Keys or columns, by name, pattern, number or range of numbers. An empty list is none."""
+Side = Annotated[int, Field(ge=5, le=4096)]
+"""Of a picture, in pixels."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +42,8 @@ class DemoKeys:
     bundled_episodes: Size | None = None
 
     fields: dict[Role, Selector | None] = field(default_factory=dict)
+    cameras: bool | str | Sequence[str] | None = None
+    image_size: tuple[Side, Side] | None = None
     layout: Literal["steps", "episodes", "parallel"] | None = None
     drop_columns: int | Sequence[int] = ()
     episode_length: Size | Sequence[Size] | None = None

@@ -11,17 +11,26 @@ import numpy as np
 
 from imitation.data.arguments import construct
 from imitation.data.nested import width
+from imitation.data.on_disk import is_on_disk
 from imitation.demos.columns.names import VECTORS
 from imitation.demos.columns.search import Found, Search
 from imitation.demos.edits import edited, reshaped
 from imitation.demos.episodes import Episode, Recording
+from imitation.demos.holding import FOR_TRAINING, held_if_small
 from imitation.demos.keys import DemoKeys
 from imitation.demos.layouts.axes import stretches
 from imitation.demos.layouts.cutting import cut
 from imitation.demos.layouts.stretch import row_type
 from imitation.demos.native import flat_arrays, is_native
 from imitation.demos.readers.paths import locate, read_path
-from imitation.demos.readers.source import Node, Source, Unreadable, blaming, check_depth
+from imitation.demos.readers.source import (
+    MOST_BYTES,
+    Node,
+    Source,
+    Unreadable,
+    blaming,
+    check_depth,
+)
 from imitation.errors import ImitationError
 
 ONLY_FOR_TRAINING = (
@@ -45,15 +54,20 @@ def load_demos(path: str | Path | Data, **keys: Any) -> list[Episode]:
         raise ImitationError(f"load_demos does not take {key}, which applies to training. Omit it.")
     demos = construct("demos", partial(DemoKeys, **keys))
     given = locate(Path(path)) if isinstance(path, str | os.PathLike) else path
-    return edited(read_recording(given, demos), demos).episodes[: demos.episodes]
+    return edited(read_recording(given, demos, MOST_BYTES), demos).episodes[: demos.episodes]
 
 
-def read_recording(given: Path | Data, keys: DemoKeys) -> Recording:
+def read_recording(given: Path | Data, keys: DemoKeys, room: float = FOR_TRAINING) -> Recording:
+    """Pictures of more than `room` bytes stay on disk."""
     where = str(given) if isinstance(given, Path) else "the demonstrations in memory"
     # The later stages meet whatever a damaged file decodes to.
     with Source(keys) as source, blaming(where):
         tree = read_path(given, source) if isinstance(given, Path) else as_tree(given)
         recording = _find_episodes(tree, replace(keys, layout="steps") if is_native(tree) else keys)
+        room = keys.max_gigabytes * 1e9 if keys.max_gigabytes else room
+        recording.episodes = held_if_small(recording.episodes, room)
+    if is_on_disk(recording.episodes[0].observations):
+        recording.note("pictures left on disk")
     recording.containers = list(source.containers)
     return reshaped(recording, keys)
 

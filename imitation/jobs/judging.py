@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 CPU = torch.device("cpu")
 OF_A_LAYOUT = (
     *("fields", "layout", "drop_columns", "delimiter", "decimal", "max_gigabytes"),
+    *("cameras", "image_size"),
     *("split_at_jumps", "skip_steps", "shift_actions", "repair"),
 )
 """The `demos` keys that hold for another file from the same source."""
@@ -97,7 +98,7 @@ def judge_on_file(evaluation: Evaluation, overrides: list[str]) -> tuple[str, Ro
     keys |= {key: config["demos"][key] for key in OF_A_LAYOUT if key not in asked}
     task = Task(
         NoEnvironment(),
-        build_demos({"demos": keys}),
+        build_demos(config | {"demos": keys}),
         CPU,
         earlier := Earlier.read(evaluation.policy),
     )

@@ -19,6 +19,8 @@ ADDED = [
     Added("expert", None),
     Added("vecnormalize", None),
     Added("demos.held_out", 0.0),
+    Added("demos.cameras", None),
+    Added("demos.image_size", None),
     Added("env.task", None, "imitation.envs.Environment"),
     Added("env.log_info", [], "imitation.envs.Environment"),
     Added("keep", "last"),

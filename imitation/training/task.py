@@ -109,7 +109,7 @@ def _misfits(episodes: Sequence[Episode], spaces: Spaces, env: NoEnvironment) ->
     if env.actions not in (None, kind := "discrete" if spaces.discrete else "continuous"):
         raise ImitationError(f"The policy's actions are {kind}. Leave out env.actions.")
     for role in ("observations", "actions"):
-        values, codec = np.asarray(getattr(episodes[0], role)), getattr(spaces, role)
+        values, codec = getattr(episodes[0], role), getattr(spaces, role)
         if not codec.accepts(values):
             shape = one_line(values.dtype.names or values.shape[1:], 80)
             raise ImitationError(

@@ -43,7 +43,8 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
     makers |= dict.fromkeys(
-        ("products", "closeness", "reading", "switches", "launchers", "report"), own_table
+        ("products", "closeness", "reading", "from_disk", "switches", "launchers", "report"),
+        own_table,
     )
     tables = {}
     for name in SECTIONS:

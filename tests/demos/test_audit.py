@@ -294,3 +294,12 @@ def test_many_short_episodes_take_no_more_calls_than_a_few_each():
     with cProfile.Profile() as profile:
         assert len(list(as_lines(found_in(tree)))) > 10
     assert pstats.Stats(profile).total_calls < 100 * 60_000
+
+
+def test_an_angle_that_wraps_around_does_not_jump_but_a_reset_does():
+    steps = np.cumsum(np.random.default_rng(0).normal(0, 0.002, (2000, 3)), axis=0) + 0.05
+    states = np.cumsum(steps, axis=0) % (2 * np.pi)
+    data = {"obs": states, "action": steps, "done": np.arange(2000) % 500 == 499}
+    assert "discontinuity" not in codes(open_demos(DemoKeys(), data=data))
+    states[700:] = (states[700:] + 2.5) % (2 * np.pi)
+    assert "discontinuity" in codes(open_demos(DemoKeys(), data=data))

@@ -61,6 +61,7 @@ CASES = [
         [NORMALISED],
     ),
     ("g1-policy-train", "", 3, 1215, None, []),
+    ("pusht/pusht_cchi_v7_replay.zarr.zip", "", 206, 25650, None, []),
     ("../suite/hopper.npz", "env=hopper", 5, 5000, 3655.8, []),
     ("../suite/walker2d.npz", "env=walker2d", 5, 5000, 4492.8, []),
     ("../suite/halfcheetah.npz", "env=halfcheetah", 5, 5000, 9354.1, []),

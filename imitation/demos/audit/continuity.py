@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from imitation.data.nested import as_rows
+from imitation.data.on_disk import is_on_disk
 from imitation.demos.audit.alignment import find_shift
 from imitation.demos.audit.findings import Audit, counted
 from imitation.demos.audit.jumps import Steps, find_breaks, inner_steps
@@ -69,6 +70,8 @@ def _each_leads_on(episodes: list[Episode]) -> bool:
 
 def _axes_are_swapped(episodes: list[Episode]) -> bool:
     if len({*map(len, episodes)}) > 1 or len(episodes) <= len(episodes[0]):
+        return False
+    if is_on_disk(episodes[0].observations):
         return False
     return time_runs_down(np.stack([as_rows(e.observations[:CORNER]) for e in episodes[:CORNER]]))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from imitation.data.nested import as_rows
 from imitation.demos.audit.findings import Audit, counted
 from imitation.demos.episodes import Episode
 
@@ -55,7 +56,9 @@ def _apparent_limit(audit: Audit, lengths: np.ndarray) -> int | None:
         return None
     if longest < LEAST_LIMIT or len(piled) < (3 if longest % 10 == 0 else 5):
         return None
-    last_states = {audit.episodes[index].observations[-1:].tobytes() for index in piled}
+    last_states = {
+        hash(as_rows(audit.episodes[index].observations[-1:]).tobytes()) for index in piled
+    }
     return longest if len(last_states) > 1 and "truncations" not in audit.recording.flags else None
 
 

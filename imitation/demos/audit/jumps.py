@@ -5,11 +5,13 @@ positions. A collision upsets a few of them a little, and a reset most of them a
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
-from imitation.data.nested import as_rows, width
+from imitation.data.nested import as_rows, rows_in_memory, width
+from imitation.data.on_disk import is_on_disk
 from imitation.demos.audit.statistics import MOST_WIDTH, sample, varying_columns, with_bias
 from imitation.demos.episodes import Episode, blocks, column
 
@@ -19,6 +21,7 @@ PREDICTABLE, FAR = 0.25, 0.3  # Errors, in deviations of the feature.
 SURPRISE, LEAP = 3.5, 4.0  # Spikes of the error, and of the change.
 HOLD = 4  # A slow sensor holds its value for up to this many steps, and then leaps.
 CERTAIN = 8  # An error times its spike. An ant's drop from its starting pose reaches 6.
+TURN = 2 * np.pi  # A feature with just this range is an angle, which wraps around.
 
 Steps = set[tuple[int, int]]
 """Each as the place of its episode in the list, and its own in the episode."""
@@ -26,7 +29,7 @@ Steps = set[tuple[int, int]]
 
 def find_breaks(episodes: Sequence[Episode]) -> tuple[Steps, Steps]:
     """Where the next observation cannot have followed, and where it is not the following row's."""
-    differs = [_differ(*pair) for pair in inner_steps(episodes, slice(1, None))]
+    differs = [_differ(*pair) for pair in inner_steps(_unseen(episodes), slice(1, None))]
     mismatches = _places(differs, [len(episode) - 1 for episode in episodes])
     if (dynamics := _fitted(episodes)) is None:
         return set(), mismatches
@@ -43,6 +46,20 @@ def inner_steps(episodes: Sequence[Episode], *rows: slice) -> Iterator[tuple[np.
     given = blocks([e.next_observations[: len(e) - 1] for e in longer])
     others = [blocks([episode.observations[each] for episode in longer]) for each in rows]
     return zip(given, *others, strict=True)
+
+
+def _unseen(episodes: Sequence[Episode]) -> Sequence[Episode]:
+    """Without pictures on disk, which would be slow to compare."""
+    if not all(is_on_disk(episode.observations) for episode in episodes):
+        return episodes
+    return [
+        replace(
+            e,
+            observations=rows_in_memory(e.observations),
+            next_observations=rows_in_memory(e.next_observations),
+        )
+        for e in episodes
+    ]
 
 
 def _differ(given: np.ndarray, following: np.ndarray) -> np.ndarray:
@@ -80,6 +97,9 @@ class _Dynamics:
     def __init__(self, before: np.ndarray, after: np.ndarray, columns: np.ndarray) -> None:
         self.columns, size = columns, len(columns)
         self.mean, self.std = before[:, columns].mean(axis=0), before[:, columns].std(axis=0)
+        self.angles = np.flatnonzero(
+            np.isclose(np.ptp(before[:, columns], axis=0), TURN, rtol=0.01)
+        )
         change, inputs = self._inputs(before, after)
         self.step = np.quantile(np.abs(change), USUAL, axis=0)
         moving = self.step > 1e-6
@@ -109,7 +129,9 @@ class _Dynamics:
 
     def _inputs(self, before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         start, end = ((rows[:, self.columns] - self.mean) / self.std for rows in (before, after))
-        return end - start, with_bias(end - start, start)
+        change, turn = end - start, TURN / self.std[self.angles]
+        change[:, self.angles] -= turn * (change[:, self.angles] / turn).round()
+        return change, with_bias(change, start)
 
 
 def _spikes(sizes: np.ndarray, usual: np.ndarray, reach: int = 1) -> np.ndarray:

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imitation.data.nested import width
+from imitation.data.nested import leaves, width
+from imitation.data.on_disk import is_on_disk
 from imitation.demos.episodes import Episode, blocks
 
 MOST_WIDTH = 1000  # Wider observations are images, of which a linear model knows nothing.
 MOST_FEATURES = 32
 RIDGE = 1e-7
+FRAMES_SEEN = 32
 
 
 class Ranges(NamedTuple):
@@ -23,6 +25,17 @@ class Ranges(NamedTuple):
 
 
 def ranges_of(arrays: Sequence[np.ndarray]) -> Ranges:
+    """A few frames stand for a camera that is on disk. Its bytes cannot be out of range."""
+    if not is_on_disk(arrays[0]):
+        return _ranges_of(arrays)
+    parts = []
+    for part in zip(*map(leaves, arrays), strict=True):
+        few = [each[:1] for each in part[:: 1 + len(part) // FRAMES_SEEN]]
+        parts.append(_ranges_of(few if is_on_disk(part[0]) else part))
+    return Ranges(*np.hstack(parts))
+
+
+def _ranges_of(arrays: Sequence[np.ndarray]) -> Ranges:
     size, count = width(arrays[0]), max(1, sum(map(len, arrays)))
     low, high, total, squares = np.tile([[np.inf], [-np.inf], [0], [0]], size)
     for rows in blocks(arrays):

@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from imitation.data.nested import natural_order
+from imitation.data.on_disk import OnDisk
+from imitation.demos.columns.cameras import with_cameras
 from imitation.demos.columns.fields import Fields, choose_keys, leading_axes, listed, read_fields
 from imitation.demos.columns.names import MARKS, VECTORS, Chosen, match_roles
 from imitation.demos.columns.tuples import guess_places, holds_tuples, is_tuple
@@ -69,7 +71,7 @@ class Search:
             yield from self._members({_item(node, i): item for i, item in enumerate(node)})
         elif isinstance(array := numbers(node), list):
             yield from self._members({_item(node, i): item for i, item in enumerate(array)})
-        elif array is not None and array.ndim > 1 and array.size:
+        elif isinstance(array, np.ndarray) and array.ndim > 1 and array.size:
             yield from self._array(array, is_episode)
 
     def _mapping(self, holder: Mapping[str, Node], is_episode: bool) -> Iterator[Found]:
@@ -121,7 +123,7 @@ class Search:
             if "actions" not in fields and (unused := [key for key in node if key not in used]):
                 self.recording.note(f"no actions among {listed(unused)}")
             self._count += fields["observations"].shape[:1] != (0,)
-            yield Found(fields, node, is_episode)
+            yield Found(with_cameras(fields, node, chosen, self.keys), node, is_episode)
 
     def _choose(self, record: Node) -> tuple[Mapping[str, Node], Chosen]:
         """For a mapping or a tuple."""
@@ -200,7 +202,7 @@ def _numbered_groups(node: Mapping[str, Node]) -> dict[str, Node]:
     roles = match_roles(tuple(node))
     first, action = (roles.get(role, [""])[0] for role in VECTORS[::2])
     entry = node[first] if first[-1:].isdigit() and action[-1:].isdigit() else None
-    if not isinstance(entry, np.ndarray) or entry.shape[1:2] in ((), (1,)):
+    if not isinstance(entry, np.ndarray | OnDisk) or entry.shape[1:2] in ((), (1,)):
         return {}
     groups: dict[str, dict[str, Node]] = defaultdict(dict)
     for key in node:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from imitation.data.nested import natural_order, structured
+from imitation.data.on_disk import is_on_disk
 from imitation.demos.readers.source import Node, Unreadable, check_depth, shown
 
 Ragged = np.ndarray | list[np.ndarray]
@@ -46,11 +47,15 @@ class Values:
 
     def by_step(self) -> np.ndarray:
         """One array, whose first axis is taken for time."""
-        parts = {path: np.atleast_1d(p) for path, p in self.parts.items() if not is_list(p)}
+        parts = {
+            path: part if part.ndim else np.atleast_1d(part)
+            for path, part in self.parts.items()
+            if not isinstance(part, list)
+        }
         if len(parts) < len(self.parts) or len({len(part) for part in parts.values()}) > 1:
             raise Unreadable(f"the rows of {self.name} differ in size. Give each the same numbers.")
         if self.side_by_side:
-            return np.hstack([p.reshape(len(p), -1 if p.size else 1) for p in parts.values()])
+            return np.hstack([np.reshape(p, (len(p), -1 if p.size else 1)) for p in parts.values()])
         return next(iter(parts.values())) if len(parts) == 1 else _nested(parts)
 
 
@@ -106,6 +111,8 @@ def _kinds(node: Node) -> set[type]:
 def numbers(node: Node) -> Ragged | None:
     if node is None or isinstance(innermost(node), bytes | Mapping):
         return None
+    if is_on_disk(node):
+        return node
     with suppress(ValueError, TypeError, OverflowError):
         array = np.asarray(node)
         if array.dtype.kind in "biuf":

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from imitation.data.on_disk import is_on_disk
 from imitation.demos.columns.fields import Fields, leading_axes
 from imitation.demos.columns.names import FLAGS, MARKS
 from imitation.demos.columns.search import Found
@@ -27,7 +28,8 @@ def stretches(found: Found, keys: DemoKeys, note: Note) -> Iterator[Stretch]:
             layout = "parallel" if rings or _is_time_first(fields) else "episodes"
         if layout in (None, "steps") or len(observations.shape) < 2:
             columns = _by_step(fields)
-            columns = columns if rings else untangled(columns, found.holder, note)
+            if not (rings or (found.is_episode and is_on_disk(columns["observations"]))):
+                columns = untangled(columns, found.holder, note)
             yield Stretch(columns, labels, found.is_episode, note)
         elif layout == "parallel" and not observations.is_ragged:
             note("axes (time, env)")

@@ -95,7 +95,7 @@ def _as_single_steps(columns: Columns, follows: np.ndarray, note: Note) -> Colum
     inner[-1] = not complete
 
     note(f"{n}-step transitions, read as single steps")
-    single: Columns = {"next_observations": reached.copy()}
+    single: Columns = {"next_observations": np.array(reached)}
     single["next_observations"][:-1][inner[:-1]] = states[1:][inner[:-1]]
     single["has_next_observation"] = np.append(np.ones_like(shared), complete)
     single |= {role: columns[role].ravel() * ~inner for role in FLAGS if role in columns}
@@ -111,7 +111,7 @@ def _same(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     same = np.zeros(len(first), bool)
     size = max(1, BYTES_A_BLOCK // max(1, first[:1].nbytes))
     for start in range(0, len(first), size):
-        left, right = first[start : start + size], second[start : start + size]
+        left, right = (np.asarray(each[start : start + size]) for each in (first, second))
         if left.dtype != right.dtype:
             left, right = as_rows(left), as_rows(right)
         equal = (left == right) | ((left != left) & (right != right))  # Or both are NaN.

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO, Any
 
-from imitation.demos.readers import arrow, hdf5, matlab, pickles, text
+from imitation.demos.readers import arrow, hdf5, matlab, pickles, text, zarr
 from imitation.demos.readers.source import (
     Folder,
     Lazy,
@@ -88,8 +88,11 @@ def _read(file: IO[bytes], where: str, source: Source, depth: int) -> Node:
     file.seek(0)
     if head.startswith(b"version https://git-lfs"):
         raise Unreadable("it is a Git LFS pointer. Fetch the data with `git lfs pull`.")
+    path = None if depth else Path(where)  # By which it can be opened again.
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return _read_zip(zipfile.ZipFile(file), where, source, depth)
+        if zarr.is_zarr((archive := zipfile.ZipFile(file)).namelist()):
+            return zarr.read_zip(archive, path, source)
+        return _read_zip(archive, where, source, depth)
     for magic, open_compressed in COMPRESSIONS.items():
         if head.startswith(magic):
             return _read_pieces(pieces(open_compressed(file)), where, source, depth)
@@ -99,7 +102,7 @@ def _read(file: IO[bytes], where: str, source: Source, depth: int) -> Node:
         if head.startswith(magic):
             return read(file, where, source)
     if hdf5.is_hdf5(file):
-        return hdf5.read(file, where, source)
+        return hdf5.read(file, where, path, source)
     if head.startswith(b"\x93NUMPY") or pickles.begins(head):
         return pickles.read(file, source)
     return text.read(file, head, source)

@@ -2,9 +2,13 @@
 
 import math
 from functools import partial
+from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from imitation.demos.readers import matlab
+from imitation.demos.readers.pictures import JPEG, decoded, frames, has_frames
 from imitation.demos.readers.source import Lazy, Node, Source, Unreadable, check_depth, size_of
 from imitation.errors import import_extra
 
@@ -22,7 +26,8 @@ def is_hdf5(file: IO[bytes]) -> bool:
     return found
 
 
-def read(file: IO[bytes], where: str, source: Source) -> Node:
+def read(file: IO[bytes], where: str, path: Path | None, source: Source) -> Node:
+    """Pictures stay in a file that has a `path`."""
     h5py = import_extra("h5py", "hdf5", "Reading HDF5")
     is_matlab = file.read(10) == b"MATLAB 7.3"
     source.saw("MATLAB" if is_matlab else "HDF5")
@@ -33,6 +38,10 @@ def read(file: IO[bytes], where: str, source: Source) -> Node:
             raise _elsewhere(name)
         if isinstance(item := parent[name], h5py.Group):
             return group(item, depth + 1)
+        if item.is_virtual or item.external:
+            raise _elsewhere(item.name)
+        if not is_matlab and (camera := _camera(item, where, path, source)) is not None:
+            return camera
         values = _dataset(item, source)
         if not is_matlab:
             return values.tolist() if item.dtype.hasobject and item.shape else values
@@ -61,9 +70,29 @@ def _number(attributes: Any, name: str) -> Node:
     return attributes[name] if stored.shape == () and stored.dtype.kind in "iu" else None
 
 
+def _camera(item: Any, where: str, path: Path | None, source: Source) -> Node:
+    """None for any other dataset."""
+    if item.dtype != np.uint8 or not item.size:
+        return None
+    is_aloha_jpeg = item.ndim == 2 and "compress" in item.file.attrs and bytes(item[0, :3]) == JPEG
+    if not (is_aloha_jpeg or (path and has_frames(item.shape))):
+        return None
+    source.leave_on_disk(item.size)
+    name, held = item.name, None if path else _dataset(item, source)
+
+    def frame(row: int) -> np.ndarray:
+        stored = (source.recent(_reopened, path, name) if held is None else held)[row]
+        # OpenCV encoded it, and took the camera's first channel for blue.
+        return decoded(stored.tobytes())[..., ::-1] if is_aloha_jpeg else stored
+
+    return frames(where, len(item), frame, () if is_aloha_jpeg else item.shape[1:])
+
+
+def _reopened(path: Path, name: str) -> Any:
+    return import_extra("h5py", "hdf5", "Reading HDF5").File(path, "r")[name]
+
+
 def _dataset(item: Any, source: Source) -> Node:
-    if item.is_virtual or item.external:
-        raise _elsewhere(item.name)
     if item.shape is None:
         return None
     source.spend(math.prod(filter(None, item.shape)) * item.dtype.itemsize)

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from imitation.data.on_disk import is_on_disk
 from imitation.demos.readers.files import read_file
+from imitation.demos.readers.pictures import JPEG
 from imitation.demos.readers.source import Lazy, Node, Source
-
-JPEG = b"\xff\xd8\xff"
 
 
 def home() -> Path:
@@ -59,7 +59,7 @@ def _decoded(stored: Node, space: Node, rows: slice, source: Source) -> Node:
         named = {key.removeprefix("_index_"): stored[key] for key in stored}
         return {str(key): _decoded(named[str(key)], parts[key], rows, source) for key in parts}
     stored = stored[rows]
-    if not len(stored) or space.get("type") != "Box":
+    if not len(stored) or space.get("type") != "Box" or is_on_disk(stored):
         return stored
     if np.size(stored[0]) != np.prod(space["shape"]) and bytes(stored[0][:3]) == JPEG:
         from PIL import Image

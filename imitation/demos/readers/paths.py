@@ -7,7 +7,7 @@ import shlex
 from functools import partial
 from pathlib import Path
 
-from imitation.demos.readers import arrow, minari
+from imitation.demos.readers import arrow, lerobot, minari, zarr
 from imitation.demos.readers.files import is_data, read_file, tree_of
 from imitation.demos.readers.source import Node, Source, Unreadable, blaming
 from imitation.errors import ImitationError
@@ -47,6 +47,12 @@ def _matches(pattern: Path) -> list[Path]:
 def _read_folder(folder: Path, source: Source) -> Node:
     if data := minari.data_folder(folder):
         return minari.read(data, source)
+    if any((folder / mark).is_file() for mark in zarr.MARKS):
+        return zarr.read_folder(folder, source)
+    if (folder / lerobot.INFO).is_file() and (folder / "data").is_dir():
+        if source.keys.cameras:
+            return lerobot.Dataset(folder, source).read()
+        source.saw("LeRobot without cameras (see demos.cameras)")
     if (folder / "state.json").is_file() and (folder / "dataset_info.json").is_file():
         source.saw("Hugging Face dataset")
         listed = json.loads((folder / "state.json").read_bytes())["_data_files"]

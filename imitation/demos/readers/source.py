@@ -4,6 +4,8 @@ import io
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from operator import call
 from typing import IO, Any
 
 from imitation.demos.keys import DemoKeys
@@ -13,6 +15,7 @@ MOST_BYTES = 16e9
 MOST_EXPANSION = 500
 ANY_FILE_MAY_HOLD = 256e6
 MOST_DEPTH = 64
+MOST_OPEN = 8
 
 Node = Any
 """A mapping, list or tuple of nodes, an array, a number, a string or None."""
@@ -69,15 +72,28 @@ class Source(ExitStack):
         super().__init__()
         self.keys = keys
         self.containers: dict[str, None] = {}
-        self.stored = self.unpacked = 0
+        self.stored = self.unpacked = self.left = 0
+        self.recent: Any = lru_cache(MOST_OPEN)(call)
+        """Calls what opens a file or unpacks a chunk, and keeps the last few results."""
+        self.callback(self.recent.cache_clear)
 
     def spend(self, size: int) -> None:
         """Count bytes before they are allocated."""
         self.unpacked += max(0, size)
-        limit = min(MOST_BYTES, max(ANY_FILE_MAY_HOLD, MOST_EXPANSION * self.stored))
-        if self.keys.max_gigabytes:
-            limit = self.keys.max_gigabytes * 1e9
-        if self.unpacked > limit:
+        given = (self.keys.max_gigabytes or 0) * 1e9
+        self._refuse_beyond(given or min(MOST_BYTES, self._plausible), self.unpacked)
+
+    def leave_on_disk(self, size: int) -> None:
+        """Count bytes that take no memory, but would take time to read."""
+        self.left += size
+        self._refuse_beyond(max((self.keys.max_gigabytes or 0) * 1e9, self._plausible), self.left)
+
+    @property
+    def _plausible(self) -> float:
+        return max(ANY_FILE_MAY_HOLD, MOST_EXPANSION * self.stored)
+
+    def _refuse_beyond(self, limit: float, size: int) -> None:
+        if size > limit:
             raise Unreadable(
                 f"its {self.stored / 1e6:,.1f} MB would unpack to more than {limit / 1e9:.3g} GB. "
                 "If it is not damaged, raise the limit with demos.max_gigabytes."

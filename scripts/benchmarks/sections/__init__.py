@@ -26,7 +26,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(more_methods.bco, more_methods.five_episodes),
         *(environments.box2d, environments.pong, environments.minigrid),
         *(environments.hardcore, environments.humanoid),
-        *(tools.reading, tools.switches, tools.launchers, tools.report),
+        *(tools.reading, tools.from_disk, tools.switches, tools.launchers, tools.report),
     )
 }
 
