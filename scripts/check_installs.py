@@ -35,6 +35,7 @@ CASES = {
         CHECK,
     ],
     "lerobot": ["python -c \"import av, pyarrow; av.Codec('libdav1d'); av.Codec('h264')\""],
+    "pretrained": ['python -c "from huggingface_hub import hf_hub_download"'],
     "minari": [
         "imitate check env=pendulum minari=mine/pendulum-v0",
         "imitate check demos.path=mine/pendulum-v0",

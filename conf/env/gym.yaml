@@ -10,3 +10,4 @@ env:
   wrappers: []               # Each is {_target_: ..., _partial_: true, ...}.
   training_wrappers: []      # The same, but never in an evaluation: noise, reward shaping.
   log_info: []               # Names of numbers in the env's info to log, such as [x_position].
+  image_encoder: null        # A frozen pretrained ResNet, whose features stand in for each image: a Hugging Face id such as timm/resnet18.a1_in1k, or a .safetensors file.

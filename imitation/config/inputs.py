@@ -62,11 +62,11 @@ def build_demos(config: Config) -> Demos:
 
 def _needs_cameras(config: Config) -> bool:
     match config:
-        case {
-            "env": {"_target_": "imitation.envs.NoEnvironment"},
-            "policy": {"_target_": "imitation.nets.CnnPolicy"},
-        }:
-            return True
+        case {"env": {"_target_": "imitation.envs.NoEnvironment", **env}, "policy": {**policy}}:
+            return (
+                bool(env.get("image_encoder"))
+                or policy.get("_target_") == "imitation.nets.CnnPolicy"
+            )
     return False
 
 

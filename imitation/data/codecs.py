@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from imitation.data.nested import as_rows, leaves, natural_order, structured, width
 from imitation.data.on_disk import OnDisk
 from imitation.errors import ImitationError
+
+if TYPE_CHECKING:
+    from imitation.data.pretrained import ResNet
 
 ImageShape = tuple[int, int, int]
 """Channels, height and width."""
@@ -179,7 +182,28 @@ class Image(Codec):
     def arranged(self, batch: Any, xp: Any = np) -> Any:
         batch = batch.reshape(-1, *self.shape)
         batch = xp.moveaxis(batch, -1, -3) if self.channels_last else batch
-        return xp.asarray(batch.reshape(-1, self.size), dtype=xp.uint8, copy=True)
+        return xp.asarray(batch.reshape(-1, len(self.low)), dtype=xp.uint8, copy=True)
+
+
+class Embedded(Image):
+    """An image as a frozen encoder's features, which networks take for any other numbers."""
+
+    def __init__(self, low: np.ndarray, high: np.ndarray, encoder: "ResNet") -> None:
+        super().__init__(low, high)
+        (channels, *sides), self.encoder = self.images[0], encoder
+        # Each frame of a stack is a picture of its own, in colour or grey.
+        self.picture = (1 if channels % 3 else 3, *sides)
+        self.images, self.size = (), encoder.size * channels // self.picture[0]
+        self.radius = np.ones(self.size)
+
+    @property
+    def frames(self) -> int:
+        return 0
+
+    def arranged(self, batch: Any, xp: Any = np) -> Any:
+        pictures = super().arranged(batch, xp).reshape(-1, *self.picture)
+        encode: Any = self.encoder.features if xp is np else self.encoder
+        return encode(pictures).reshape(-1, self.size)
 
 
 class Nested(Codec):

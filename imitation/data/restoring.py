@@ -8,10 +8,13 @@ from gymnasium.spaces import Box, Dict, Space, Tuple
 
 from imitation.data.codecs import Codec, Image, Nested, OneHot
 from imitation.data.spaces import Spaces
+from imitation.errors import ImitationError
 
 
 def restored(spaces: Spaces, rows: np.ndarray) -> list[Any]:
     """One observation a row. Its numbers have been through float32."""
+    if spaces.encoder:
+        raise ImitationError("The expert needs images, not features. Leave out env.image_encoder.")
     codec = spaces.observations
     pixels, numbers = np.split(rows, [codec.pixels], axis=1)
     unread = {True: pixels, False: numbers.copy().view(np.float32)}

@@ -1,20 +1,39 @@
 """An env's spaces as codecs. Agents, demonstrations and loaded models all go through these."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Space, Tuple
 
-from imitation.data.codecs import Clipped, Codec, Flat, Image, Nested, OneHot, Scaled
+from imitation.data.codecs import Clipped, Codec, Embedded, Flat, Image, Nested, OneHot, Scaled
 from imitation.errors import ImitationError
+
+if TYPE_CHECKING:
+    from imitation.data.pretrained import ResNet
 
 SMALLEST_IMAGE = 5  # Pixels a side.
 
 
 class Spaces:
-    def __init__(self, observation_space: Space[Any], action_space: Space[Any]) -> None:
+    def __init__(
+        self,
+        observation_space: Space[Any],
+        action_space: Space[Any],
+        image_encoder: str | None = None,
+        digest: str | None = None,
+    ) -> None:
+        self.encoder: ResNet | None = None
+        if image_encoder:
+            if not _observation_codec(observation_space, "observations", None).images:
+                raise ImitationError(
+                    "env.image_encoder needs an image among the observations. Leave it out."
+                )
+            from imitation.data.pretrained import open_encoder  # It imports torch.
+
+            self.encoder = open_encoder(image_encoder, digest)
+        self.image_encoder = self.encoder.name if self.encoder else None
         self.observation_space, self.action_space = observation_space, action_space
-        self.observations = _observation_codec(observation_space, "observations")
+        self.observations = _observation_codec(observation_space, "observations", self.encoder)
         self.actions = _action_codec(action_space)
         self.discrete = isinstance(self.actions, OneHot)
         self.bounded = not isinstance(self.actions, Clipped)
@@ -23,13 +42,15 @@ class Spaces:
         return {
             "observations": _describe(self.observation_space),
             "actions": _describe(self.action_space),
-        }
+        } | ({"image_encoder": [self.encoder.name, self.encoder.digest]} if self.encoder else {})
 
     def misfit(self, other: "Spaces") -> str | None:
         """The name of a space in which a policy for one would not do for the other.
 
         The bounds of actions scale a policy's outputs. Those of observations change nothing.
         """
+        if len({each.encoder and each.encoder.digest for each in (self, other)}) > 1:
+            return "image_encoder"
         if _layout(self.observations) != _layout(other.observations):
             return "observation_space"
         ours, theirs = ((_layout(c), *c.low, *c.high) for c in (self.actions, other.actions))
@@ -37,7 +58,8 @@ class Spaces:
 
     @classmethod
     def from_description(cls, description: dict[str, Any]) -> "Spaces":
-        return cls(_rebuild(description["observations"]), _rebuild(description["actions"]))
+        observations, actions = (_rebuild(description[key]) for key in ("observations", "actions"))
+        return cls(observations, actions, *description.get("image_encoder", ()))
 
 
 def _layout(codec: Codec) -> Any:
@@ -46,14 +68,18 @@ def _layout(codec: Codec) -> Any:
     return codec.size, list(codec.choices), list(codec.images)
 
 
-def _observation_codec(space: Space[Any], place: str) -> Codec:
+def _observation_codec(space: Space[Any], place: str, encoder: "ResNet | None") -> Codec:
     if isinstance(space, Dict | Tuple) and len(space):
         parts = space.items() if isinstance(space, Dict) else enumerate(space)
-        return Nested({str(k): _observation_codec(part, f"{place}[{k!r}]") for k, part in parts})
+        return Nested(
+            {str(k): _observation_codec(part, f"{place}[{k!r}]", encoder) for k, part in parts}
+        )
     if isinstance(space, Discrete | MultiDiscrete):
         return _one_hot(space)
     if isinstance(space, MultiBinary):
         return Flat(np.zeros(space.shape), np.ones(space.shape), space.dtype, whole=True)
+    if isinstance(space, Box) and encoder and _is_image(space):
+        return Embedded(space.low, space.high, encoder)
     if isinstance(space, Box):
         return (
             Image(space.low, space.high)

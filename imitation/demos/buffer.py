@@ -8,6 +8,7 @@ import torch
 from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
 from imitation.demos.episodes import Episode
+from imitation.demos.features import encoded
 from imitation.errors import ImitationError
 
 
@@ -37,8 +38,8 @@ class DemoBuffer(Buffer):
 
 def _columns(episode: Episode, stride: int, spaces: Spaces) -> dict[str, np.ndarray]:
     kept = np.arange(0, episode.num_transitions, stride)
-    observations = spaces.observations.encode(episode.observations[kept])
-    next_observations = spaces.observations.encode(episode.next_observations[kept])
+    observations = encoded(episode.observations[kept], spaces)
+    next_observations = encoded(episode.next_observations[kept], spaces)
     actions = np.zeros((len(kept), spaces.actions.size), np.float32)
     if episode.actions is not None:
         actions = spaces.actions.encode(episode.actions[kept])

@@ -11,6 +11,7 @@ from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import Episode
+from imitation.demos.features import pairs_of
 from imitation.demos.pairs import Pairs, ShownSteps
 from imitation.demos.paths import Paths
 
@@ -33,7 +34,7 @@ class Lessons:
     def pairs(self) -> Pairs:
         if not self.has_actions:
             return ShownSteps(self.buffer)
-        return Pairs(self.episodes, self.stride, self.spaces, self.device)
+        return pairs_of(self.episodes, self.stride, self.spaces, self.device)
 
     @cached_property
     def paths(self) -> Paths:

@@ -21,12 +21,15 @@ class NoEnvironment:
     training_horizon: ClassVar[int] = 0
 
     actions: Literal["discrete", "continuous"] | None = None
+    image_encoder: str | None = None
 
     def spaces_of(
         self, observations: Sequence[np.ndarray], actions: Sequence[np.ndarray]
     ) -> Spaces:
         """From each episode's arrays. Bounds are the least and the greatest value seen."""
-        return Spaces(_observation_space(observations), self._action_space(actions))
+        return Spaces(
+            _observation_space(observations), self._action_space(actions), self.image_encoder
+        )
 
     def _action_space(self, arrays: Sequence[np.ndarray]) -> Space[Any]:
         arrays = [as_rows(array) if array.dtype.names else array for array in arrays]

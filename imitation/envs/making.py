@@ -57,6 +57,7 @@ class Environment:
     """Of a suite. Its preset makes `id` of this."""
     function: EnvFunction | None = None
     """Makes the env in gymnasium's place. `id` is then only its name."""
+    image_encoder: str | None = None
 
     def __post_init__(self) -> None:
         if self.task is not None and self.task not in self.id:
@@ -104,7 +105,8 @@ class Environment:
         with closing(self.make()) as env:
             if self.function:
                 self._refuse_to_share(env)
-            return Spaces(env.observation_space, env.action_space), time_limit(env) or 0
+            spaces = Spaces(env.observation_space, env.action_space, self.image_encoder)
+            return spaces, time_limit(env) or 0
 
     def _refuse_to_share(self, env: Env) -> None:
         with closing(self.make()) as other:

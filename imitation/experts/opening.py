@@ -37,7 +37,10 @@ def open_expert(expert: str, environment: Environment, vecnormalize: str | None 
 
 
 def refuse_other_spaces(expert: str, theirs: Spaces, ours: Spaces) -> None:
-    if theirs.misfit(ours):
+    if (misfit := theirs.misfit(ours)) == "image_encoder":
+        name = theirs.image_encoder or "null"
+        raise ImitationError(f"The expert {one_line(expert)} needs env.image_encoder={name}.")
+    if misfit:
         there, here = (
             one_line(f"observations of {each.observations} and actions {each.action_space}", 150)
             for each in (theirs, ours)

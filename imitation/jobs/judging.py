@@ -11,6 +11,7 @@ from imitation.config.composition import as_text, compose_config
 from imitation.config.inputs import Config, build_demos, build_env_or_none
 from imitation.config.mistakes import explaining
 from imitation.config.saved import find_demos
+from imitation.demos.features import pairs_of
 from imitation.demos.keys import DemoKeys
 from imitation.demos.pairs import Pairs
 from imitation.envs import Environment, NoEnvironment
@@ -106,7 +107,7 @@ def judge_on_file(evaluation: Evaluation, overrides: list[str]) -> tuple[str, Ro
     for remark in task.remarks:
         log.warning("%s", remark)
     had_env = RunFolder(run).read_summary()["env"] != NoEnvironment.id
-    pairs = Pairs(task.demonstrations.episodes, keys["stride"], task.spaces, CPU, clip=had_env)
+    pairs = pairs_of(task.demonstrations.episodes, keys["stride"], task.spaces, CPU, clip=had_env)
     return task.demonstrations.path.name, _on(pairs, earlier.policy)
 
 

@@ -38,6 +38,9 @@ class SavedReward(RewardModel):
                 f"The reward in {self.path} depends on each episode's history, so it cannot be "
                 "frozen. Train with that run's own reward_model."
             )
+        if function.spaces.misfit(self.context.spaces) == "image_encoder":
+            name = function.spaces.image_encoder or "null"
+            raise ImitationError(f"The reward in {self.path} needs env.image_encoder={name}.")
         for role in ("observations", "actions"):
             theirs, ours = (getattr(s, role) for s in (function.spaces, self.context.spaces))
             if (theirs.shape, theirs.size) != (ours.shape, ours.size):

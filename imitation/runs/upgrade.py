@@ -22,6 +22,8 @@ ADDED = [
     Added("demos.cameras", None),
     Added("demos.image_size", None),
     Added("env.task", None, "imitation.envs.Environment"),
+    Added("env.image_encoder", None, "imitation.envs.Environment"),
+    Added("env.image_encoder", None, "imitation.envs.NoEnvironment"),
     Added("env.log_info", [], "imitation.envs.Environment"),
     Added("keep", "last"),
     Added("guidance.inverse_updates_per_step", 0.0, "imitation.agents.Guidance"),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from imitation.data.codecs import Nested
+from imitation.data.codecs import Codec, Image, Nested
 from imitation.data.streams import Stream
 from imitation.errors import ImitationError
 from imitation.nets.policies import Policy
@@ -18,7 +18,7 @@ class NoisyPolicy:
         self.policy, self.observation_noise, self.action_noise = policy, observations, actions
         self.generator, codec = Stream(seed, "noise").generator, policy.spaces.observations
         parts = codec.leaves if isinstance(codec, Nested) else [codec]
-        if observations and not any(part.images or part.dtype.kind == "f" for part in parts):
+        if observations and not any(map(_is_continuous, parts)):
             raise ImitationError("These observations are discrete. Leave out observation_noise=.")
         if policy.spaces.discrete and actions > 1:
             raise ImitationError("For discrete actions, action_noise is a probability, up to 1.")
@@ -45,7 +45,11 @@ class NoisyPolicy:
                 value if isinstance(value, Mapping) else {str(i): v for i, v in enumerate(value)}
             )
             return {name: self._seen(named[name], part) for name, part in codec.parts.items()}
-        if not (codec.images or codec.dtype.kind == "f"):
+        if not _is_continuous(codec):
             return value
         noisy = value + self.observation_noise * self.generator.standard_normal(np.shape(value))
-        return noisy.round().clip(0, 255).astype(np.uint8) if codec.images else noisy
+        return noisy.round().clip(0, 255).astype(np.uint8) if isinstance(codec, Image) else noisy
+
+
+def _is_continuous(codec: Codec) -> bool:
+    return isinstance(codec, Image) or codec.dtype.kind == "f"

@@ -11,6 +11,7 @@ import torch
 from imitation.data.nested import as_rows
 from imitation.data.spaces import Spaces
 from imitation.demos.episodes import Episode
+from imitation.demos.features import pairs_of
 from imitation.demos.keys import DemoKeys
 from imitation.demos.lessons import Lessons, split
 from imitation.demos.pairs import Pairs
@@ -71,7 +72,7 @@ class Task:
             kept, held = split(shown.episodes, keys.held_out, self.environment is None)
             self.lessons = Lessons(kept, keys.stride, self.spaces, device)
             if held and self.lessons.has_actions:
-                self.held_out = Pairs(held, 1, self.spaces, device, clip=bool(self.environment))
+                self.held_out = pairs_of(held, 1, self.spaces, device, clip=bool(self.environment))
 
     @cached_property
     def closeness(self) -> Closeness | None:
