@@ -113,11 +113,11 @@ hydra:
         env            hopper walker2d halfcheetah ant humanoid cartpole pendulum acrobot mountaincar
                        lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid
                        metaworld fetch pusht gym none
-        agent          sac ppo td3 ddpg dqn bc dagger iq bco
+        agent          sac ppo td3 ddpg dqn bc dagger iq bco r2d2
         reward_model   gail_proximity gail airl gcl red pwil pdeil sqil proximity ot density csil mce
-                       trex drex preferences rnd icm ngu saved env constant
+                       trex drex preferences rnd icm ngu saved env success constant
         guidance       bc none
-        policy         mlp cnn
+        policy         mlp cnn gmm rnn flow diffusion
         discriminator  mlp cnn shaped
         logger         local wandb tensorboard
         experiment     gail rl_toolkit rl_toolkit_halfcheetah di_engine_cartpole di_engine_walker2d

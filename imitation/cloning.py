@@ -8,8 +8,18 @@ from imitation.compiling import Compiler, compiled
 from imitation.data.staging import drawn
 from imitation.data.streams import Stream
 from imitation.demos.lessons import Lessons
+from imitation.demos.pairs import Pairs
+from imitation.demos.windows import Windows
 from imitation.nets.optimizer import Adam
-from imitation.nets.policies import CloningLoss, Policy
+from imitation.nets.policy import CloningLoss, Policy
+
+MOST_CALIBRATED = 8192  # Steps.
+
+
+def examples(policy: Policy, pairs: Pairs) -> Pairs | Windows:
+    """The demonstrations in the form that this policy learns from."""
+    window = policy.window
+    return pairs if policy.is_plain else Windows(pairs, window.history, window.chunk, window.steps)
 
 
 @dataclass(eq=False)
@@ -30,12 +40,14 @@ class Cloning:
         if self.observation_noise:
             noise = self.stream.normal(observations) * self.observation_noise
             observations = observations + noise / self.policy.normalizer.scale
-        return self.policy.cloning_loss(observations, actions, self.kind)
+        return self.policy.training_loss(observations, actions, self.kind, self.stream)
 
     def standardize(self) -> None:
         """Move the policy's normaliser to the demonstrations."""
         for observations, _ in self.lessons.pairs.blocks():
             self.policy.normalizer.update(observations)
+        if isinstance(shown := examples(self.policy, self.lessons.pairs), Windows):
+            self.policy.calibrate(shown.blocks(-(-MOST_CALIBRATED // shown.steps)))
 
     def fit(self, updates: int, learning_rate: float, anneal_to: float) -> Tensor:
         """All at once, with an optimiser of its own. Returns the last loss."""
@@ -49,5 +61,7 @@ class Cloning:
         return self.optimizer.minimize(self.loss(), rate_scale)
 
     def _batch(self) -> tuple[Tensor, Tensor]:
-        observations, actions = self.lessons.pairs.draw(self.batch_size, self.stream)
+        observations, actions = examples(self.policy, self.lessons.pairs).draw(
+            self.batch_size, self.stream
+        )
         return self.policy.augmented(observations, self.stream), actions

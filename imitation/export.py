@@ -7,53 +7,71 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.spaces import Dict, Space, Tuple
+from gymnasium.spaces import Box, Dict, Space, Tuple
 from torch import Tensor, nn
 
 from imitation.data.codecs import Codec, Nested
 from imitation.data.files import replacing
 from imitation.errors import import_extra
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 
 
 def export_policy(policy: Policy, out: Path) -> None:
     """As ONNX if `out` ends in .onnx."""
     space = policy.spaces.observation_space
-    example, shapes = _example(space)
-    program = torch.export.export(ExportedPolicy(policy), (example,), dynamic_shapes=(shapes,))
+    sizes = {
+        name: n for name, n in (("memory", policy.memory_size), ("noise", policy.noise_size)) if n
+    }
+    parts = [_example(space), *(_example(Box(-1, 1, (size,))) for size in sizes.values())]
+    examples, shapes = zip(*parts, strict=True)
+    module = ExportedPolicy(policy, [*sizes])
+    program = torch.export.export(
+        module,
+        examples,
+        dynamic_shapes=(
+            {"observations": shapes[0], "extras": shapes[1:]} if sizes else (shapes[0],)
+        ),
+    )
     with replacing(out) as temporary:
         if out.suffix.lower() == ".onnx":
-            _save_onnx(program, [*_input_names(space, "observations")], temporary)
+            outputs = ["actions", *["next_memory"] * ("memory" in sizes)]
+            _save_onnx(program, [*_input_names(space, "observations"), *sizes], outputs, temporary)
             return
         with temporary.open("wb") as file:
             torch.export.save(program, file)
 
 
-def _save_onnx(program: torch.export.ExportedProgram, inputs: list[str], path: Path) -> None:
+def _save_onnx(
+    program: torch.export.ExportedProgram, inputs: list[str], outputs: list[str], path: Path
+) -> None:
     import_extra("onnxscript", "onnx", "An .onnx file")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)  # Of torch's use of itself.
         converted = torch.onnx.export(
-            program, input_names=inputs, output_names=["actions"], dynamo=True, verbose=False
+            program, input_names=inputs, output_names=outputs, dynamo=True, verbose=False
         )
     assert converted is not None
     path.write_bytes(converted.model_proto.SerializeToString())
 
 
 class ExportedPolicy(nn.Module):
-    """`Policy.act_on_batch` on tensors, so that it can be traced."""
+    """`Policy.step` in the env's own terms, with only those `extras` that the policy has."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, extras: list[str]) -> None:
         super().__init__()
-        self.policy = policy.requires_grad_(False)
+        self.policy, self.extras = policy.requires_grad_(False), extras
 
-    def forward(self, observations: Any) -> Tensor:
+    def forward(self, observations: Any, *extras: Tensor) -> Tensor | tuple[Tensor, Tensor]:
         spaces = self.policy.spaces
         parts = [c.arranged(v, torch) for c, v in _leaves(spaces.observations, observations)]
         # ONNX cannot view bytes as floats, so pixels become floats before the parts are joined.
         pixels = [part.float() / 255 for part in parts if part.dtype == torch.uint8]
         rows = torch.cat(pixels + [part for part in parts if part.dtype != torch.uint8], dim=1)
-        return spaces.actions.decode(self.policy.distribution(rows).mode(), torch)
+        given = dict.fromkeys(("memory", "noise"), rows[:, :0])
+        given |= zip(self.extras, extras, strict=True)
+        encoded, memory = self.policy.step(rows, **given)
+        actions = spaces.actions.decode(encoded, torch)
+        return (actions, memory) if "memory" in self.extras else actions
 
 
 def _leaves(codec: Codec, values: Any) -> Iterator[tuple[Codec, Tensor]]:

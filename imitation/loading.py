@@ -14,7 +14,7 @@ from imitation.data.codecs import Clipped, Codec, Flat, Nested, Scaled
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError, NoRewardError
 from imitation.nets.adoption import read_policy
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.saved import read_reward
 from imitation.runs.finding import Places, find_runs

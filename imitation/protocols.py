@@ -22,7 +22,7 @@ from imitation.envs import Environment
 from imitation.errors import MissingDemosError
 from imitation.nets.discriminators import Discriminator
 from imitation.nets.encoders import Encoder
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.nets.stored import StoredModule
 
 Metrics = dict[str, float | Tensor]
@@ -172,6 +172,9 @@ class AgentUpdater(Updater, Protocol):
         """What to call training with this reward, such as `gail+bc`."""
 
     def act(self, observations: Tensor, env_steps: int) -> Tensor: ...
+
+    def observe(self, next_observations: Tensor, ended: Tensor) -> dict[str, Tensor]:
+        """Follows each `act`. The result is stored with that step, as its notes."""
 
     def update(self, experience: Experience) -> Metrics: ...
 

@@ -48,10 +48,12 @@ def _play(
     frames: dict[int, Image.Image] = {}
     every, rate = filming_pace(environment)
 
+    play = policy.begin(player.seeds(1))
+
     def act(observations: list[Any]) -> np.ndarray:
         if (step := next(steps)) % every == 0 and len(frames) < MOST_FRAMES:
             frames[step] = rendered(player.envs[0], environment.id)
-        return policy.act_on_batch(observations)
+        return play(observations, [0])
 
     with closing(player):
         (episode,) = player.play(act, 1)

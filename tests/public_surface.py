@@ -7,6 +7,7 @@ import inspect
 import json
 from importlib import import_module
 
+from public_members import MEMBERS
 from write_keys import GROUPS, keys_in
 
 import imitation
@@ -49,28 +50,6 @@ def public_surface():
                 surface.append(f"name {name}{suffix}")
     return sorted(set(surface) - {"target imitation.cli.sweeps.SweepStart"})
 
-
-MEMBERS = {
-    "Adam": "__init__ minimize",
-    "AdversarialRewardModel": "objective",
-    "Agent": "setup learn with_cloning needs replays state context",
-    "Batch": "observations actions returns discounts next_observations ended is_demo",
-    "Buffer": "draw all __getitem__",
-    "Discriminator": "__init__ forward",
-    "Episode": "observations actions rewards next_observations terminated",
-    "Experience": "rollout batches",
-    "LoadedReward": "__call__ logits differentiable",
-    "Need": "DEMO_ACTIONS DEMO_REWARDS BOUNDED_ACTIONS CONTINUOUS_ACTIONS DISCRETE_ACTIONS "
-    "LOG_PROBS REPLAY",
-    "Policy": "act act_on_batch distribution make_encoder",
-    "RewardFunction": "__init__ forward",
-    "RewardModel": "setup fit learn annotate observe schedule state demos needs context",
-    "Run": "path summary config metrics policy reward",
-    "Stream": "normal uniform integers",
-    "Transitions": "observations actions next_observations env_rewards terminated truncated "
-    "is_demo notes ended",
-}
-"""Those that the manual names."""
 
 if __name__ == "__main__":
     print(json.dumps(public_surface(), indent=0))

@@ -4,6 +4,7 @@ import hashlib
 import json
 import subprocess
 import sys
+from copy import deepcopy
 from pathlib import Path
 
 import gymnasium as gym
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 import torch
 
-from imitation import load_policy, load_reward
+from imitation import Spaces, load_policy, load_reward
 from imitation.cli import main
 from imitation.config.composition import compose_config
 from imitation.data.buffer import Buffer
@@ -191,14 +192,18 @@ def scripted_episodes(env_id, choose, count, **kwargs):
     """Episodes of `choose(env, observation)`."""
     env, episodes = gym.make(env_id, disable_env_checker=True, **kwargs), []
     for seed in range(count):
-        states, actions, rewards = [np.array(env.reset(seed=seed)[0])], [], []
+        states, actions, rewards = [deepcopy(env.reset(seed=seed)[0])], [], []
         terminated = truncated = False
         while not (terminated or truncated):
             actions.append(choose(env.unwrapped, states[-1]))
             state, reward, terminated, truncated, _ = env.step(actions[-1])
-            states.append(np.array(state))
+            states.append(deepcopy(state))
             rewards.append(reward)
-        states = np.array(states)
+        states = (
+            Spaces(env.observation_space, env.action_space).observations.stack(states)
+            if isinstance(env.observation_space, gym.spaces.Dict)
+            else np.array(states)
+        )
         episodes.append(
             Episode(states[:-1], np.array(actions), np.float32(rewards), states[1:], terminated)
         )

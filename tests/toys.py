@@ -135,6 +135,69 @@ class Approach(gym.Env):
         return self.state.copy(), -float(np.abs(self.best()).sum()), False, False, {}
 
 
+class Obstacle(gym.Env):
+    """A point rises to a goal behind a wall, and must have gone round it by then."""
+
+    observation_space, action_space = Box(-2, 2, (2,)), Box(-1, 1, (1,))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.state, self.side = np.zeros(2, np.float32), self.np_random.choice([-1, 1])
+        return self.state.copy(), {}
+
+    def best(self):
+        """Its side is the demonstrator's own whim, and it hesitates at first."""
+        return np.float32([self.side if 0.15 < self.state[1] < 0.55 else 0])
+
+    def step(self, action):
+        self.state += [0.1 * action[0], 0.1]
+        at_wall = self.state[1] > 0.75
+        success = bool(at_wall and abs(self.state[0]) > 0.3)
+        return self.state.copy(), float(success), bool(at_wall), False, {"success": success}
+
+
+class Cue(gym.Env):
+    """Shows a side at the start, and pays for naming it some steps later."""
+
+    observation_space = Box(-1, 1, (2,))
+
+    def __init__(self, delay=3, discrete=False):
+        self.delay, self.discrete = delay, discrete
+        self.action_space = Discrete(2) if discrete else Box(-1, 1, (1,))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.steps, self.side = 0, self.np_random.choice([-1, 1])
+        return np.float32([self.side, 0]), {}
+
+    def best(self):
+        return int(self.side > 0) if self.discrete else np.float32([self.side])
+
+    def step(self, action):
+        over, self.steps = self.steps == self.delay, self.steps + 1
+        success = bool(over and (np.ravel(action)[0] > 0) == (self.side > 0))
+        seen = np.float32([0, min(self.steps / self.delay, 1)])
+        return seen, float(success), over, False, {"success": success}
+
+
+class Cameras(Approach):
+    observation_space = gym.spaces.Dict(
+        {name: Box(0, 255, (8, 8, 3), np.uint8) for name in ("top", "wrist")}
+        | {"arm": Approach.observation_space}
+    )
+
+    def reset(self, *, seed=None, options=None):
+        return self._seen(super().reset(seed=seed)[0]), {}
+
+    def step(self, action):
+        state, *rest = super().step(action)
+        return self._seen(state), *rest
+
+    def _seen(self, state):
+        top, wrist = self.np_random.integers(0, 256, (2, 8, 8, 3), np.uint8)
+        return {"arm": state, "top": top, "wrist": wrist}
+
+
 class ScaledReward(gym.RewardWrapper):
     def __init__(self, env, factor):
         super().__init__(env)
@@ -154,6 +217,9 @@ class ScrambledReward(gym.RewardWrapper):
 
 
 gym.register("Approach-v0", Approach, max_episode_steps=10)
+gym.register("Cue-v0", Cue, max_episode_steps=50)
+gym.register("Obstacle-v0", Obstacle, max_episode_steps=10)
+gym.register("Cameras-v0", Cameras, max_episode_steps=10)
 gym.register("Count-v0", Count, max_episode_steps=5)
 gym.register("Endless-v0", Count)
 gym.register("Faulty-v0", Faulty, max_episode_steps=5)

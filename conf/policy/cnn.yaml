@@ -7,3 +7,7 @@ normalize_observations: true  # Whether observations are standardised. Pixels ar
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
 observation_clip: 10.0        # The bound on standardised observations. Near 2, unseen states look like seen ones.
 random_shift: 0               # Move the images of each batch by up to this many pixels.
+history: 1                    # How many of the latest observations the policy sees.
+chunk: 1                      # How many consecutive actions it predicts at once.
+execute: null                 # How many of them it takes before it predicts again. With null it takes half.
+ensemble: null                # Predict at every step and average, with the weight exp(-this * i) for the i-th oldest prediction. With null there is no averaging.

@@ -2,24 +2,33 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
 from imitation.agents.off_policy import OffPolicyAgent
+from imitation.agents.practice import Practice, make_correction
 from imitation.compiling import compiled
 from imitation.data.arguments import Count, Positive, Size, Width
-from imitation.data.experience import Batch
+from imitation.data.experience import Batch, Experience
+from imitation.errors import ImitationError
+from imitation.nets.adoption import adopt
 from imitation.nets.critics import make_critics
 from imitation.nets.optimizer import Adam, MovingAverage
+from imitation.nets.policy import Policy
+from imitation.nets.residual import ResidualPolicy
 from imitation.protocols import Metrics, Need, Needs
 
 
 @dataclass(kw_only=True, eq=False)
 class ActorCritic(OffPolicyAgent):
-    state: ClassVar[tuple[str, ...]] = ("critics", "target", "actor_optimizer", "critic_optimizer")
+    state: ClassVar[tuple[str, ...]] = (
+        *("critics", "target", "actor_optimizer", "critic_optimizer", "practice"),
+    )
+    needs_plain_policy = False
 
     actor_learning_rate: Positive = 1e-3
     critic_learning_rate: Positive = 3e-3
@@ -28,14 +37,74 @@ class ActorCritic(OffPolicyAgent):
     num_critics: Width = 2
     actor_every: Size = 2
     actor_start_updates: Count = 0
+    residual: bool = False
+    residual_scale: Positive = 0.5
+
+    def start_from(self, earlier: Policy) -> None:
+        adopt(self.policy, earlier.base if isinstance(earlier, ResidualPolicy) else earlier)
 
     def setup(self) -> None:
+        self.practice: Practice | None = None
+        self.whole_policy = self.average.network
+        earlier = self.context.initial_policy
+        if self.residual or not self.policy.is_plain or isinstance(earlier, ResidualPolicy):
+            self._freeze_and_correct(earlier)
         self.critics = make_critics(
             self.policy, self.num_critics, self.critic_hidden_sizes, self.critic_layer_norm
         ).to(self.context.device)
         self.target = MovingAverage(self.critics, self.tau)
         self.actor_optimizer = Adam("actor", self.policy.parameters(), self.actor_learning_rate)
         self.critic_optimizer = Adam("critic", self.critics.parameters(), self.critic_learning_rate)
+
+    def _freeze_and_correct(self, earlier: Policy | None) -> None:
+        """From here on, `policy` is the correction."""
+        base = self.policy
+        if self.context.spaces.discrete or not (earlier or self.guidance.warm_start_updates):
+            raise ImitationError(
+                "This policy practises by corrections to a clone, which needs continuous actions, "
+                "and init=RUN or guidance=bc. Give those, or use agent=bc."
+            )
+        if self.inferred:
+            raise ImitationError("There are no actions to clone. Use policy=mlp with its defaults.")
+        self.policy = make_correction(base, self.initial_log_std, self.state_dependent_std)
+        if isinstance(earlier, ResidualPolicy):
+            adopt(self.policy, earlier.correction)
+        self.average = MovingAverage(self.policy, self.average_rate)
+        self.whole_policy = ResidualPolicy(base, self.average.network, self.residual_scale)
+        self.practice = Practice(
+            ResidualPolicy(base, self.policy, self.residual_scale), self.context
+        )
+        self.practice.standardize()
+        if self.context.demos and self.context.demos.has_actions:
+            self.practice.note_proposals_in(self.demos)
+
+    @property
+    def final_policy(self) -> Policy:
+        return self.whole_policy
+
+    def method(self, reward: str) -> str:
+        return super().method(reward) + "+residual" * bool(self.practice)
+
+    @torch.no_grad()
+    def act(self, observations: Tensor, env_steps: int) -> Tensor:
+        if self.practice is None:
+            return super().act(observations, env_steps)
+        corrections = super().act(self.practice.propose(observations), env_steps)
+        return self.practice.policy.corrected(self.practice.proposals, corrections)
+
+    @torch.no_grad()
+    def observe(self, next_observations: Tensor, ended: Tensor) -> dict[str, Tensor]:
+        return self.practice.observe(next_observations, ended) if self.practice else {}
+
+    def learn(self, experience: Experience) -> Metrics:
+        return super().learn(
+            replace(experience, view=self.practice.view if self.practice else None)
+        )
+
+    def cloning_loss(self) -> Tensor:
+        if self.practice is None:
+            return super().cloning_loss()
+        return self.practice.cloning_loss(self.demos, self.guidance.batch_size)
 
     @abstractmethod
     def value_targets(self, batch: Batch) -> Tensor: ...

@@ -18,9 +18,10 @@ from imitation.data.experience import Experience
 from imitation.data.state import Stateful
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.lessons import Lessons
+from imitation.errors import ImitationError
 from imitation.nets.adoption import adopt
 from imitation.nets.optimizer import MovingAverage
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.nets.stored import StoredModule
 from imitation.protocols import Context, Metrics, Named, Need, Needs
 
@@ -40,6 +41,7 @@ class Agent(Named, Stateful, ABC):
     stochastic: ClassVar[bool] = True
     replays: ClassVar[bool] = False
     reads_rewards: ClassVar[bool] = True
+    needs_plain_policy: ClassVar[bool] = True
     imitates: ClassVar[bool] = False
     """As a reward model's, for an agent that reads none."""
 
@@ -59,11 +61,16 @@ class Agent(Named, Stateful, ABC):
             initial_log_std=self.initial_log_std,
             state_dependent_std=self.state_dependent_std,
         ).to(self.context.device)
+        if self.needs_plain_policy and not self.policy.is_plain:
+            raise ImitationError(
+                f"agent={self.name} cannot train a policy that has a memory or samples its "
+                "actions. Use agent=bc to clone it, or agent=sac to clone it and then practise."
+            )
         if self.guided:
             rows = self.guidance.batch_size, self.guidance.observation_noise
             self.cloning = Cloning(self.policy, self.lessons, self.stream, self.compiler, *rows)
         if (earlier := self.context.initial_policy) is not None:
-            adopt(self.policy, earlier)
+            self.start_from(earlier)
         elif self.guided:
             self.cloning.standardize()
         self.inferred = None
@@ -78,6 +85,9 @@ class Agent(Named, Stateful, ABC):
     @abstractmethod
     def learn(self, experience: Experience) -> Metrics:
         """One turn. Call `self.average.update()` after changing the policy."""
+
+    def start_from(self, earlier: Policy) -> None:
+        adopt(self.policy, earlier)
 
     @property
     def final_policy(self) -> Policy:
@@ -140,6 +150,9 @@ class Agent(Named, Stateful, ABC):
     def explore(self, observations: Tensor, env_steps: int) -> Tensor:
         return self.policy.distribution(observations).sample(self.stream)
 
+    def observe(self, next_observations: Tensor, ended: Tensor) -> dict[str, Tensor]:
+        return {}
+
     def update(self, experience: Experience) -> Metrics:
         metrics = self.infer_actions(experience) | self.learn(experience)
         # After learning, so an on-policy agent sees a rollout as the policy that made it did.
@@ -163,9 +176,12 @@ class Agent(Named, Stateful, ABC):
         """The policy's loss plus the guidance's cloning term."""
         if not self.guidance.cloning_weight:
             return loss
-        cloning = self.cloning.loss()
+        cloning = self.cloning_loss()
         metrics["cloning_loss"] = cloning.detach()
         return loss + self.guidance.cloning_weight * cloning
+
+    def cloning_loss(self) -> Tensor:
+        return self.cloning.loss()
 
     def rate_scale(self, progress: float) -> float:
         """Falls linearly from 1 to `anneal_to` over the run."""

@@ -10,7 +10,7 @@ from imitation.data.arguments import Positive, Rows, Size, Weight
 from imitation.data.experience import Experience
 from imitation.demos.lessons import Lessons
 from imitation.nets.optimizer import Adam
-from imitation.nets.policies import CloningLoss
+from imitation.nets.policy import CloningLoss
 from imitation.protocols import Metrics, Need, Needs
 
 
@@ -18,6 +18,7 @@ from imitation.protocols import Metrics, Need, Needs
 class BC(Agent):
     name = "bc"
     state = ("optimizer",)
+    needs_plain_policy = False
     gamma: ClassVar[float] = 0.0
     round_steps: ClassVar[int] = 0
     replay_size: ClassVar[int] = 0
@@ -65,7 +66,7 @@ class BC(Agent):
 
     @property
     def needs(self) -> Needs:
-        return {Need.DEMO_ACTIONS: "agent=sac guidance=none discriminator.inputs=state"}
+        return {Need.DEMO_ACTIONS: "agent=sac"}
 
     def method(self, reward: str) -> str:
         return self.name

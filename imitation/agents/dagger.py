@@ -15,7 +15,7 @@ from imitation.data.buffer import Buffer
 from imitation.data.experience import Experience
 from imitation.data.restoring import restored
 from imitation.nets.optimizer import Adam
-from imitation.nets.policies import CloningLoss
+from imitation.nets.policy import CloningLoss
 from imitation.protocols import Metrics, Need, Needs
 
 

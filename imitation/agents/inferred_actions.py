@@ -12,7 +12,7 @@ from imitation.nets.distributions import ActionDistribution, Categorical, Gaussi
 from imitation.nets.layers import mlp
 from imitation.nets.normalizer import RunningMoments
 from imitation.nets.optimizer import Adam
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.protocols import Context, Metrics
 
 HIDDEN_SIZES, LEARNING_RATE, BATCH_SIZE = (128, 128), 2e-3, 128

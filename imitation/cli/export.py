@@ -37,5 +37,9 @@ def export(run: Path, out: Path, overwrite: bool = False, module: str | None = N
     from imitation.nets.stored import import_kinds
 
     import_kinds(module)
-    export_policy(load_policy(run), out)
+    export_policy(policy := load_policy(run), out)
     print(f"wrote {out}")
+    if policy.memory_size:
+        print(f"It also takes and gives a memory of {policy.memory_size} numbers, at first zeros.")
+    if policy.noise_size:
+        print(f"Its last input is noise: {policy.noise_size} new standard normal numbers a step.")

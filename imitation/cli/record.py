@@ -73,7 +73,7 @@ def record(
     from imitation.demos.episodes import Episode, mean_return
     from imitation.demos.native import save_demos
     from imitation.experts import open_expert
-    from imitation.experts.recording import noisy, play_until_successful
+    from imitation.experts.recording import Erratic, play_until_successful
     from imitation.training.evaluation import Player
 
     sources = _snapshots(run, at) or ({"final policy": run} if run else {str(expert): expert})
@@ -84,11 +84,11 @@ def record(
             actor = open_expert(str(source), environment, vecnormalize)
             if hasattr(actor, "statistics_file"):
                 name += f" with {actor.statistics_file or 'no VecNormalize statistics'}"
-            actor = noisy(actor, environment.spaces, probability, stream)
+            erratic = Erratic(actor, environment.spaces, probability, stream)
             if only_successful:
-                group, played = play_until_successful(player, actor, episodes, skip)
+                group, played = play_until_successful(player, erratic, episodes, skip)
             else:
-                group, played = list(player.play(actor, episodes, skip)), episodes
+                group, played = list(player.play(erratic, episodes, skip)), episodes
             result = f"mean return {mean_return(group):,.1f}"
             if set(told := [each.outcome.success for each in group]) != {None}:
                 result += f", {told.count(True)} of {played} episodes succeeded"

@@ -24,6 +24,9 @@ class Reward(Protocol):
     def reward(self, transitions: Transitions) -> Tensor:
         """The reward of each transition. Pure: it moves no statistic."""
 
+    def bonus_part(self, transitions: Transitions) -> Tensor:
+        """How much of that reward only serves exploration."""
+
     def terminal_values(self, endings: Transitions) -> Tensor:
         """The discounted value of all that follows each of these terminations."""
 
@@ -58,6 +61,8 @@ class Experience:
     """How many of the newest rows the agent replays. The reward model may keep more."""
     rescale: Callable[[Batch], Batch] | None = None
     """Is given the batches that are drawn together, before they are handed out."""
+    view: Callable[[Transitions], Transitions] | None = None
+    """How the agent sees rows, if not as the env and the reward model do."""
 
     @property
     def env_steps(self) -> int:
@@ -100,6 +105,8 @@ class Experience:
     def _relabelled(self, source: Buffer, positions: np.ndarray, n_step: int) -> Batch:
         ahead, lengths = source.following(positions, n_step)
         first, last = source[ahead[0]], source[ahead[-1]]
+        if self.view:
+            first, last = self.view(first), self.view(last)
         offsets = np.arange(n_step)[:, None]
         weights, discounts = (
             torch.from_numpy(values.astype(np.float32)).to(source.device)

@@ -31,7 +31,7 @@ class Pairs:
         clip: bool = True,
     ) -> None:
         """An env clips actions to its bounds. Without one, an action beyond them is an error."""
-        actions, self.device = spaces.actions, device
+        actions, self.device, self.stride = spaces.actions, device, stride
         unclipped = actions.unclipped if isinstance(actions, Scaled) and not clip else None
         self.encoders = spaces.observations.encode, unclipped or actions.encode
         self.arrays = [
@@ -41,7 +41,8 @@ class Pairs:
         self.starts = np.cumsum([0, *map(len, self.arrays[0])])
         most = max(1, MOST_ENCODED // (spaces.observations.size + actions.size))
         self.at_once = min(most, ROWS_AT_ONCE)
-        self.encoded = self._encode(np.arange(len(self))) if len(self) <= most else None
+        rows = np.arange(len(self))
+        self.encoded = [self._encode(each, rows) for each in (0, 1)] if len(self) <= most else None
 
     def __len__(self) -> int:
         return int(self.starts[-1])
@@ -55,22 +56,25 @@ class Pairs:
             yield self[np.arange(start, min(start + self.at_once, len(self)))]
 
     def __getitem__(self, rows: np.ndarray) -> tuple[Tensor, Tensor]:
-        columns = (
-            [c.take(rows, axis=0) for c in self.encoded] if self.encoded else self._encode(rows)
-        )
-        observations, actions = (torch.from_numpy(column).to(self.device) for column in columns)
-        return observations, actions
+        return self.column(0, rows), self.column(1, rows)
 
-    def _encode(self, rows: np.ndarray) -> list[np.ndarray]:
+    def column(self, which: int, rows: np.ndarray) -> Tensor:
+        """The observations for 0, and the actions for 1."""
+        values = (
+            self.encoded[which].take(rows, axis=0) if self.encoded else self._encode(which, rows)
+        )
+        return torch.from_numpy(values).to(self.device)
+
+    def _encode(self, which: int, rows: np.ndarray) -> np.ndarray:
         """Consecutive rows of an episode are taken together."""
         episodes = np.searchsorted(self.starts, rows, side="right") - 1
         firsts = np.flatnonzero(np.append(True, (np.diff(rows) != 1) | (np.diff(episodes) != 0)))
         steps, counts = (rows - self.starts[episodes])[firsts], np.diff(firsts, append=len(rows))
         runs = list(zip(episodes[firsts].tolist(), steps.tolist(), counts.tolist(), strict=True))
-        return [
-            encode(np.concatenate([arrays[e][step : step + n] for e, step, n in runs]))
-            for encode, arrays in zip(self.encoders, self.arrays, strict=True)
-        ]
+        arrays = self.arrays[which]
+        return self.encoders[which](
+            np.concatenate([arrays[e][step : step + n] for e, step, n in runs])
+        )
 
 
 class ShownSteps(Pairs):

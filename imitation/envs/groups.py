@@ -17,6 +17,7 @@ class Stepped(NamedTuple):
     env_rewards: np.ndarray
     terminated: np.ndarray
     truncated: np.ndarray
+    succeeded: np.ndarray
 
 
 class Group:
@@ -32,8 +33,8 @@ class Group:
         commands = self.spaces.actions.decode(actions)
         results = [env.step(command) for env, command in zip(self.envs, commands, strict=True)]
         rewards, terminated, truncated = zip(*results, strict=True)
-        flags = np.array([terminated, truncated], dtype=bool)
-        return Stepped(self.observe(), np.array(rewards, dtype=np.float32), flags[0], flags[1])
+        flags = np.array([terminated, truncated, [env.succeeds for env in self.envs]], dtype=bool)
+        return Stepped(self.observe(), np.array(rewards, dtype=np.float32), *flags)
 
     def reset(self, seeds: Sequence[int | None]) -> tuple[np.ndarray, list[Outcome]]:
         """Of those that have a seed. Also gives how their episodes ended."""

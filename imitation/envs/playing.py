@@ -38,7 +38,8 @@ class Playing:
     def step(self, action: Any) -> tuple[Any, bool, bool]:
         self.actions.append(action)
         self.observation, reward, terminated, truncated, info = self.env.step(action)
-        if (success := succeeded(info)) is not None:
+        self.succeeds = bool(success := succeeded(info))
+        if success is not None:
             self.success = self.success or success
         for name in self.log_info:
             if name in info:

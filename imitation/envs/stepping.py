@@ -50,7 +50,9 @@ class Envs:
         self._observations = stepped.next_observations
         if (ended := stepped.terminated | stepped.truncated).any():
             self._reset([self.stream.seed() if each else None for each in ended])
-        return columns | stepped._asdict() | {"is_demo": np.zeros(self.count, dtype=bool)}
+        columns |= stepped._asdict() | {"is_demo": np.zeros(self.count, dtype=bool)}
+        columns[NOTE + "success"] = columns.pop("succeeded")
+        return columns
 
     def finished_episodes(self) -> list[Outcome]:
         """Of each episode that ended since the last call."""

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from imitation.config.saved import saved_config
 from imitation.data.spaces import Spaces
@@ -11,9 +12,25 @@ from imitation.experts.functions import acting, imported
 from imitation.experts.scripted import scripted_expert
 from imitation.experts.stable_baselines import StableBaselinesExpert
 from imitation.loading import load_policy
+from imitation.nets.policy import Policy
 from imitation.training.evaluation import Actor
 
 KINDS = "a run's folder, module:function, a Stable-Baselines3 .zip, or scripted"
+
+
+class PolicyExpert:
+    """It plays whole episodes with its memory, or answers about single states if it has none."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy, self.begin = policy, policy.begin
+
+    def __call__(self, observations: list[Any]) -> Any:
+        if self.policy.memory_size:
+            raise ImitationError(
+                "This expert has a memory, so it cannot be asked about single states. "
+                "Record its episodes with imitate record, and train on those."
+            )
+        return self.policy.act_on_batch(observations)
 
 
 def open_expert(expert: str, environment: Environment, vecnormalize: str | None = None) -> Actor:
@@ -30,7 +47,7 @@ def open_expert(expert: str, environment: Environment, vecnormalize: str | None 
             saved_config(path)  # Imports the networks that are the user's own.
         policy = load_policy(path)
         refuse_other_spaces(expert, policy.spaces, spaces)
-        return policy.act_on_batch
+        return PolicyExpert(policy)
     if re.fullmatch(r"[\w.]+:[\w.]+", expert):
         return acting(imported(expert), expert, spaces)
     raise ImitationError(f"There is no expert {one_line(expert)}. Give {KINDS}.")

@@ -1,5 +1,7 @@
 """Plays an expert for its episodes."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,29 +11,38 @@ from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.errors import ImitationError
 from imitation.nets.distributions import sometimes_uniform
-from imitation.training.evaluation import Actor, PlayedEpisode, Player
+from imitation.training.evaluation import Actor, Beginner, PlayedEpisode, Player, begun
 
 TRIES = 20  # For each successful episode that is wanted.
 
 
-def noisy(expert: Actor, spaces: Spaces, probability: float, stream: Stream) -> Actor:
-    """Each of its actions is uniformly random with this probability."""
-    if probability and not spaces.bounded:
-        raise ImitationError("Random actions need finite bounds. Leave out noise=.")
+@dataclass(frozen=True)
+class Erratic:
+    """Each of the expert's actions is uniformly random with this probability."""
 
-    def act(observations: list[Any]) -> np.ndarray:
-        actions = np.array(expert(observations))
-        rows = torch.from_numpy(spaces.actions.encode(actions))
-        mixed = sometimes_uniform(rows, probability, spaces, stream)
+    expert: Actor
+    spaces: Spaces
+    probability: float
+    stream: Stream
+
+    def __post_init__(self) -> None:
+        if self.probability and not self.spaces.bounded:
+            raise ImitationError("Random actions need finite bounds. Leave out noise=.")
+
+    def begin(self, seeds: Sequence[int]) -> Callable[[list[Any], Sequence[int]], np.ndarray]:
+        act = begun(self.expert, seeds)
+        return lambda observations, places: self._mixed(np.array(act(observations, places)))
+
+    def _mixed(self, actions: np.ndarray) -> np.ndarray:
+        rows = torch.from_numpy(self.spaces.actions.encode(actions))
+        mixed = sometimes_uniform(rows, self.probability, self.spaces, self.stream)
         replaced = (mixed != rows).any(dim=1).numpy()
-        actions[replaced] = spaces.actions.decode(mixed.numpy())[replaced]
+        actions[replaced] = self.spaces.actions.decode(mixed.numpy())[replaced]
         return actions
-
-    return act
 
 
 def play_until_successful(
-    player: Player, expert: Actor, episodes: int, skip: int
+    player: Player, expert: Beginner, episodes: int, skip: int
 ) -> tuple[list[PlayedEpisode], int]:
     """Up to that many episodes that succeeded, and how many were played for them."""
     kept: list[PlayedEpisode] = []

@@ -23,12 +23,19 @@ def with_inherited_keys(config: Config, overrides: Sequence[str]) -> Config:
         guidance = guidance | {"warm_start_updates": 0}
     if (earlier := RunFolder.of_policy(str(config["init"]))) and earlier.config.exists():
         theirs = earlier.read_config().get("policy", {})
+        if _is_more_than_a_network(theirs) and "policy" not in chosen:
+            policy = theirs | {k: value for k, value in policy.items() if f"policy.{k}" in chosen}
         chosen |= by_key(earlier.read_summary()["overrides"]).keys()
         if theirs.get("_target_") == policy["_target_"]:
             policy = policy | {
                 k: value for k, value in theirs.items() if f"policy.{k}" not in chosen
             }
     return config | {"guidance": guidance, "policy": policy}
+
+
+def _is_more_than_a_network(policy: Config) -> bool:
+    """Such a clone practises as it is, so the user need not describe it again."""
+    return "recurrent_size" in policy or max(policy.get(key, 1) for key in ("history", "chunk")) > 1
 
 
 def _chosen(config: Config, overrides: Sequence[str]) -> set[str]:

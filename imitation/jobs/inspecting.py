@@ -16,7 +16,7 @@ from imitation.jobs.judging import own_task
 from imitation.nets.stored import unpack
 from imitation.rewards.function import RewardFunction
 from imitation.runs.folder import RunFolder
-from imitation.training.evaluation import Player, random_actor
+from imitation.training.evaluation import Actor, Beginner, Player, random_actor
 from imitation.training.repeatability import repeatable
 from imitation.training.task import Earlier
 
@@ -59,7 +59,10 @@ def inspect_run(
 def _played(
     env: Environment, earlier: Earlier, seed: int, episodes: int, payer: Payer
 ) -> Iterator[Side]:
-    actors = {"policy": earlier.policy.act_on_batch, "random": random_actor(env, seed)}
+    actors: dict[str, Actor | Beginner] = {
+        "policy": earlier.policy,
+        "random": random_actor(env, seed),
+    }
     with closing(Player(env, seed)) as player:
         for name, actor in actors.items():
             yield Side.of(name, player.play(actor, episodes), episodes, payer)

@@ -17,7 +17,7 @@ from imitation.demos.pairs import Pairs
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError
 from imitation.jobs.evaluations import Evaluation
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key
 from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss

@@ -6,14 +6,22 @@ from imitation.nets.discriminators import (
     MlpDiscriminator,
     ShapedDiscriminator,
 )
-from imitation.nets.policies import CnnPolicy, MlpPolicy, Policy
+from imitation.nets.policies import CnnPolicy, MlpPolicy
+from imitation.nets.policy import Policy
+from imitation.nets.residual import ResidualPolicy
+from imitation.nets.robot_policies import DiffusionPolicy, FlowPolicy, GmmPolicy, RnnPolicy
 
 __all__ = [
     "CnnDiscriminator",
     "CnnPolicy",
+    "DiffusionPolicy",
     "Discriminator",
+    "FlowPolicy",
+    "GmmPolicy",
     "MlpDiscriminator",
     "MlpPolicy",
     "Policy",
+    "ResidualPolicy",
+    "RnnPolicy",
     "ShapedDiscriminator",
 ]

@@ -8,7 +8,7 @@ import torch
 from imitation.data.spaces import Spaces
 from imitation.data.storage import POLICY
 from imitation.errors import ImitationError, one_line
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.nets.stored import unpack
 
 NOT_OF_THE_NETWORK = ("spaces", "initial_log_std", "state_dependent_std", "random_shift")

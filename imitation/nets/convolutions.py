@@ -82,8 +82,10 @@ def randomly_shifted(
     rows: Tensor, shapes: Sequence[ImageShape], most: int, stream: Stream
 ) -> Tensor:
     """Moves each row's images by up to `most` pixels each way, repeating the edge (DrQ)."""
-    if not most:
+    if not (most and shapes):
         return rows
+    if rows.ndim > 2:
+        return randomly_shifted(rows.flatten(0, -2), shapes, most, stream).view_as(rows)
     sizes = [*map(math.prod, shapes)]
     *images, others = rows.split([*sizes, rows.shape[1] - sum(sizes)], dim=1)
     shifted = []

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from imitation.data.streams import Stream
 from imitation.nets.distributions import ActionDistribution, Categorical, TanhGaussian
 from imitation.nets.layers import Activation, StackedMlp, mlp
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 
 
 def _encoder(policy: Policy) -> tuple[nn.Module, int]:

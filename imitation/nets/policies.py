@@ -1,82 +1,25 @@
-"""Policy networks: the `policy` group."""
+"""The policies that every agent can train: a network from what was seen to a distribution."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from imitation.data.arguments import Count, Positive, Width
+from imitation.data.arguments import Count, Positive, Weight, Width
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.nets.convolutions import Convolutions, ImageEncoder, randomly_shifted
-from imitation.nets.distributions import (
-    ActionDistribution,
-    Categorical,
-    Gaussian,
-    TanhGaussian,
-    sometimes_uniform,
-)
+from imitation.nets.distributions import ActionDistribution, Categorical, Gaussian, TanhGaussian
 from imitation.nets.layers import Activation, mlp
 from imitation.nets.normalizer import CLIP, Normalizer
-from imitation.nets.stored import StoredModule
+from imitation.nets.policy import CloningLoss, cloning_error
+from imitation.nets.sequences import SequencePolicy
+from imitation.nets.windows import Span, Window
 
 LOG_STD_RANGE = (-6.0, 2.0)
-CloningLoss = Literal["mse", "likelihood"]
-"""Both are the cross-entropy where actions are discrete."""
 
 
-class Policy(StoredModule, ABC):
-    """Maps unnormalised observations to a distribution over encoded actions."""
-
-    def __init__(self, spaces: Spaces, normalizer: Normalizer) -> None:
-        super().__init__()
-        self.spaces, self.normalizer = spaces, normalizer
-
-    @abstractmethod
-    def distribution(self, observations: Tensor) -> ActionDistribution: ...
-
-    def cloning_loss(self, observations: Tensor, actions: Tensor, kind: CloningLoss) -> Tensor:
-        predicted = self.distribution(observations)
-        if kind == "likelihood":
-            return -predicted.log_prob(actions).mean()
-        return predicted.cloning_error(actions)
-
-    def make_encoder(self) -> tuple[nn.Module, int]:
-        """From normalised observations to features, and how many. Each critic has its own."""
-        return nn.Identity(), self.normalizer.size
-
-    def augmented(self, observations: Tensor, stream: Stream) -> Tensor:
-        """A batch to learn from."""
-        return observations
-
-    def act(self, observation: Any) -> Any:
-        """The deterministic action for one observation, as the env's `step` takes it."""
-        rows = self.spaces.observations.checked([observation], "The observation")
-        return self.spaces.actions.decode(self._modes(rows).cpu().numpy())[0]
-
-    def act_on_batch(self, observations: Any) -> np.ndarray:
-        rows = self.spaces.observations.encode(observations)
-        return self.spaces.actions.decode(self._modes(rows).cpu().numpy())
-
-    def noisy(self, probability: float, stream: Stream) -> Callable[[Any], np.ndarray]:
-        """`act_on_batch`, but each action is uniformly random with this probability."""
-
-        def act_on_batch(observations: Any) -> np.ndarray:
-            modes = self._modes(self.spaces.observations.encode(observations))
-            actions = sometimes_uniform(modes, probability, self.spaces, stream)
-            return self.spaces.actions.decode(actions.cpu().numpy())
-
-        return act_on_batch
-
-    @torch.no_grad()
-    def _modes(self, rows: np.ndarray) -> Tensor:
-        return self.distribution(torch.from_numpy(rows).to(self.normalizer.shift.device)).mode()
-
-
-class MlpPolicy(Policy):
+class MlpPolicy(SequencePolicy):
     """The agent chooses `initial_log_std` and `state_dependent_std`, since they are exploration."""
 
     kind = "mlp_policy"
@@ -91,13 +34,18 @@ class MlpPolicy(Policy):
         normalize_observations: bool = True,
         std_floor: Positive = 0.03,
         observation_clip: Positive = CLIP,
+        history: Span = 1,
+        chunk: Span = 1,
+        execute: Span | None = None,
+        ensemble: Weight | None = None,
     ) -> None:
         standardizing = normalize_observations, std_floor, observation_clip
         super().__init__(spaces, Normalizer(spaces.observations, *standardizing))
         (self.encoder, features), size = self.make_encoder(), spaces.actions.size
         self.initial_log_std = initial_log_std
         self.predicts_std = state_dependent_std and not spaces.discrete
-        self.body = mlp(features, hidden_sizes, size * (1 + self.predicts_std), activation)
+        seen = self.remember(Window(history, chunk, execute, ensemble), features)
+        self.body = mlp(seen, hidden_sizes, chunk * size * (1 + self.predicts_std), activation)
         with torch.no_grad():  # Start near the same distribution in every state.
             for parameter in self.body[-1].parameters():
                 parameter.mul_(0.01)
@@ -105,7 +53,33 @@ class MlpPolicy(Policy):
             self.log_std = nn.Parameter(torch.zeros(size))
 
     def distribution(self, observations: Tensor) -> ActionDistribution:
-        outputs = self.body(self.encoder(self.normalizer(observations)))
+        return self._distribution(self.body(self.features(observations)))
+
+    def features(self, observations: Tensor) -> Tensor:
+        return self.encoder(self.normalizer(observations))
+
+    def predict(self, summary: Tensor, observations: Tensor, noise: Tensor) -> Tensor:
+        return self._distribution(self._each_action(summary)).mode()
+
+    def chunk_loss(
+        self,
+        summary: Tensor,
+        observations: Tensor,
+        chunks: Tensor,
+        kind: CloningLoss,
+        stream: Stream,
+    ) -> Tensor:
+        return cloning_error(self._distribution(self._each_action(summary)), chunks, kind)
+
+    def first_error(
+        self, summary: Tensor, observations: Tensor, actions: Tensor, noise: Tensor
+    ) -> Tensor:
+        return self._distribution(self._each_action(summary)[:, 0]).cloning_error(actions)
+
+    def _each_action(self, summary: Tensor) -> Tensor:
+        return self.body(summary).unflatten(1, (self.window.chunk, -1))
+
+    def _distribution(self, outputs: Tensor) -> ActionDistribution:
         if self.spaces.discrete:
             return Categorical(outputs, self.spaces.actions.choices)
         mean, log_std = outputs.chunk(2, dim=-1) if self.predicts_std else (outputs, self.log_std)
@@ -131,11 +105,25 @@ class CnnPolicy(MlpPolicy):
         std_floor: Positive = 0.1,
         observation_clip: Positive = CLIP,
         random_shift: Count = 0,
+        history: Span = 1,
+        chunk: Span = 1,
+        execute: Span | None = None,
+        ensemble: Weight | None = None,
     ) -> None:
         self.tower, self.random_shift = (convolutions, embedding_size, activation), random_shift
         super().__init__(
-            *(spaces, initial_log_std, state_dependent_std, hidden_sizes, activation),
-            *(normalize_observations, std_floor, observation_clip),
+            spaces,
+            initial_log_std,
+            state_dependent_std,
+            hidden_sizes,
+            activation,
+            normalize_observations,
+            std_floor,
+            observation_clip,
+            history=history,
+            chunk=chunk,
+            execute=execute,
+            ensemble=ensemble,
         )
 
     def make_encoder(self) -> tuple[nn.Module, int]:

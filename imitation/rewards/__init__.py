@@ -24,6 +24,7 @@ from imitation.rewards.red import RED
 from imitation.rewards.rnd import RND
 from imitation.rewards.saved import SavedReward
 from imitation.rewards.sqil import SQIL
+from imitation.rewards.success import Success
 from imitation.rewards.trex import TREX
 
 __all__ = [
@@ -52,4 +53,5 @@ __all__ = [
     "RewardModel",
     "SavedReward",
     "SoftValues",
+    "Success",
 ]

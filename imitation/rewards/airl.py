@@ -17,6 +17,7 @@ from imitation.rewards.logit import RewardType
 @dataclass(kw_only=True, eq=False)
 class AIRL(GAIL):
     name = "airl"
+    reads_policy = True
 
     reward_type: RewardType = "raw"
     log_prob_weight: Weight = 0.0

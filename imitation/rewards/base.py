@@ -40,6 +40,7 @@ class RewardModel(Named, Stateful, ABC):
     schedule: ClassVar[Timing] = "never"
     imitates: ClassVar[bool] = False
     """Whether its aim is to match the demonstrations, so that closeness may judge the run."""
+    reads_policy: ClassVar[bool] = False
     demo_share: ClassVar[float] = 0.0
     """The least share of demonstration rows that the method puts in the agent's batches."""
     state: ClassVar[tuple[str, ...]] = ("function", "stream", "return_scale", "episode_returns")
@@ -127,6 +128,9 @@ class RewardModel(Named, Stateful, ABC):
     @torch.no_grad()
     def reward(self, transitions: Transitions) -> Tensor:
         return self.unscaled_reward(transitions) * self.function.scale
+
+    def bonus_part(self, transitions: Transitions) -> Tensor:
+        return torch.zeros_like(transitions.env_rewards)
 
     @torch.no_grad()
     def terminal_values(self, endings: Transitions) -> Tensor:

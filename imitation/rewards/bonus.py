@@ -83,6 +83,10 @@ class BonusRewardModel(JointRewardModel):
     def make_encoder(self) -> Encoder:
         return self.context.make_encoder(self.embedding_size, inputs="state")
 
+    def bonus_part(self, transitions: Transitions) -> Tensor:
+        own = self.env_weight * self.function.scale * transitions.env_rewards
+        return self.reward(transitions) - own if self.env_weight else self.reward(transitions)
+
     @property
     def needs(self) -> Needs:
         if self.context.demo_rows_in_batches and self.env_weight:

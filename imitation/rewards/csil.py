@@ -76,6 +76,7 @@ def refinement_loss(expert: Tensor, agent: Tensor) -> Tensor:
 @dataclass(kw_only=True, eq=False)
 class CSIL(JointRewardModel):
     name = "csil"
+    reads_policy = True
     imitates = True
     schedule = "both"
     state = ("optimizer",)

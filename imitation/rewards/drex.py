@@ -14,7 +14,7 @@ from imitation.data.arguments import Share, Size
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import mean_return
 from imitation.errors import ImitationError
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.protocols import Need, Needs
 from imitation.rewards.ranking import EnsembleReward, RankingRewardModel, ordered_pairs
 
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 @dataclass(kw_only=True, eq=False)
 class DREX(RankingRewardModel):
     name = "drex"
+    reads_policy = True
 
     cloning_updates: Size = 1000
     noise_levels: Annotated[int, Field(ge=2)] = 10

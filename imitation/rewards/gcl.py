@@ -14,6 +14,7 @@ from imitation.rewards.adversarial import AdversarialRewardModel
 @dataclass(kw_only=True, eq=False)
 class GCL(AdversarialRewardModel):
     name = "gcl"
+    reads_policy = True
 
     @property
     def needs(self) -> Needs:

@@ -6,7 +6,7 @@ from torch import Tensor
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.nets.critics import ValueFunction, make_critics
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.rewards.function import RewardFunction
 
 

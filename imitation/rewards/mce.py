@@ -114,6 +114,7 @@ class TableReward(RewardFunction):
 @dataclass(kw_only=True, eq=False)
 class MCE(RewardModel):
     name = "mce"
+    reads_policy = True
     imitates = True
     schedule = "pretrain"
 

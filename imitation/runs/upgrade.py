@@ -26,6 +26,16 @@ ADDED = [
     Added("env.image_encoder", None, "imitation.envs.NoEnvironment"),
     Added("env.log_info", [], "imitation.envs.Environment"),
     Added("keep", "last"),
+    *(
+        Added(f"policy.{key}", value, f"imitation.nets.{name}")
+        for key, value in {"history": 1, "chunk": 1, "execute": None, "ensemble": None}.items()
+        for name in ("MlpPolicy", "CnnPolicy")
+    ),
+    *(
+        Added(f"agent.{key}", value, f"imitation.agents.{name}")
+        for key, value in {"residual": False, "residual_scale": 0.5}.items()
+        for name in ("SAC", "TD3", "DDPG")
+    ),
     Added("guidance.inverse_updates_per_step", 0.0, "imitation.agents.Guidance"),
     Added("agent.target_std", None, "imitation.agents.SAC"),
     Added("agent.entropy_in_targets", True, "imitation.agents.SAC"),

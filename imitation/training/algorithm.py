@@ -16,7 +16,7 @@ from imitation.data.buffer import Buffer
 from imitation.data.experience import Experience
 from imitation.data.state import Stateful
 from imitation.data.streams import Stream
-from imitation.data.transitions import Transitions
+from imitation.data.transitions import NOTE, Transitions
 from imitation.demos.episodes import Episode
 from imitation.demos.keys import DemoKeys
 from imitation.demos.pace import Pace, practice_limit
@@ -145,6 +145,12 @@ class NestedAlgorithm(Stateful):
             self.discriminators.append(network.to(self.device))
             return network
 
+        plain = self.agent.final_policy.is_plain
+        if not plain and getattr(getattr(factory, "func", factory), "reads_policy", False):
+            raise ImitationError(
+                "This reward_model reads the policy's distribution, which a policy with a memory, "
+                "with sampling or with a residual lacks. Use the default reward_model."
+            )
         context = RewardContext(
             **vars(replace(agents, stream=Stream(self.seed, "reward"))),
             gamma=self.agent.gamma,
@@ -280,6 +286,7 @@ class NestedAlgorithm(Stateful):
         rollout = self._collect(min(self.agent.round_steps, left))
         with self.stopwatch.phase("reward"):
             notes = self.reward_model.annotate(rollout) if self.rewarded else {}
+            notes |= {name: note for name, note in rollout.notes.items() if "agent/" in name}
             self.replay.add(rollout := replace(rollout, notes=notes))
             if self.rewarded:
                 self.averages.add("reward", self.reward_model.take_turn(self.replay, rollout))
@@ -312,7 +319,11 @@ class NestedAlgorithm(Stateful):
                 observations = torch.from_numpy(self.envs.observations).to(self.device)
                 actions = self.agent.act(observations, self.replay.added + done).cpu().numpy()
             with self.stopwatch.phase("simulator"):
-                steps.append(self.envs.step(actions))
+                step = self.envs.step(actions)
+            with self.stopwatch.phase("acting"):
+                after = step["next_observations"], step["terminated"] | step["truncated"]
+                notes = self.agent.observe(*(torch.from_numpy(x).to(self.device) for x in after))
+                steps.append(step | {NOTE + name: x.cpu().numpy() for name, x in notes.items()})
         for outcome in self.envs.finished_episodes():
             self._note(outcome)
         columns = {name: np.stack([step[name] for step in steps]) for name in steps[0]}

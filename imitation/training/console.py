@@ -70,11 +70,18 @@ class ProgressReport:
     """A bar on a terminal or in a notebook, and a line at each evaluation elsewhere."""
 
     def __init__(
-        self, method: str, unit: str, now: int, end: int, seconds: float, quiet: bool
+        self,
+        method: str,
+        unit: str,
+        now: int,
+        end: int,
+        seconds: float,
+        quiet: bool,
+        may_stop: bool = False,
     ) -> None:
         self.level = logging.DEBUG if quiet else logging.INFO
         self.method, self.unit, self.end, self.seconds = method, unit, end, seconds
-        self.latest = ""
+        self.latest, self.left = "", "left at most" if may_stop else "left"
         self.bar = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(bar_width=20),
@@ -115,7 +122,7 @@ class ProgressReport:
         text = f"{task.completed:,.0f}/{self.end:,} {self.unit}"
         if task.speed is None or task.time_remaining is None:
             return text
-        return f"{text}  {task.speed:,.0f}/s  {timedelta(seconds=task.time_remaining)} left"
+        return f"{text}  {task.speed:,.0f}/s  {timedelta(seconds=task.time_remaining)} {self.left}"
 
 
 class _NotebookOutput:

@@ -5,11 +5,12 @@ from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import torch
 
+from imitation.cloning import examples
 from imitation.data.nested import leaves
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode, mean_return
@@ -18,7 +19,7 @@ from imitation.envs.guard import refuse_non_finite
 from imitation.envs.making import Environment
 from imitation.envs.playing import Outcome, Playing
 from imitation.envs.wrappers import Env
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.training.closeness import Closeness
 from imitation.training.noise import NoisyPolicy
 from imitation.training.repeatability import repeatable
@@ -28,6 +29,19 @@ RANDOM_EPISODES = 20
 
 Actor = Callable[[list[Any]], Any]
 """From the observations of several envs to their actions, all in the env's own terms."""
+
+
+@runtime_checkable
+class Beginner(Protocol):
+    """An actor that must know which episode each observation belongs to, as a policy does."""
+
+    def begin(self, seeds: Sequence[int]) -> Callable[[list[Any], Sequence[int]], Any]: ...
+
+
+def begun(
+    actor: Actor | Beginner, seeds: Sequence[int]
+) -> Callable[[list[Any], Sequence[int]], Any]:
+    return actor.begin(seeds) if isinstance(actor, Beginner) else lambda seen, _: actor(seen)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +57,14 @@ class Player:
         self.environment, self.seed, self.purpose = environment, seed, purpose
         self.envs: list[Env] = []
 
-    def play(
-        self, actor: Actor, episodes: int, skip: int = 0, most_steps: int | None = None
-    ) -> Iterator[PlayedEpisode]:
+    def seeds(self, episodes: int) -> list[int]:
         stream = Stream(self.seed, self.purpose)
-        seeds = [stream.seed() for _ in range(skip + episodes)][skip:]
+        return [stream.seed() for _ in range(episodes)]
+
+    def play(
+        self, actor: Actor | Beginner, episodes: int, skip: int = 0, most_steps: int | None = None
+    ) -> Iterator[PlayedEpisode]:
+        seeds = self.seeds(skip + episodes)[skip:]
         while len(self.envs) < min(episodes, ENVS_AT_ONCE):
             self.envs.append(self.environment.make())
         for start in range(0, episodes, ENVS_AT_ONCE):
@@ -60,15 +77,16 @@ class Player:
             env.close()
 
     def _play_together(
-        self, actor: Actor, seeds: list[int], most_steps: int | None
+        self, actor: Actor | Beginner, seeds: list[int], most_steps: int | None
     ) -> list[PlayedEpisode]:
         names, codec = self.environment.log_info, self.environment.spaces.observations
         games = [Playing(env, seed, names) for env, seed in zip(self.envs, seeds, strict=False)]
         seen = {game: [_copied(game.observation)] for game in games}
         rewards: dict[Playing, list[float]] = {game: [] for game in games}
         terminations: dict[Playing, bool] = {}
+        act = begun(actor, seeds)
         while running := [game for game in games if game not in terminations]:
-            actions = actor([seen[game][-1] for game in running])
+            actions = act([seen[game][-1] for game in running], [*map(games.index, running)])
             for game, action in zip(running, actions, strict=True):
                 reward, terminated, truncated = game.step(action)
                 seen[game].append(_copied(game.observation))
@@ -132,7 +150,7 @@ def evaluate(
 ) -> dict[str, Any]:
     """The deterministic policy's results under the env's own reward."""
     returns, outcomes, near = [], [], []
-    for episode in player.play(policy.act_on_batch, episodes):
+    for episode in player.play(policy, episodes):
         returns.append(mean_return([episode]))
         outcomes.append(episode.outcome)
         near += [closeness.of(episode)] if closeness else []
@@ -153,9 +171,9 @@ def evaluate(
 @repeatable(threads=1)
 @torch.no_grad()
 def held_out_loss(policy: Policy, pairs: Pairs) -> float:
-    """The same measure whatever loss the policy learned by, so that settings compare."""
-    blocks = ((policy.cloning_loss(o, a, "mse").item(), len(a)) for o, a in pairs.blocks())
-    return sum(loss * rows for loss, rows in blocks) / len(pairs)
+    stream, blocks = Stream(0, "held out"), examples(policy, pairs).blocks()
+    errors = [(policy.held_out_error(o, a, stream).item(), len(a)) for o, a in blocks]
+    return sum(error * rows for error, rows in errors) / sum(rows for _, rows in errors)
 
 
 def info_means(outcomes: Sequence[Outcome]) -> dict[str, float]:

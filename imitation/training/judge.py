@@ -2,7 +2,7 @@
 
 import logging
 
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.runs.folder import Row
 from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss
 from imitation.training.task import Task

@@ -5,7 +5,7 @@ from copy import deepcopy
 from statistics import fmean
 
 from imitation.data.state import Stateful
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.training.trials import Trials
 
 LEAST_INTERVAL, INTERVAL_SHARE = 2000, 0.06  # Between trials: steps, and a share of those so far.

@@ -88,7 +88,9 @@ def _run_rounds(
 ) -> None:
     algorithm, stopwatch = record.algorithm, record.algorithm.stopwatch
     judge = Judge(algorithm.task, algorithm.seed, record.anchors)
-    progress = ProgressReport(algorithm.method, *algorithm.clock, stopwatch.seconds, quiet)
+    progress = ProgressReport(
+        algorithm.method, *algorithm.clock, stopwatch.seconds, quiet, algorithm.plan.stops
+    )
 
     def log_evaluation(episodes: int) -> None:
         with stopwatch.phase("evaluation"):

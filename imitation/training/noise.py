@@ -1,6 +1,6 @@
 """Noise between a policy and its env, to measure how robust the policy is."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from imitation.data.codecs import Codec, Image, Nested
 from imitation.data.streams import Stream
 from imitation.errors import ImitationError
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 
 
 class NoisyPolicy:
@@ -23,12 +23,18 @@ class NoisyPolicy:
         if policy.spaces.discrete and actions > 1:
             raise ImitationError("For discrete actions, action_noise is a probability, up to 1.")
 
-    def act_on_batch(self, observations: Any) -> np.ndarray:
-        if self.observation_noise:
-            observations = [
-                self._seen(each, self.policy.spaces.observations) for each in observations
-            ]
-        actions, codec = self.policy.act_on_batch(observations), self.policy.spaces.actions
+    def begin(self, seeds: Sequence[int]) -> Callable[[Any, Sequence[int]], np.ndarray]:
+        act, codec = self.policy.begin(seeds), self.policy.spaces.observations
+
+        def noisy(observations: Any, places: Sequence[int]) -> np.ndarray:
+            if self.observation_noise:
+                observations = [self._seen(each, codec) for each in observations]
+            return self._done(act(observations, places))
+
+        return noisy
+
+    def _done(self, actions: np.ndarray) -> np.ndarray:
+        codec = self.policy.spaces.actions
         if not self.action_noise:
             return actions
         rows = codec.encode(actions)

@@ -19,7 +19,7 @@ from imitation.demos.selection import Demonstrations, open_demos
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError, one_line
 from imitation.nets.adoption import read_policy
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.runs.folder import RunFolder
 from imitation.training.closeness import Closeness
 

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from imitation.envs import Environment
-from imitation.nets.policies import Policy
+from imitation.nets.policy import Policy
 from imitation.training.closeness import Closeness
 from imitation.training.evaluation import Player
 
@@ -29,7 +29,7 @@ class Trials:
 
     def play(self, policy: Policy, start: int, stop: int) -> list[tuple[float, int]]:
         """The closeness and the length of these episodes."""
-        played = self.player.play(policy.act_on_batch, stop - start, start, self.longest)
+        played = self.player.play(policy, stop - start, start, self.longest)
         return [(self.closeness.of(episode), len(episode)) for episode in played]
 
     def play_for(self, policy: Policy, steps: int) -> list[float]:
@@ -40,7 +40,7 @@ class Trials:
             values += [value for value, _ in played]
             steps -= sum(length for _, length in played)
         while steps:
-            (episode,) = self.player.play(policy.act_on_batch, 1, len(values), steps)
+            (episode,) = self.player.play(policy, 1, len(values), steps)
             values += [self.closeness.of(episode)] * (len(episode) < steps)
             steps -= len(episode)
         return values

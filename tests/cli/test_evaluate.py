@@ -94,12 +94,12 @@ def test_noise_has_the_size_that_is_asked_for():
     space = Dict(cell=Discrete(2), place=Box(-9, 9, (1,)))
     seen = [{"cell": 1, "place": np.ones(1, np.float32)}] * 4000
     policy = Echo(space, Box(0, 20, (1,)), [10.0])
-    actions = NoisyPolicy(policy, 0.5, 0.1, seed=0).act_on_batch(seen)
+    actions = NoisyPolicy(policy, 0.5, 0.1, seed=0).begin([])(seen, [])
     assert policy.seen.mean(axis=0) == approx([0, 1, 1], abs=0.03)
     assert policy.seen.std(axis=0) == approx([0, 0, 0.5], abs=0.03)
     assert (actions.mean(), actions.std()) == approx((10, 1), abs=0.05)
 
-    choices = NoisyPolicy(Echo(space, Discrete(4), 2), 0, 0.4, seed=0).act_on_batch(seen)
+    choices = NoisyPolicy(Echo(space, Discrete(4), 2), 0, 0.4, seed=0).begin([])(seen, [])
     assert np.bincount(choices) / 4000 == approx([0.1, 0.1, 0.7, 0.1], abs=0.02)
     with pytest.raises(ImitationError, match="observations are discrete"):
         NoisyPolicy(Echo(Discrete(3), Discrete(2), 0), 0.1, 0, seed=0)

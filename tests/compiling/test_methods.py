@@ -57,6 +57,14 @@ SLOW = {
         [*tiny("ppo", "airl", "cartpole"), *GUIDED, *SWITCHES, *LIMITS],
         "explore learn_from learn_from update",
     ),
+    "flow, practised": (
+        [*tiny("sac", "gail"), *GUIDED, "policy=flow", "policy.chunk=4"],
+        f"{ACTOR_CRITIC} update learn_from",
+    ),
+    **{
+        name: (["env=pendulum", "agent=bc", "agent.updates=3", f"policy={name}"], "clone")
+        for name in ("gmm", "diffusion")
+    },
     "bc": (["env=pendulum", "agent=bc", "agent.updates=5", "agent.loss=likelihood"], "clone"),
 }
 

@@ -33,7 +33,7 @@ ABLATIONS = {
 def main(plan: Plan) -> Iterator[Setting]:
     for env in plan.episodes:
         yield guided(plan, env)
-        yield plan.train(env, "bc", [*task(plan, env), "agent=bc"], MANY)
+        yield plan.train(env, "bc", [*task(plan, env), "agent=bc"], FEW)
         yield plan.train(env, "constant+bc", [*task(plan, env), "reward_model=constant"], 1)
 
 
@@ -100,4 +100,4 @@ def _beside_cloning(
     plan: Plan, row: str, chosen: list[str], after: Job | None = None
 ) -> Iterator[Setting]:
     yield plan.train(row, GUIDED, [*chosen, *FINAL_EVALUATION], FEW, after)
-    yield plan.train(row, "bc", [*chosen, "agent=bc", *FINAL_EVALUATION], FEW, after)
+    yield plan.train(row, "bc", [*chosen, "agent=bc", *FINAL_EVALUATION], 1, after)

@@ -1,0 +1,194 @@
+"""Policies for human demonstrations, which pause and solve one task in several ways."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+from torch.nn import functional
+
+from imitation.data.arguments import Count, Positive, Weight, Width
+from imitation.data.spaces import Spaces
+from imitation.data.streams import Stream
+from imitation.errors import ImitationError
+from imitation.nets.convolutions import Convolutions, ImageEncoder, randomly_shifted
+from imitation.nets.distributions import ActionDistribution, Categorical
+from imitation.nets.heads import (
+    FREQUENCIES,
+    Diffusion,
+    Flow,
+    Head,
+    Mixture,
+    Regression,
+    ResidualMlp,
+)
+from imitation.nets.layers import Activation
+from imitation.nets.normalizer import CLIP, Normalizer
+from imitation.nets.policy import CloningLoss
+from imitation.nets.sequences import SequencePolicy
+from imitation.nets.targets import Targets
+from imitation.nets.windows import Span, Window
+
+
+@dataclass(eq=False, repr=False)
+class RobotPolicy(SequencePolicy):
+    """It has no distribution to explore by, so it is cloned, and then practises by a residual."""
+
+    spaces: Spaces
+    initial_log_std: float
+    state_dependent_std: bool
+    history: Span = 1
+    chunk: Span = 1
+    execute: Span | None = None
+    ensemble: Weight | None = None
+    recurrent_size: Width | None = None
+    recurrent_steps: Span = 32
+    hidden_sizes: Annotated[Sequence[Width], Field(min_length=1)] = (256, 256, 256)
+    activation: Activation = "silu"
+    convolutions: Convolutions | None = None
+    embedding_size: Width = 128
+    random_shift: Count = 4
+    normalize_observations: bool = True
+    std_floor: Positive = 0.03
+    observation_clip: Positive = CLIP
+
+    def __post_init__(self) -> None:
+        codec, size = self.spaces.observations, self.spaces.actions.size
+        standardizing = self.normalize_observations, self.std_floor, self.observation_clip
+        SequencePolicy.__init__(self, self.spaces, Normalizer(codec, *standardizing))
+        self.encoder, features = self.make_encoder()
+        # A number that spans one turn is an angle, whose two ends are the same.
+        self.angles = np.flatnonzero(np.isclose(codec.radius, math.pi, rtol=1e-3)).tolist()
+        steps = self.recurrent_steps if self.recurrent_size else 1
+        window = Window(self.history, self.chunk, self.execute, self.ensemble, steps)
+        self.summary_size = self.remember(
+            window, features + 2 * len(self.angles), self.recurrent_size
+        )
+        self.targets = Targets(codec.size - codec.pixels, size)
+        self.head = self.make_head(self.summary_size, self.chunk * size)
+        self.noise_size = self.head.noise_size
+        if self.spaces.discrete and not isinstance(self.head, Regression):
+            raise ImitationError(
+                "This policy needs continuous actions, but the env's are discrete. "
+                "Use policy=mlp or policy=rnn, which can also give several actions a chance."
+            )
+
+    @abstractmethod
+    def make_head(self, inputs: int, size: int) -> Head: ...
+
+    def network(self, inputs: int, outputs: int) -> nn.Module:
+        return ResidualMlp(inputs, self.hidden_sizes, outputs, self.activation)
+
+    @property
+    def is_plain(self) -> bool:
+        return False
+
+    @property
+    def action_spread(self) -> Tensor:
+        return self.targets.spread
+
+    def distribution(self, observations: Tensor) -> ActionDistribution:
+        raise ImitationError(f"A {self.kind} has no distribution over single actions. Use its act.")
+
+    def make_encoder(self) -> tuple[nn.Module, int]:
+        if not (codec := self.spaces.observations).images:
+            return nn.Identity(), codec.size
+        images = ImageEncoder("policy", codec, self.convolutions, self.embedding_size, "relu")
+        return images, images.size
+
+    def augmented(self, observations: Tensor, stream: Stream) -> Tensor:
+        return randomly_shifted(
+            observations, self.spaces.observations.images, self.random_shift, stream
+        )
+
+    def calibrate(self, windows: Iterable[tuple[Tensor, Tensor]]) -> None:
+        if not self.spaces.discrete:
+            parts = [(self._numbers(self.latest(o)), self.window.chunks(a)) for o, a in windows]
+            self.targets.fit(*map(torch.cat, zip(*parts, strict=True)))
+
+    def features(self, observations: Tensor) -> Tensor:
+        floats = self.normalizer.as_floats(observations)
+        angles = [floats[..., index : index + 1] for index in self.angles]
+        waves = [wave(angle) for angle in angles for wave in (torch.sin, torch.cos)]
+        return torch.cat([self.encoder(self.normalizer(floats)), *waves], dim=-1)
+
+    def predict(self, summary: Tensor, observations: Tensor, noise: Tensor) -> Tensor:
+        if self.spaces.discrete:
+            return self.choices(summary).mode()
+        chunks = self.targets.chunks(self._numbers(observations), self.head.predict(summary, noise))
+        return chunks.clamp(-1, 1) if self.spaces.bounded else chunks
+
+    def choices(self, summary: Tensor) -> Categorical:
+        """Where actions are discrete."""
+        logits = self.head.predict(summary, summary[:, :0]).unflatten(-1, (self.chunk, -1))
+        return Categorical(logits, self.spaces.actions.choices)
+
+    def chunk_loss(
+        self,
+        summary: Tensor,
+        observations: Tensor,
+        chunks: Tensor,
+        kind: CloningLoss,
+        stream: Stream,
+    ) -> Tensor:
+        if self.spaces.discrete:
+            return self.choices(summary).cloning_error(chunks)
+        return self.head.loss(summary, self.targets.of(self._numbers(observations), chunks), stream)
+
+    def first_error(
+        self, summary: Tensor, observations: Tensor, actions: Tensor, noise: Tensor
+    ) -> Tensor:
+        if self.spaces.discrete:
+            return -self.choices(summary).log_prob(actions[:, None])[:, 0].mean()
+        return functional.mse_loss(self.predict(summary, observations, noise)[:, 0], actions)
+
+    def _numbers(self, observations: Tensor) -> Tensor:
+        """Standardised, and without the pixels."""
+        return self.normalizer(observations)[:, self.normalizer.pixels :]
+
+
+@dataclass(eq=False, repr=False)
+class RnnPolicy(RobotPolicy):
+    kind = "rnn_policy"
+
+    recurrent_size: Width | None = 128
+    hidden_sizes: Annotated[Sequence[Width], Field(min_length=1)] = (128,)
+
+    def make_head(self, inputs: int, size: int) -> Head:
+        return Regression(self.network(inputs, size))
+
+
+@dataclass(eq=False, repr=False)
+class GmmPolicy(RobotPolicy):
+    kind = "gmm_policy"
+
+    components: Span = 5
+
+    def make_head(self, inputs: int, size: int) -> Head:
+        return Mixture(self.network(inputs, self.components * (1 + 2 * size)), self.components)
+
+
+@dataclass(eq=False, repr=False)
+class FlowPolicy(RobotPolicy):
+    kind = "flow_policy"
+
+    history: Span = 2
+    chunk: Span = 16
+    sampling_steps: Span = 10
+
+    def make_head(self, inputs: int, size: int) -> Head:
+        return Flow(self.network(inputs + size + 2 * FREQUENCIES, size), size, self.sampling_steps)
+
+
+@dataclass(eq=False, repr=False)
+class DiffusionPolicy(FlowPolicy):
+    kind = "diffusion_policy"
+
+    def make_head(self, inputs: int, size: int) -> Head:
+        network = self.network(inputs + size + 2 * FREQUENCIES, size)
+        return Diffusion(network, size, self.sampling_steps)
