@@ -18,7 +18,16 @@ from tests.support import ROOT, case, imitate
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-QUICK_PAGES = ("README.md", "cloning.md", "extending.md", "python.md", "runs.md")
+QUICK_PAGES = (
+    "README.md",
+    "cloning.md",
+    "extending.md",
+    "python.md",
+    "robots.md",
+    "runs.md",
+    "tutorial.md",
+    "robot-tutorial.md",
+)
 SMALL = [
     *("steps=64", "++guidance.warm_start_updates=0", "++env.kwargs.max_episode_steps=200"),
     *("schedule.evaluate_every=1e9", "schedule.checkpoint_every=1e9"),
