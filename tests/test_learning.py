@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from benchmarks.sections.methods import BONUS_SETTINGS
 
 import imitation
 from imitation.demos.native import save_demos
@@ -90,7 +91,9 @@ def test_rankings_lead_beyond_the_best_demonstration(method):
 @slow
 @pytest.mark.parametrize("method", ["rnd", "icm", "ngu"])
 def test_each_bonus_finds_the_flag(method):
-    assert run(*MOUNTAINCAR, f"reward_model={method}")["return_mean"] > -190
+    assert (
+        run(*MOUNTAINCAR, f"reward_model={method}", *BONUS_SETTINGS[method])["return_mean"] > -190
+    )
 
 
 @slow

@@ -54,8 +54,8 @@ def ranking(plan: Plan) -> Iterator[Setting]:
 
 def bonuses(plan: Plan) -> Iterator[Setting]:
     task = ["env=mountaincar", "steps=12000", *FINAL_EVALUATION]
-    for method in ("rnd", "icm", "ngu"):
-        yield from _with_either_guidance(plan, method, task)
+    for method, settings in BONUS_SETTINGS.items():
+        yield from _with_either_guidance(plan, method, [*task, *settings])
     # A weight of 0 removes the bonus and keeps every setting of the agent.
     control = [*task, "reward_model=rnd", "reward_model.weight=0", "reward_model.frozen=true"]
     yield plan.train("no bonus", "guidance=none", control, FEW)
