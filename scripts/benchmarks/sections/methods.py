@@ -6,6 +6,12 @@ from benchmarks.demonstrators import EXPERTS, played, push_right
 from benchmarks.plan import FEW, FINAL_EVALUATION, Plan, Setting
 
 IMITATION_REWARDS = ("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "constant")
+# MountainCar pays -1 a step, beside which the default weight is too small.
+BONUS_SETTINGS = {
+    "rnd": ["reward_model.weight=1"],
+    "icm": ["reward_model.weight=1"],
+    "ngu": ["reward_model.weight=0.5", "reward_model.learning_rate=1e-4"],
+}
 CLASSIC_STEPS = {"sac": 15_000, "ppo": 100_000}
 
 
