@@ -15,7 +15,7 @@ from imitation.agents.base import Agent, Rate
 from imitation.data.arguments import Count, Positive, ProperShare, Rows, Share, Size, Width
 from imitation.data.experience import Experience
 from imitation.data.sequences import PrioritizedStarts
-from imitation.data.transitions import NOTE
+from imitation.data.transitions import NOTE, Transitions
 from imitation.errors import ImitationError
 from imitation.nets.distributions import Categorical, uniform_actions
 from imitation.nets.optimizer import Adam, MovingAverage
@@ -171,7 +171,7 @@ class R2D2(Agent):
         q, _ = self.q(seen, live)
         with torch.no_grad():
             values = unscaled((self.target.network(seen, lagging)[0] * self._greedy(q)).sum(dim=-1))
-            rewards, values = self._rewarded(experience, ahead, values, ends)
+            rewards, values = self._rewarded(experience, ahead, rows, values, ends)
             targets = rescaled(n_step_returns(rewards, values, ends, self.gammas, self.n_step))
         steps = min(self.sequence_steps, rewards.shape[1])
         errors = ((q[:, :-1] * rows.actions[:, :, None]).sum(dim=-1) - targets)[:, :steps]
@@ -202,11 +202,17 @@ class R2D2(Agent):
         return states
 
     def _rewarded(
-        self, experience: Experience, positions: np.ndarray, values: Tensor, ends: Tensor
+        self,
+        experience: Experience,
+        positions: np.ndarray,
+        rows: Transitions,
+        values: Tensor,
+        ends: Tensor,
     ) -> tuple[Tensor, Tensor]:
         """Each member's rewards, and the values with those after a termination put in."""
-        model, rows = experience.reward_model, experience.replay[positions]
-        total, bonus = model.reward(rows), model.bonus_part(rows)
+        model = experience.reward_model
+        total = model.reward(rows)
+        bonus = model.bonus_part(rows, total)
         if (over := rows.terminated[:, -1]).any():
             endings = experience.replay[positions[over.cpu().numpy(), -1]]
             values[over, ends[over]] = model.terminal_values(endings)[:, None]

@@ -24,8 +24,8 @@ class Reward(Protocol):
     def reward(self, transitions: Transitions) -> Tensor:
         """The reward of each transition. Pure: it moves no statistic."""
 
-    def bonus_part(self, transitions: Transitions) -> Tensor:
-        """How much of that reward only serves exploration."""
+    def bonus_part(self, transitions: Transitions, rewards: Tensor) -> Tensor:
+        """How much of their `rewards` only serves exploration."""
 
     def terminal_values(self, endings: Transitions) -> Tensor:
         """The discounted value of all that follows each of these terminations."""

@@ -129,10 +129,8 @@ class Acting:
     """One policy in several episodes at once. Each has its own memory and its own noise."""
 
     def __init__(self, policy: Policy, seeds: Sequence[int]) -> None:
-        self.policy, self.memory = (
-            policy,
-            policy.normalizer.shift.new_zeros(len(seeds), policy.memory_size),
-        )
+        self.policy = policy
+        self.memory = policy.normalizer.shift.new_zeros(len(seeds), policy.memory_size)
         self.streams = [Stream(seed, "sampling") for seed in seeds] if policy.noise_size else []
 
     @torch.no_grad()

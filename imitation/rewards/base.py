@@ -129,7 +129,7 @@ class RewardModel(Named, Stateful, ABC):
     def reward(self, transitions: Transitions) -> Tensor:
         return self.unscaled_reward(transitions) * self.function.scale
 
-    def bonus_part(self, transitions: Transitions) -> Tensor:
+    def bonus_part(self, transitions: Transitions, rewards: Tensor) -> Tensor:
         return torch.zeros_like(transitions.env_rewards)
 
     @torch.no_grad()

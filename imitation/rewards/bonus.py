@@ -83,9 +83,9 @@ class BonusRewardModel(JointRewardModel):
     def make_encoder(self) -> Encoder:
         return self.context.make_encoder(self.embedding_size, inputs="state")
 
-    def bonus_part(self, transitions: Transitions) -> Tensor:
+    def bonus_part(self, transitions: Transitions, rewards: Tensor) -> Tensor:
         own = self.env_weight * self.function.scale * transitions.env_rewards
-        return self.reward(transitions) - own if self.env_weight else self.reward(transitions)
+        return rewards - own if self.env_weight else rewards
 
     @property
     def needs(self) -> Needs:

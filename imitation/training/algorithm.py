@@ -146,7 +146,7 @@ class NestedAlgorithm(Stateful):
             return network
 
         plain = self.agent.final_policy.is_plain
-        if not plain and getattr(getattr(factory, "func", factory), "reads_policy", False):
+        if not plain and _declared(factory, "reads_policy", False):
             raise ImitationError(
                 "This reward_model reads the policy's distribution, which a policy with a memory, "
                 "with sampling or with a residual lacks. Use the default reward_model."
@@ -338,10 +338,13 @@ class NestedAlgorithm(Stateful):
 
 
 def _imitates(agent: Callable[..., Any], reward_model: Callable[..., Any]) -> bool:
-    """Asked of their classes, since what they are built with depends on it."""
-    agent, reward_model = (getattr(each, "func", each) for each in (agent, reward_model))
-    teacher = reward_model if getattr(agent, "reads_rewards", True) else agent
-    return getattr(teacher, "imitates", False)
+    teacher = reward_model if _declared(agent, "reads_rewards", True) else agent
+    return _declared(teacher, "imitates", False)
+
+
+def _declared(factory: Callable[..., Any], flag: str, default: bool) -> bool:
+    """Asked of its class, since whether and how it is built depends on the answer."""
+    return getattr(getattr(factory, "func", factory), flag, default)
 
 
 def resolve_device(name: str) -> torch.device:
