@@ -113,10 +113,10 @@ class Policy(StoredModule, ABC):
         return act_on_batch
 
     def _act(self, rows: np.ndarray) -> np.ndarray:
+        if self.is_plain:  # It must stay unchanged, or compiled updates that read it would stop.
+            return Acting(self, [])(rows, [])
         if self._acting is None or not self.memory_size:
-            self._acting = Acting(
-                self, [self._seeds.seed() for _ in rows] if not self.is_plain else []
-            )
+            self._acting = Acting(self, [self._seeds.seed() for _ in rows])
         if self.memory_size and len(rows) != len(self._acting.memory):
             raise ImitationError(
                 f"The policy remembers {len(self._acting.memory)} episodes, and was given "

@@ -131,6 +131,12 @@ def test_a_killed_run_resumes_on_the_same_bits():
     assert summary_of("killed")["compiled"] is summary_of("whole")["compiled"] is True
 
 
+def test_evaluations_between_updates_leave_them_compiled(capsys):
+    overrides = [*QUICK["sac gail+bc"][0], "compile=true", "steps=1600", "schedule.episodes=1"]
+    assert imitate("train", *overrides, "schedule.evaluate_every=400", "hydra.run.dir=run") == 0
+    assert summary_of("run")["compiled"] and "eager" not in capsys.readouterr().out
+
+
 def test_a_sweep_over_seeds_rates_and_weights_compiles_once(tmp_path, monkeypatch):
     monkeypatch.setenv("IMITATION_CACHE", str(tmp_path / "cache"))
     overrides = [*QUICK["sac gail+bc"][0], "compile=true"]
