@@ -1,6 +1,6 @@
 """Fits a policy to demonstrations. Guidance, the cloning agent and D-REX all do it this way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from torch import Tensor
 
@@ -32,6 +32,7 @@ class Cloning:
     observation_noise: float = 0.0
     """In the policy's standardised units."""
     kind: CloningLoss = "mse"
+    optimizer: Adam = field(init=False, repr=False)
 
     def loss(self) -> Tensor:
         """On a random batch."""
@@ -51,9 +52,10 @@ class Cloning:
 
     def fit(self, updates: int, learning_rate: float, anneal_to: float) -> Tensor:
         """All at once, with an optimiser of its own. Returns the last loss."""
-        self.optimizer = Adam("cloning", self.policy.parameters(), learning_rate)
+        fitting = replace(self)  # A compiled update is bound to one optimiser.
+        fitting.optimizer = Adam("cloning", self.policy.parameters(), learning_rate)
         for update in range(updates):
-            loss = self.update(1 + (anneal_to - 1) * update / updates)
+            loss = fitting.update(1 + (anneal_to - 1) * update / updates)
         return loss
 
     @compiled

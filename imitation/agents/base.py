@@ -136,6 +136,9 @@ class Agent(Named, Stateful, ABC):
         return {}
 
     def pretrain(self) -> Metrics:
+        return self.warm_start()
+
+    def warm_start(self) -> Metrics:
         self.average.update(rate=1.0)  # The reward model may have given the policy its start.
         if self.inferred or not (updates := self.guidance.warm_start_updates):
             return {}

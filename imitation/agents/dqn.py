@@ -42,8 +42,8 @@ class DQN(OffPolicyAgent):
     def needs(self) -> Needs:
         return {Need.DISCRETE_ACTIONS: "agent=td3", **super().needs}
 
-    def pretrain(self) -> Metrics:
-        metrics = super().pretrain()
+    def warm_start(self) -> Metrics:
+        metrics = super().warm_start()
         self.target.update(rate=1.0)
         return metrics
 

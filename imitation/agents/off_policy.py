@@ -1,6 +1,7 @@
 """What agents that learn from replay share: when they update, and on what."""
 
 import logging
+import math
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar
@@ -11,11 +12,16 @@ from torch import Tensor
 from imitation.agents.base import Agent, Rate
 from imitation.agents.reward_scale import RewardScale
 from imitation.data.arguments import Count, Positive, Rows, Share, Size, Width
+from imitation.data.buffer import Buffer
 from imitation.data.experience import Batch, Experience
 from imitation.nets.distributions import uniform_actions
 from imitation.protocols import Metrics
 
 log = logging.getLogger(__name__)
+
+REACH = 2  # Standardised units, within which the agent's own states should typically lie.
+MOST_ROWS_OF_A_REACH = 1000
+SHARE_OF_A_LIFE, RECENT_STEPS = 1 / 8, 2000
 
 
 @dataclass(kw_only=True, eq=False)
@@ -42,6 +48,13 @@ class OffPolicyAgent(Agent):
     @property
     def return_steps(self) -> int:
         return self.n_step or (self.context.pace.n_step if self.context.pace else 3)
+
+    def steps_of_a_return(self, replay: Buffer) -> int:
+        """Where exploring soon ends an episode, long returns blame an action for later noise."""
+        if self.n_step or not self.context.pace:
+            return self.return_steps
+        life = 1 / max(replay.termination_rate(RECENT_STEPS), 1 / RECENT_STEPS)
+        return min(self.return_steps, math.ceil(SHARE_OF_A_LIFE * life))
 
     @property
     def idle_updates(self) -> int:
@@ -80,14 +93,24 @@ class OffPolicyAgent(Agent):
         due = int((experience.env_steps - self.start_steps) * self.updates_per_step)
         count, rate_scale = max(0, due - self.updates), self.rate_scale(experience.progress)
         metrics: Metrics = {}
+        if count and not self.updates:
+            self._make_room_for(experience.replay)
         if self.standardize_rewards:
             experience = replace(experience, rescale=self._standardized)
+        steps = self.steps_of_a_return(experience.replay)
         for batch in experience.batches(
-            count, self.batch_size, self.stream, self.return_steps, self.demo_share
+            count, self.batch_size, self.stream, steps, self.demo_share
         ):
             self.updates += 1
             metrics |= self.learn_from(self._augmented(batch), rate_scale)
         return metrics
+
+    def _make_room_for(self, replay: Buffer) -> None:
+        """An expert that holds still gives units in which the agent's states are all clipped."""
+        if self.guided and self.cloning.policy is self.policy and not self.context.initial_policy:
+            first_steps = replay[replay.newest(MOST_ROWS_OF_A_REACH)]
+            if self.policy.normalizer.widen(first_steps.next_observations, REACH):
+                self.warm_start()
 
     def _standardized(self, rows: Batch) -> Batch:
         self.reward_scale.update(rows)

@@ -125,8 +125,8 @@ class R2D2(Agent):
     def planned_updates(self) -> int:
         return 0  # Its time goes into torch's recurrent kernel, so compiling gains little.
 
-    def pretrain(self) -> Metrics:
-        metrics = super().pretrain()
+    def warm_start(self) -> Metrics:
+        metrics = super().warm_start()
         self.target.update(rate=1.0)
         return metrics
 

@@ -31,8 +31,8 @@ class TD3(ActorCritic):
     def needs(self) -> Needs:
         return {Need.CONTINUOUS_ACTIONS: "agent=dqn", **super().needs}
 
-    def pretrain(self) -> Metrics:
-        metrics = super().pretrain()
+    def warm_start(self) -> Metrics:
+        metrics = super().warm_start()
         self.target_policy.update(rate=1.0)
         return metrics
 

@@ -67,6 +67,14 @@ class Normalizer(nn.Module):
             self.shift.copy_(self.moments.mean)
             self.scale.copy_(self.moments.variance.sqrt().maximum(self.floor).reciprocal())
 
+    def widen(self, rows: Tensor, reach: float) -> bool:
+        """Until these rows typically lie within `reach` of the mean. Returns whether it had to."""
+        typical = (self.as_floats(rows) - self.shift).square().mean(dim=0).sqrt()
+        if not (self.enabled and (typical * self.scale > reach).any()):
+            return False
+        self.scale.copy_(self.scale.minimum(reach / typical))
+        return True
+
     def forward(self, rows: Tensor) -> Tensor:
         rows = self.as_floats(rows)
         if not self.enabled:

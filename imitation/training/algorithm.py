@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -251,14 +252,9 @@ class NestedAlgorithm(Stateful):
         self.compiler.begin_round()
         if self.offline:
             self._round_of_updates()
-        elif self.keeper and self._left_to_train() <= 0:
+        elif self.keeper and (trial := self._due_trial(self.keeper)):
             with self.stopwatch.phase("choosing"):
-                left = self.steps - self.env_steps
-                self.keeper.conclude(self.agent.final_policy, self.env_steps, left)
-                self.played_steps += left
-        elif self.keeper and self._trial_is_due(self.keeper):
-            with self.stopwatch.phase("choosing"):
-                self.played_steps += self.keeper.challenge(self.agent.final_policy, self.env_steps)
+                self.played_steps += trial()
         else:
             self._round_of_steps()
 
@@ -268,9 +264,16 @@ class NestedAlgorithm(Stateful):
         reserved = trials.most_steps + self.environment.num_envs - 1 if trials else 0
         return self.steps - self.env_steps - reserved
 
-    def _trial_is_due(self, keeper: Keeper) -> bool:
-        fits = keeper.step is None or self._left_to_train() > keeper.trials.most_steps
-        return self.env_steps >= keeper.next_trial and fits
+    def _due_trial(self, keeper: Keeper) -> Callable[[], int] | None:
+        """It returns the env steps that it took."""
+        policy, now, left = self.agent.final_policy, self.env_steps, self._left_to_train()
+        if left <= 0:
+            return partial(keeper.conclude, policy, now, self.steps - now)
+        if keeper.step is not None and left <= keeper.trials.most_steps:
+            return None
+        if self.plan.stops and keeper.wants_confirmation:
+            return keeper.confirm
+        return partial(keeper.challenge, policy, now) if now >= keeper.next_trial else None
 
     def _round_of_updates(self) -> None:
         end = self.agent.offline_updates

@@ -11,10 +11,10 @@ from imitation.training.trials import Trials
 LEAST_INTERVAL, INTERVAL_SHARE = 2000, 0.06  # Between trials: steps, and a share of those so far.
 REST = 3  # A whole trial is followed by this many times its steps, unless one could end the run.
 LEAST_TRAINING = 15_000  # Steps. Sooner, a policy that passes a trial often still falls.
-ENOUGH, NEARLY_ENOUGH = 0.95, 0.92  # Of the expert's own closeness.
-GAIN = 0.015  # Of that closeness too. Less does not renew the patience.
-PATIENCE = 400_000  # Steps for each unit that the best policy lacks.
-PATIENCE_SHARE = 0.5  # Of the steps until the last gain, since what was slow to come stays slow.
+ENOUGH = 0.95  # Of the expert's own closeness.
+GAIN = 0.01  # Of that closeness too. Less does not renew the patience.
+PATIENCE = 300_000  # Steps for each unit that the best policy lacks.
+PATIENCE_SHARE = 0.75  # Of the steps until the last gain, since what was slow to come stays slow.
 
 
 class Keeper(Stateful):
@@ -38,10 +38,18 @@ class Keeper(Stateful):
 
     @property
     def is_content(self) -> bool:
+        return self._expects_no_gain and len(self.record) > self.trials.episodes
+
+    @property
+    def wants_confirmation(self) -> bool:
+        return self._expects_no_gain and not self.is_content
+
+    @property
+    def _expects_no_gain(self) -> bool:
         """The nearer the kept policy is to the expert, the less it waits for a better one."""
         if self.tried_at < LEAST_TRAINING:
             return False
-        patience = max(PATIENCE * (NEARLY_ENOUGH - self.share), PATIENCE_SHARE * self.gained_at)
+        patience = max(PATIENCE * (ENOUGH - self.share), PATIENCE_SHARE * self.gained_at)
         waited = self.tried_at - self.gained_at
         return self.share >= ENOUGH or waited >= patience
 
@@ -65,11 +73,25 @@ class Keeper(Stateful):
         self.tried_at, self.next_trial = now, now + steps + interval
         return steps
 
-    def conclude(self, policy: Policy, now: int, steps: int) -> None:
+    def confirm(self) -> int:
+        """The best of many was also lucky, so the leader plays again, from new starts."""
+        steps = 0
+        for count in self._stages():
+            stop = self.trials.episodes + count
+            for value, length in self.trials.play(self.policy, len(self.record), stop):
+                self.record, steps = [*self.record, value], steps + length
+            if not self._expects_no_gain:
+                break
+        self.mark = min(self.mark, self.share)
+        self.next_trial += steps
+        return steps
+
+    def conclude(self, policy: Policy, now: int, steps: int) -> int:
         """The last policy's trial, which takes exactly the steps that the budget has left."""
         values = self.trials.play_for(policy, steps)
         if values and fmean(values) > fmean(self.record[: len(values)] or [-1]):
             self._keep(policy, now, values)
+        return steps
 
     def _stages(self) -> Iterator[int]:
         episodes = self.trials.episodes

@@ -1,4 +1,6 @@
-"""An agent learns the same from a reward of any level and unit."""
+"""An agent learns the same from a reward of any level and unit, and measures its own scales."""
+
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +9,10 @@ from pytest import approx
 
 from imitation.agents.reward_scale import RewardScale
 from imitation.data.experience import Batch
-from tests.support import tiny, trained
+from imitation.demos.episodes import Episode
+from imitation.demos.native import save_demos
+from imitation.nets.normalizer import CLIP
+from tests.support import TINY, buffer_of, build, tiny, trained, transitions
 
 
 def rows(returns, discounts):
@@ -47,3 +52,29 @@ def test_a_reward_times_100_or_a_hundredth_teaches_the_same(agent):
 def test_without_standardising_it_does_not():
     usual, large = (weights_after("sac", f, "agent.standardize_rewards=false") for f in (1, 100))
     assert np.abs(large - usual).max() > 1e-3
+
+
+def test_a_normaliser_is_widened_only_where_rows_lie_beyond_its_reach():
+    normalizer = build("env=pendulum").agent.policy.normalizer
+    normalizer.shift[:], normalizer.scale[:] = 1, 10
+    rows = torch.tensor([[1.1, 1.0, 4.0], [0.9, 1.0, -2.0]])
+    assert normalizer.widen(rows, reach=2)
+    assert normalizer.scale.tolist() == approx([10, 10, 2 / 3])
+    assert not normalizer.widen(rows, reach=2.1)
+
+
+def test_an_expert_that_holds_still_does_not_blind_the_policy():
+    still = np.zeros((200, 3), np.float32) + np.float32([1, 0, 0])
+    save_demos(
+        Path("still.npz"), [Episode(still, np.zeros((200, 1), np.float32), None, still, False)]
+    )
+    algorithm = trained("env=pendulum", *TINY["sac"], "demos.path=still.npz")
+    seen = algorithm.agent.policy.normalizer(algorithm.replay.all().observations)
+    assert (seen.abs() == CLIP).float().mean() < 0.01
+
+
+def test_returns_are_short_where_exploring_soon_ends_an_episode():
+    agent = build("env=pendulum").agent
+    for life, steps in ((8, 1), (20, 3), (500, agent.return_steps)):
+        falls = (np.arange(1, 1001) % life == 0)[:, None]
+        assert agent.steps_of_a_return(buffer_of(transitions((1000, 1), terminated=falls))) == steps

@@ -30,7 +30,7 @@ BLIND = "env.wrappers=[{_target_:tests.toys.ScrambledReward,_partial_:true,all_n
 
 
 class ScriptedTrials:
-    """A policy's weights are its closeness in five episodes of 100 steps."""
+    """A policy's weights are its closeness in ten episodes of 100 steps."""
 
     episodes, closeness = 5, SimpleNamespace(of_expert=0.5)
 
@@ -39,8 +39,8 @@ class ScriptedTrials:
 
 
 def player(*shares):
-    policy = torch.nn.Linear(5, 1, bias=False).requires_grad_(False)
-    policy.weight[:] = 0.5 * torch.tensor(shares)
+    policy = torch.nn.Linear(10, 1, bias=False).requires_grad_(False)
+    policy.weight[:] = 0.5 * torch.tensor(shares).repeat(10)[:10]
     return policy
 
 
@@ -85,15 +85,25 @@ def test_even_a_perfect_clone_gets_some_practice_and_then_ends_the_run():
     kept = keeper_of(1.0)
     assert not kept.is_content and kept.next_trial >= keeper.LEAST_TRAINING
     kept.challenge(player(0.9), kept.next_trial)
-    assert kept.is_content and kept.step == 0
+    assert not kept.is_content and kept.wants_confirmation
+    assert kept.confirm() == 500 and kept.is_content and kept.step == 0
 
 
-@pytest.mark.parametrize(("share", "last_step"), [(0.93, 30_000), (0.82, 60_000), (0.67, 120_000)])
+def test_a_leader_that_falls_from_new_starts_does_not_end_the_run():
+    kept = keeper_of(0.1)
+    kept.challenge(player(1, 1, 1, 1, 1, 1, 0, 1, 1, 1), 20_000)
+    assert kept.confirm() == 200 and kept.share == approx(6 / 7)
+    assert not kept.is_content and not kept.wants_confirmation
+    kept.challenge(steady := player(0.96), 40_000)
+    assert kept.confirm() == 500 and kept.is_content and bits(kept.policy) == bits(steady)
+
+
+@pytest.mark.parametrize(("share", "last_step"), [(0.93, 35_000), (0.85, 50_000), (0.65, 110_000)])
 def test_a_policy_further_from_the_expert_waits_longer_for_a_better_one(share, last_step):
     kept = keeper_of(share, now=20_000)
     for now in (last_step - 100, last_step + 100):
         kept.challenge(player(0), now)
-        assert kept.is_content == (now > last_step)
+        assert kept.wants_confirmation == (now > last_step)
 
 
 def test_no_run_ends_below_its_clone(monkeypatch):

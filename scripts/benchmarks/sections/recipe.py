@@ -21,7 +21,8 @@ from benchmarks.plan import (
 from imitation.demos.selection import BUNDLED
 
 BUNDLED_ENVS = [path.stem for path in sorted(BUNDLED.glob("*.npz")) if "ranked" not in path.stem]
-UNTUNED = {"InvertedDoublePendulum-v5": 1, "Reacher-v5": 20}  # And the episodes that are shown.
+# With the number of episodes that are shown.
+UNTUNED = {"InvertedPendulum-v5": 1, "Reacher-v5": 20, "InvertedDoublePendulum-v5": 1}
 UNGUIDED_STEPS = 30_000
 ABLATIONS = {
     "no nearest-state reward": ["reward_model=gail"],
