@@ -16,11 +16,9 @@ from imitation.demos.paths import Paths, distances
 OTHER_ENDING = 0.5  # For an episode that runs out of time where every demonstration ended.
 GOAL_SHARE = 0.1  # Of a demonstration. To end in any state of its last part is to arrive.
 ONE_STATES_LEEWAY = 2  # A single state may by chance lie this many times as far as the mean one.
+HASTE = 0.75  # Of the shortest demonstration. An earlier end is a loss, where ends look alike.
 LEAST_TO_COMPARE = 3  # Demonstrations, for each to be judged by the others.
-LEAST_WINS, MARGIN = (
-    0.75,
-    1.1,
-)  # The share of demonstrations that must beat standing still, by that.
+LEAST_WINS, MARGIN = 0.75, 1.1  # The share of demonstrations that beat standing still, by that.
 
 
 class Course(NamedTuple):
@@ -89,4 +87,5 @@ def _ending(own: Course, shown: Sequence[Course], usual_miss: float) -> float:
     arrived = np.exp(-max(miss - ONE_STATES_LEEWAY * usual_miss, 0)) * (
         1 if own.terminated else OTHER_ENDING
     )
-    return float(arrived * min(1, max(lengths) / own.length) ** 0.5)
+    early, late = own.length / (HASTE * min(lengths)), max(lengths) / own.length
+    return float(arrived * min(1, early, late**0.5))

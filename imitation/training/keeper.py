@@ -13,6 +13,7 @@ REST = 3  # A whole trial is followed by this many times its steps, unless one c
 LEAST_TRAINING = 15_000  # Steps. Sooner, a policy that passes a trial often still falls.
 ENOUGH = 0.95  # Of the expert's own closeness.
 GAIN = 0.01  # Of that closeness too. Less does not renew the patience.
+HEAD_START = 0.02  # Of it too, for the clone. Closeness may be blind to what practice has spoiled.
 PATIENCE = 300_000  # Steps for each unit that the best policy lacks.
 PATIENCE_SHARE = 0.75  # Of the steps until the last gain, since what was slow to come stays slow.
 
@@ -61,10 +62,8 @@ class Keeper(Stateful):
         for count in self._stages():
             for value, length in self.trials.play(policy, len(values), count):
                 values, steps = [*values, value], steps + length
-            # On the same starts, unless the leader was lucky on those.
-            leader = min(fmean(self.record[:count]), fmean(self.record)) if self.record else -1
             is_resting = now < self.rested_at and count < self.trials.episodes
-            if fmean(values) <= leader or (is_resting and fmean(values) < enough - GAIN):
+            if not self._is_ahead(values) or (is_resting and fmean(values) < enough - GAIN):
                 break
         else:
             self._keep(policy, now, values)
@@ -89,9 +88,17 @@ class Keeper(Stateful):
     def conclude(self, policy: Policy, now: int, steps: int) -> int:
         """The last policy's trial, which takes exactly the steps that the budget has left."""
         values = self.trials.play_for(policy, steps)
-        if values and fmean(values) > fmean(self.record[: len(values)] or [-1]):
+        if values and self._is_ahead(values):
             self._keep(policy, now, values)
         return steps
+
+    def _is_ahead(self, values: list[float]) -> bool:
+        """Of the leader on the same starts, unless it was lucky on those."""
+        if not self.record:
+            return True
+        leader = min(fmean(self.record[: len(values)]), fmean(self.record))
+        head_start = HEAD_START * self.trials.closeness.of_expert * (self.step == 0)
+        return fmean(values) > leader + head_start
 
     def _stages(self) -> Iterator[int]:
         episodes = self.trials.episodes

@@ -74,6 +74,13 @@ def test_a_challenger_plays_only_while_it_is_ahead(shares, steps, wins):
     assert (bits(kept.policy) == bits(challenger)) == wins
 
 
+def test_a_challenger_must_clearly_beat_the_clone_and_may_barely_beat_a_later_leader():
+    for led_since, kept_step in ((0, 0), (16_000, 30_000)):
+        kept = keeper_of(0.96, led_since)
+        kept.challenge(player(0.97), 30_000)
+        assert kept.step == kept_step
+
+
 def test_the_kept_policy_does_not_follow_further_training():
     kept = keeper_of(0.1)
     kept.challenge(live := player(0.6), 20_000)

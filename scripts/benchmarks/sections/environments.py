@@ -50,7 +50,7 @@ def pong(plan: Plan) -> Iterator[Setting]:
     command = [sys.executable, DRIVERS.parents[1] / "record_pong.py", DEMOS]
     (demos,) = plan.setting("pong", "demos", command, 1).jobs
     task = ["env=pong", f"demos.path={demos.folder / DEMOS}", *FINAL_EVALUATION]
-    yield plan.train("pong", GUIDED, [*task, "steps=30000"], 1, demos)
+    yield plan.train("pong", GUIDED, task, 1, demos)
     yield plan.train("pong", "bc", [*task, "agent=bc"], 1, demos)
 
 
