@@ -39,7 +39,8 @@ def test_worked_numbers(own, expected):
 def test_where_the_expert_ends_its_episodes_a_crash_and_hovering_both_fall_short():
     closeness = Closeness(Paths([landing := replace(SHOWN, terminated=True)], LINE), 16)
     assert closeness.of(landing) == approx(1, abs=1e-6)
-    assert closeness.of(episode(1, -1, terminated=True)) == approx(math.exp(-2), abs=1e-6)
+    assert closeness.of(episode(1, 1, -1, terminated=True)) == approx(math.exp(-2), abs=1e-6)
+    assert closeness.of(episode(-1, 1, terminated=True)) == approx(2 / 3, abs=1e-6)
     assert closeness.of(episode(*[-1, 1] * 8)) == approx(0.5 * math.sqrt(4 / 16), abs=1e-6)
 
 
