@@ -1,0 +1,149 @@
+name: null
+seed: 0
+init: null
+expert: null
+vecnormalize: null
+steps: 900
+keep: null
+device: cpu
+threads: 1
+compile: auto
+demos:
+  path: demos.npz
+  episodes: null
+  stride: 1
+  held_out: 0.0
+  bundled: pendulum
+  bundled_episodes: null
+  fields:
+    observations: null
+    next_observations: null
+    actions: null
+    rewards: null
+    terminations: null
+    truncations: null
+    dones: null
+    continues: null
+    starts: null
+    lengths: null
+    episode_ids: null
+    step_numbers: null
+  cameras: null
+  image_size: null
+  layout: null
+  drop_columns: []
+  episode_length: null
+  split_at_jumps: false
+  delimiter: null
+  decimal: null
+  max_gigabytes: null
+  drop_episodes: []
+  skip_steps: 0
+  shift_actions: 0
+  rescale_actions: false
+  terminated: null
+  repair: true
+schedule:
+  log_every: null
+  evaluate_every: 300
+  checkpoint_every: 300
+  video_every: null
+  episodes: 1
+  final_episodes: 1
+guidance:
+  _target_: imitation.agents.Guidance
+  warm_start_updates: 10
+  cloning_weight: 80.0
+  demo_share: 0.12
+  observation_noise: 0.0
+  batch_size: 128
+  learning_rate: 0.003
+  inverse_updates_per_step: 0.25
+policy:
+  _target_: imitation.nets.MlpPolicy
+  hidden_sizes:
+  - 4
+  activation: silu
+  normalize_observations: true
+  std_floor: 0.03
+  observation_clip: 10.0
+  history: 1
+  chunk: 1
+  execute: null
+  ensemble: null
+discriminator:
+  _target_: imitation.nets.MlpDiscriminator
+  inputs: state_action
+  last_features: null
+  hidden_sizes:
+  - 4
+  activation: relu
+  normalize_observations: true
+  std_floor: 0.1
+  spectral_norm: false
+  gradient_penalty: 0.1
+  penalty_center: 0.0
+reward_model:
+  _target_: imitation.rewards.GAILProximity
+  reward_type: positive
+  logit_clip: 5.0
+  absorbing: true
+  cap_absorbing: true
+  max_logit_gap: 2.0
+  normalize_returns: false
+  learning_rate: 0.001
+  weight_decay: 0.0
+  batch_size: 128
+  updates: 3
+  epochs: null
+  cover_window: false
+  window: 10000
+  train_every: null
+  frozen: false
+  held_out_share: 0.0
+  proximity_weight: 2.0
+  proximity_width: 1.0
+agent:
+  _target_: imitation.agents.SAC
+  gamma: null
+  n_step: null
+  standardize_rewards: true
+  batch_size: 128
+  actor_learning_rate: 0.0013
+  critic_learning_rate: 0.003
+  anneal_to: 0.1
+  critic_hidden_sizes:
+  - 4
+  critic_layer_norm: true
+  num_critics: 2
+  tau: 0.1
+  temperature: 0.1
+  learn_temperature: true
+  target_std: 0.35
+  target_entropy: null
+  entropy_in_targets: false
+  initial_log_std: -1.5
+  average_rate: 0.004
+  round_steps: 32
+  updates_per_step: 0.5
+  actor_every: 2
+  actor_start_updates: 0
+  start_steps: 32
+  random_steps: 0
+  replay_size: 1000000
+  residual: false
+  residual_scale: 0.5
+env:
+  _target_: imitation.envs.Environment
+  id: Pendulum-v1
+  task: null
+  num_envs: 2
+  processes: 0
+  training_time_limit: auto
+  kwargs: {}
+  wrappers: []
+  training_wrappers: []
+  log_info: []
+  image_encoder: null
+logger:
+  _target_: imitation.training.Logger
