@@ -1,5 +1,6 @@
 """A policy as an ONNX file, or as a torch.export program. Neither needs this package."""
 
+import logging
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,6 +46,8 @@ def _save_onnx(
     program: torch.export.ExportedProgram, inputs: list[str], outputs: list[str], path: Path
 ) -> None:
     import_extra("onnxscript", "onnx", "An .onnx file")
+    # It warns that torchvision is missing, which no policy uses.
+    logging.getLogger("torch.onnx._internal.exporter._registration").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)  # Of torch's use of itself.
         converted = torch.onnx.export(

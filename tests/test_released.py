@@ -95,9 +95,12 @@ def test_a_stored_run_is_evaluated_resumed_and_reported(release):
 
 
 @each_release
-def test_a_new_run_has_the_summary_s_keys_and_the_metrics_of_a_stored_one(release, pendulum_run):
-    assert set(summary_of(release / "gail")) <= set(summary_of(pendulum_run))
-    stored, new = (set().union(*rows_of(run)) for run in (release / "gail", pendulum_run))
+def test_a_new_run_has_the_summary_s_keys_and_the_metrics_of_a_stored_one(release):
+    shutil.copy(release / "demos.npz", ".")
+    summary = summary_of(release / "gail")
+    assert imitate("train", *summary["overrides"], "hydra.run.dir=new") == 0
+    assert set(summary) <= set(summary_of("new"))
+    stored, new = (set().union(*rows_of(run)) for run in (release / "gail", "new"))
     assert stored <= new
 
 

@@ -5,12 +5,12 @@ defaults:
 reward_model:
   _target_: imitation.rewards.AIRL
   log_prob_weight: 0.0      # The reward is f - this * log pi. SAC adds entropy already.
-  log_prob_floor: -2.0      # The least that log pi counts as, for each action dimension or discrete action.
+  log_prob_floor: -0.5      # The least that log pi counts as, for each action dimension or discrete action.
   reward_type: raw          # Which function of the discriminator is the reward: airl, gail, raw, positive or fairl.
-  logit_clip: 5.0           # The reward reads the logit clamped to this, either way.
+  logit_clip: 3.0           # The reward reads the logit clamped to this, either way.
   absorbing: true           # Score what follows a termination, instead of taking it for 0.
   cap_absorbing: true       # Score it no higher than the step that ended the episode.
-  max_logit_gap: 2.0        # While the expert's mean logit is more than this above the agent's, the gradient penalty grows. With null it is fixed.
+  max_logit_gap: null       # While the expert's mean logit is more than this above the agent's, the gradient penalty grows. With null it is fixed.
   normalize_returns: false  # Divide by the running deviation of the discounted return.
   learning_rate: 1.0e-3     # Adam's learning rate.
   weight_decay: 0.0         # How strongly weights shrink at each update, as in AdamW.

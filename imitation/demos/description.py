@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from imitation.data.nested import leaves, width
 from imitation.demos.audit.findings import Finding
 from imitation.demos.audit.statistics import Ranges
 from imitation.demos.episodes import column
@@ -62,7 +63,7 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
             yield f"{role}: none"
         else:
             yield f"{role}: {_kind(values)}"
-            yield from _columns(demos.audit.ranges[role])
+            yield from _columns(demos.audit.ranges[role], _is_pixel(values))
     yield ""
     for finding in demos.audit.findings:
         yield f"{finding.severity}: {finding.code}\n{_wrapped('  ', finding.message)}"
@@ -85,10 +86,17 @@ def _kind(values: np.ndarray) -> str:
     return f"{values.dtype} {values.shape[1:]}"
 
 
-def _columns(ranges: Ranges) -> Iterator[str]:
+def _is_pixel(values: np.ndarray) -> np.ndarray:
+    parts = [*leaves(values)]
+    is_picture = [part.dtype == np.uint8 and len(part.shape) > 2 for part in parts]
+    return np.repeat(is_picture, [*map(width, parts)])
+
+
+def _columns(ranges: Ranges, is_pixel: np.ndarray) -> Iterator[str]:
     yield "  column" + "".join(f"{name:>11}" for name in ("min", "max", "mean", "std"))
-    rows = np.column_stack(ranges)
-    for index, row in enumerate(rows[:MOST_COLUMNS]):
-        yield f"{index:>8}" + "".join(f"{value:>11.4g}" for value in row)
-    if len(rest := rows[MOST_COLUMNS:]):
-        yield f"{'the rest':>8}{rest[:, 0].min():>11.4g}{rest[:, 1].max():>11.4g}"
+    rows, numbers = np.column_stack(ranges), np.flatnonzero(~is_pixel)
+    for index in numbers[:MOST_COLUMNS]:
+        yield f"{index:>8}" + "".join(f"{value:>11.4g}" for value in rows[index])
+    for name, rest in (("the rest", rows[numbers[MOST_COLUMNS:]]), ("pixels", rows[is_pixel])):
+        if len(rest):
+            yield f"{name:>8}{rest[:, 0].min():>11.4g}{rest[:, 1].max():>11.4g}"

@@ -86,6 +86,10 @@ class AdversarialRewardModel(JointRewardModel):
         """The log odds of "expert"."""
         return outputs
 
+    def centre_reward(self, expert_outputs: Tensor, agent_outputs: Tensor) -> None:
+        """Measure the reward from midway between the two sides."""
+        self.logit_reward.offset.copy_((expert_outputs.mean() + agent_outputs.mean()).detach() / 2)
+
     @property
     def needs(self) -> Needs:
         return needs_of(self.discriminator.features)

@@ -41,8 +41,6 @@ class RewardModel(Named, Stateful, ABC):
     imitates: ClassVar[bool] = False
     """Whether its aim is to match the demonstrations, so that closeness may judge the run."""
     reads_policy: ClassVar[bool] = False
-    demo_share: ClassVar[float] = 0.0
-    """The least share of demonstration rows that the method puts in the agent's batches."""
     state: ClassVar[tuple[str, ...]] = ("function", "stream", "return_scale", "episode_returns")
 
     context: RewardContext
@@ -85,6 +83,11 @@ class RewardModel(Named, Stateful, ABC):
     @property
     def needs(self) -> Needs:
         return {}
+
+    @property
+    def demo_share(self) -> float:
+        """The least share of demonstration rows that the method puts in the agent's batches."""
+        return 0.0
 
     @property
     def replay_size(self) -> int:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -80,7 +79,7 @@ class CSIL(JointRewardModel):
     imitates = True
     schedule = "both"
     state = ("optimizer",)
-    demo_share: ClassVar[float] = 0.5
+    demo_share = 0.5
 
     hidden_sizes: Sequence[Width] = (128, 128)
     least_std: Positive = 0.1

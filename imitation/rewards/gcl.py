@@ -32,8 +32,7 @@ class GCL(AdversarialRewardModel):
         expert_costs, agent_costs = (-side for side in outputs)
         loss, weights = maximum_entropy_loss(expert_costs, agent_costs, agent.notes["log_prob"])
         metrics["effective_samples"] = 1 / weights.square().sum()
-        # The loss cannot see the costs' level, so the reward is measured from between the sides.
-        self.logit_reward.offset.copy_(-(expert_costs.mean() + agent_costs.mean()).detach() / 2)
+        self.centre_reward(*outputs)  # The loss cannot see the costs' level.
         return loss
 
     def logits(self, transitions: Transitions, outputs: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from imitation.data.arguments import Positive
+from imitation.data.arguments import Positive, ProperShare
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.features import Features, Inputs
@@ -82,11 +82,11 @@ def move_greedily(amount: float, distances: np.ndarray, masses: np.ndarray) -> f
 class PWIL(RewardModel):
     name = "pwil"
     imitates = True
-    state = ("masses",)
 
     inputs: Inputs = "state_action"
     alpha: Positive = 5.0
     beta: Positive = 5.0
+    expert_share: ProperShare = 0.25
 
     def setup(self) -> TransportReward:
         context = self.context
@@ -97,6 +97,11 @@ class PWIL(RewardModel):
         )
         self.masses = np.tile(self.transport.full_masses(), (context.num_envs, 1))
         return self.transport
+
+    @property
+    def demo_share(self) -> float:
+        """The paper fills the replay with demonstrations, since early rewards are all near 0."""
+        return self.expert_share * self.lessons.has_actions
 
     @property
     def needs(self) -> Needs:

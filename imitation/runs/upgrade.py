@@ -37,6 +37,7 @@ ADDED = [
         for name in ("SAC", "TD3", "DDPG")
     ),
     Added("guidance.inverse_updates_per_step", 0.0, "imitation.agents.Guidance"),
+    Added("reward_model.expert_share", 0.0, "imitation.rewards.PWIL"),
     Added("agent.target_std", None, "imitation.agents.SAC"),
     Added("agent.entropy_in_targets", True, "imitation.agents.SAC"),
     *(

@@ -232,3 +232,11 @@ def test_cloning_from_disk_gives_the_same_policy(capsys):
     assert imitate("check", path, *little, "plot=plot.png", "out=native.npz") == 0
     assert "pictures left on disk" in " ".join(capsys.readouterr().out.split())
     assert digest(load_demos("native.npz")) == summary_of("left")["demos_digest"]
+
+
+@pytest.mark.parametrize("gigabytes", [1, LITTLE], ids=["in memory", "on disk"])
+def test_check_lists_a_robots_numbers_and_not_its_first_pixels(capsys, gigabytes):
+    keys = [f"demos.path={lerobot_dataset()}", f"demos.max_gigabytes={gigabytes}"]
+    assert imitate("check", "env=none", "demos.cameras=true", *keys) == 0
+    table = capsys.readouterr().out.split("\n\n")[1].splitlines()[2:]
+    assert [line.split()[0] for line in table] == ["30720", "30721", "pixels"]

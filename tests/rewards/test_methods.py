@@ -69,11 +69,21 @@ def test_airl_shaping_telescopes_over_a_terminated_episode():
 
 def test_airl_subtracts_the_current_log_probability_by_its_weight():
     overrides = ["reward_model.log_prob_weight=0.5", "reward_model.logit_clip=1e3"]
+    overrides += ["reward_model.log_prob_floor=-2"]
     model = trained(*tiny("sac", "airl", "cartpole"), *overrides).reward_model
     rows = model.demos[np.arange(20)]
     log_probs = model.context.policy.distribution(rows.observations).log_prob(rows.actions)
     assert log_probs.min() > -4  # Above the floor.
     assert torch.allclose(model.reward(rows), model.function(rows) - 0.5 * log_probs)
+
+
+def test_airl_s_reward_is_not_flattened_by_the_clip_whatever_the_level_of_f():
+    algorithm = trained(*tiny("sac", "airl"))
+    model = algorithm.reward_model
+    [*model.discriminator.g.parameters()][-1].data.sub_(50)
+    model.learn(algorithm.replay)
+    rewards = model.reward(algorithm.replay.all())
+    assert rewards.abs().max() < model.logit_clip and rewards.std() > 0
 
 
 def test_spectral_norm_reaches_both_parts_of_the_shaped_discriminator():
@@ -143,6 +153,12 @@ def test_pwil_worked_numbers():
     costs, rewards = pwil(4, [-0.9, -0.9, 0.8, 1])
     assert costs == approx([0.025, 0.025, 0.05, 0], abs=1e-6)
     assert rewards == approx([3.032653, 3.032653, 1.839397, 5], abs=1e-5)
+
+
+def test_pwil_replays_demonstrations_only_if_they_have_actions():
+    states = ["demos.fields.actions=[]", "reward_model.inputs=state"]
+    shares = [build(*tiny("sac", "pwil"), *keys).reward_model.demo_share for keys in ([], states)]
+    assert shares == [0.25, 0]
 
 
 def test_pwil_mass_returns_only_with_a_new_episode():
