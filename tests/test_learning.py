@@ -106,9 +106,7 @@ def test_the_same_agent_without_a_bonus_does_not():
 @pytest.mark.parametrize(
     ("agent", "env"), [("td3", "pendulum"), ("ddpg", "pendulum"), ("dqn", "acrobot")]
 )
-def test_the_other_agents_learn(request, agent, env, reward):
-    if (agent, reward) == ("td3", "gail"):
-        request.applymarker(pytest.mark.xfail(reason="On some seeds it never learns to swing up."))
+def test_the_other_agents_learn(agent, env, reward):
     assert (
         run(
             f"env={env}", f"agent={agent}", "guidance=none", f"reward_model={reward}", "steps=20000"

@@ -9,8 +9,11 @@ from imitation.agents.actor_critic import ActorCritic
 from imitation.compiling import compiled
 from imitation.data.arguments import Size, Weight, Width
 from imitation.data.experience import Batch
+from imitation.nets.distributions import ActionDistribution, TanhGaussian
 from imitation.nets.optimizer import MovingAverage
 from imitation.protocols import Metrics, Need, Needs
+
+SATURATED = 2.0  # Before tanh, where its slope is down to 0.07.
 
 
 @dataclass(kw_only=True, eq=False)
@@ -22,6 +25,7 @@ class TD3(ActorCritic):
     exploration_noise: Weight = 0.1
     target_noise: Weight = 0.2
     target_noise_clip: Weight = 0.5
+    saturation_weight: Weight = 1.0
 
     def setup(self) -> None:
         super().setup()
@@ -51,14 +55,21 @@ class TD3(ActorCritic):
 
     @compiled
     def update_actor(self, observations: Tensor, rate_scale: float) -> Metrics:
-        actions = self.policy.distribution(observations).mode()
-        q = self.critics(observations, actions)[0].mean()
+        policy = self.policy.distribution(observations)
+        q = self.critics(observations, policy.mode())[0].mean()
         metrics: Metrics = {"q": q.detach()}
-        loss = self.with_cloning(-q, metrics)
+        loss = self.with_cloning(self.saturation_weight * saturation(policy) - q, metrics)
         metrics["actor_loss"] = self.actor_optimizer.minimize(loss, rate_scale)
         self.target_policy.update()
         self.average.update()
         return metrics
+
+
+def saturation(policy: ActionDistribution) -> Tensor | float:
+    """An actor that an early critic drives deep into tanh gets no gradient to come back by."""
+    if not isinstance(policy, TanhGaussian):
+        return 0.0
+    return (policy.mean.abs() - SATURATED).relu().square().mean()
 
 
 @dataclass(kw_only=True, eq=False)

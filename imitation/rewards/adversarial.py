@@ -21,7 +21,7 @@ from imitation.nets.optimizer import Adam
 from imitation.protocols import Metrics, Needs
 from imitation.rewards.base import JointRewardModel, needs_of
 from imitation.rewards.function import RewardFunction
-from imitation.rewards.logit import LogitReward, RewardType, absorbing_logit
+from imitation.rewards.logit import UNBOUNDED_BELOW, LogitReward, RewardType, absorbing_logit
 from imitation.rewards.penalty import with_penalty
 
 PENALTY_RATE, MOST_PENALTY_FACTOR = 0.05, 1000.0
@@ -38,6 +38,7 @@ class AdversarialRewardModel(JointRewardModel):
     logit_clip: Positive = 5.0
     absorbing: bool = True
     cap_absorbing: bool = True
+    absorbing_depth: Weight | None = 1.0
     max_logit_gap: Positive | None = 2.0
     learning_rate: Positive = 1e-3
     weight_decay: Weight = 0.0
@@ -99,8 +100,7 @@ class AdversarialRewardModel(JointRewardModel):
             expert, agent = (self.discriminator.augmented(side, self.stream) for side in sides)
             metrics, outputs = self.learn_from(expert, agent, self.penalty_factor)
         if self.absorbing:
-            rates = self.demos.termination_rate(), replay.termination_rate(self.window)
-            metrics["absorbing_logit"] = absorbing_logit(*rates, self.logit_clip)
+            metrics["absorbing_logit"] = self._absorbing_logit(replay, agent_outputs=outputs[1])
             self.logit_reward.absorbing_logit.fill_(metrics["absorbing_logit"])
         metrics |= self.diagnose(*map(self.logits, sides, outputs))
         if self.max_logit_gap is not None:
@@ -109,6 +109,16 @@ class AdversarialRewardModel(JointRewardModel):
             )
             metrics["penalty_factor"] = self.penalty_factor
         return metrics
+
+    def _absorbing_logit(self, replay: Buffer, agent_outputs: Tensor) -> float:
+        rates = self.demos.termination_rate(), replay.termination_rate(self.window)
+        optimal = absorbing_logit(*rates, self.logit_clip)
+        if self.absorbing_depth is None or self.reward_type not in UNBOUNDED_BELOW:
+            return optimal
+        # A restrained network's logits never come near the clip. Beside them, a fall worth the
+        # clip costs so much that the agent learns to stand still.
+        spread, level = torch.std_mean(agent_outputs - self.logit_reward.offset, correction=0)
+        return max(optimal, float(level - self.absorbing_depth * spread))
 
     def _restrain(self, share_of_gap: float) -> None:
         """A discriminator that is sure of everything shows the agent no way to improve."""

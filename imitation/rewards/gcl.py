@@ -30,13 +30,22 @@ class GCL(AdversarialRewardModel):
         self, expert: Transitions, agent: Transitions, outputs: tuple[Tensor, ...], metrics: Metrics
     ) -> Tensor:
         expert_costs, agent_costs = (-side for side in outputs)
-        loss, weights = maximum_entropy_loss(expert_costs, agent_costs, agent.notes["log_prob"])
+        log_probs = in_own_unit(agent.notes["log_prob"])
+        loss, weights = maximum_entropy_loss(expert_costs, agent_costs, log_probs)
         metrics["effective_samples"] = 1 / weights.square().sum()
         self.centre_reward(*outputs)  # The loss cannot see the costs' level.
         return loss
 
     def logits(self, transitions: Transitions, outputs: Tensor) -> Tensor:
         return outputs - self.logit_reward.offset
+
+
+def in_own_unit(log_probs: Tensor) -> Tensor:
+    """Log q in the unit in which 1/q has a mean of 1, as it has for the expert's rows.
+
+    A narrow policy's densities are far above 1, and would leave its rows no weight beside those.
+    """
+    return log_probs + (-log_probs).logsumexp(dim=0) - math.log(len(log_probs))
 
 
 def maximum_entropy_loss(

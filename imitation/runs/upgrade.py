@@ -38,6 +38,7 @@ ADDED = [
     ),
     Added("guidance.inverse_updates_per_step", 0.0, "imitation.agents.Guidance"),
     Added("reward_model.expert_share", 0.0, "imitation.rewards.PWIL"),
+    *(Added("agent.saturation_weight", 0.0, f"imitation.agents.{name}") for name in ("TD3", "DDPG")),
     Added("agent.target_std", None, "imitation.agents.SAC"),
     Added("agent.entropy_in_targets", True, "imitation.agents.SAC"),
     *(
@@ -45,7 +46,8 @@ ADDED = [
         for name in ("SAC", "TD3", "DDPG", "DQN")
     ),
     *(
-        Added("reward_model.max_logit_gap", None, f"imitation.rewards.{name}")
+        Added(f"reward_model.{key}", None, f"imitation.rewards.{name}")
+        for key in ("max_logit_gap", "absorbing_depth")
         for name in ("GAIL", "AIRL", "GCL")
     ),
 ]
