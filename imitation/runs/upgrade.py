@@ -38,7 +38,10 @@ ADDED = [
     ),
     Added("guidance.inverse_updates_per_step", 0.0, "imitation.agents.Guidance"),
     Added("reward_model.expert_share", 0.0, "imitation.rewards.PWIL"),
-    *(Added("agent.saturation_weight", 0.0, f"imitation.agents.{name}") for name in ("TD3", "DDPG")),
+    *(
+        Added("agent.saturation_weight", 0.0, f"imitation.agents.{name}")
+        for name in ("TD3", "DDPG")
+    ),
     Added("agent.target_std", None, "imitation.agents.SAC"),
     Added("agent.entropy_in_targets", True, "imitation.agents.SAC"),
     *(

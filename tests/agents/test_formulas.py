@@ -5,6 +5,7 @@ import torch
 from pytest import approx
 
 from imitation.agents.ppo import clipped_surrogate, generalized_advantages, value_loss
+from imitation.agents.td3 import saturation
 from imitation.data.experience import Batch
 from tests.support import build, toy
 
@@ -62,6 +63,17 @@ def test_td3_takes_the_lower_target_critic_at_a_clipped_noisy_action():
     weight.data[:], bias.data[:, 0, 0] = 1, torch.tensor([9.0, 4.0])  # Q = s + a + bias.
     targets = {round(agent.value_targets(one_row()).item(), 4) for _ in range(20)}
     assert targets == {1 + (4 - 0.5) / 2, 1 + (4 + 0.5) / 2}
+
+
+@pytest.mark.parametrize(("weight", "returns"), [(1, True), (0, False)])
+def test_an_actor_that_is_deep_in_tanh_comes_back(weight, returns):
+    overrides = ["agent=ddpg", f"agent.saturation_weight={weight}", "guidance=none"]
+    agent = build(*toy("Count"), "reward_model=env", *overrides).agent
+    constant(agent.policy.body[-1].parameters(), 30.0)
+    observations = torch.zeros(4, 1)
+    assert saturation(agent.policy.distribution(observations)).item() == approx((30 - 2) ** 2)
+    agent.update_actor(observations, 1.0)
+    assert (agent.policy.distribution(observations).mean.max().item() < 30) == returns
 
 
 def test_the_discrete_soft_target_at_the_soft_optimal_policy():

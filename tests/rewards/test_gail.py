@@ -112,6 +112,23 @@ def test_only_the_cap_tells_one_ending_from_another(cap, values):
     assert model.terminal_values(endings).tolist() == approx(values)
 
 
+@pytest.mark.parametrize(
+    ("reward_type", "depth", "logit"),
+    [
+        *[(unbounded, 1, -1.5) for unbounded in ("airl", "gail", "raw")],
+        ("airl", 3, -2.5),
+        ("airl", 100, -5),
+        ("airl", "null", -5),
+        ("positive", 1, -5),
+    ],
+)
+def test_a_fall_lies_only_so_far_below_the_agents_steps(reward_type, depth, logit):
+    keys = [f"reward_model.reward_type={reward_type}", f"reward_model.absorbing_depth={depth}"]
+    algorithm = trained("env=hopper", *TINY["sac"], "reward_model=gail", *keys)
+    outputs = torch.tensor([-1.5, -0.5])  # A mean of -1, and a deviation of 0.5.
+    assert algorithm.reward_model._absorbing_logit(algorithm.replay, outputs) == approx(logit)
+
+
 def test_every_epoch_passes_over_all_training_rows_and_the_whole_rollout():
     switches = [
         "epochs=3",

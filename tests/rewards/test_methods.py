@@ -16,7 +16,7 @@ from imitation.demos.native import save_demos
 from imitation.nets import MlpDiscriminator, ShapedDiscriminator
 from imitation.rewards.distillation import Distillation
 from imitation.rewards.drex import level_pairs
-from imitation.rewards.gcl import maximum_entropy_loss
+from imitation.rewards.gcl import in_own_unit, maximum_entropy_loss
 from imitation.rewards.icm import Curiosity
 from imitation.rewards.inverse import InverseModel
 from imitation.rewards.ngu import EpisodicMemory, episodic_novelty, lifelong_factor
@@ -109,6 +109,13 @@ def test_gcl_is_bounded_below_tells_tiny_densities_apart_and_refuses_to_broadcas
     assert (weights[1] / weights[0]).item() == approx(math.e, rel=1e-4)
     with pytest.raises(AssertionError):
         maximum_entropy_loss(expert, torch.zeros(2, 1), log_probs)
+
+
+@pytest.mark.parametrize("narrowness", [0, 200, -200])
+def test_gcl_weighs_the_agents_rows_as_much_as_the_experts_whatever_its_density(narrowness):
+    log_probs = in_own_unit(torch.tensor([0.5, 0.25]).log() + narrowness)
+    weights = maximum_entropy_loss(torch.zeros(2), torch.zeros(2), log_probs)[1]
+    assert weights.tolist() == approx([1 / 6, 1 / 3, 1 / 4, 1 / 4], abs=1e-4)
 
 
 def test_gcl_stores_the_probability_with_which_each_action_was_drawn():
