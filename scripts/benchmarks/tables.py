@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import numpy as np
 
@@ -36,10 +36,10 @@ SHARES = {
 
 def make_tables(plan: Plan) -> dict[str, str]:
     makers = {"main": stopping_table, "peer": peer_table, "throughput": throughput_table}
-    makers |= {"limit": limit_table, "classic": classic_table}
+    makers |= {"limit": limit_table, "classic": classic_table, "methods": league_table}
     makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
     makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
-    makers |= {"no_env": no_env_table, "lake": lake_table, "five_episodes": steps_table}
+    makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
     makers |= dict.fromkeys(
@@ -129,6 +129,24 @@ def steps_table(settings: list[Setting]) -> str:
         steps = _spread([result.summary["env_steps"] / 1000 for result in setting.results()], ".0f")
         rows.append([f"{setting.row}: {setting.column}", _scores(setting), steps])
     return _markdown(["", "Score", "Thousands of steps"], rows)
+
+
+def league_table(settings: list[Setting]) -> str:
+    """The best method first, by the mean over tasks of its median score."""
+    tasks, rows = list(dict.fromkeys(setting.column for setting in settings)), []
+    for method, cells in _by_row(settings).items():
+        if len(cells) == len(tasks):
+            scores, steps = (
+                [_median(cells[t], key) for t in tasks] for key in ("score", "env_steps")
+            )
+            cost = " / ".join(f"{each / 1000:.0f}" for each in steps)
+            rows.append([method, f"{mean(scores):.2f}", *(_scores(cells[t]) for t in tasks), cost])
+    rows.sort(key=lambda row: -float(row[1]))
+    return _markdown(["", "Mean", *tasks, "Thousands of steps"], rows)
+
+
+def _median(setting: Setting, key: str) -> float:
+    return median(result.summary[key] for result in setting.results())
 
 
 def _grid(settings: list[Setting], cell: Callable[[Setting], str]) -> str:

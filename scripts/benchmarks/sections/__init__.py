@@ -20,10 +20,10 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     for section in (
         *(recipe.main, recipe.data, recipe.states, recipe.untuned, recipe.closeness),
         *(recipe.ablation, race.peer, speed.release, speed.throughput, speed.products, speed.limit),
-        *(methods.classic, methods.methods, methods.variations, methods.hopper_methods),
+        *(methods.classic, methods.methods, methods.other_expert),
         *(methods.ranking, methods.bonuses, methods.agents, recovery.recovery, recovery.transfer),
         *(more_methods.dagger, more_methods.preferences, more_methods.no_env, more_methods.lake),
-        *(more_methods.bco, more_methods.five_episodes),
+        *(more_methods.bco, more_methods.transport),
         *(environments.box2d, environments.pong, environments.minigrid),
         *(environments.hardcore, environments.humanoid),
         *(tools.reading, tools.from_disk, tools.switches, tools.launchers, tools.report),

@@ -3,9 +3,15 @@
 from collections.abc import Iterator
 
 from benchmarks.demonstrators import EXPERTS, played, push_right
-from benchmarks.plan import FEW, FINAL_EVALUATION, Plan, Setting
+from benchmarks.plan import FEW, FINAL_EVALUATION, MANY, Plan, Setting
 
-IMITATION_REWARDS = ("gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil", "constant")
+IMITATION_REWARDS = (
+    *("gail_proximity", "gail", "airl", "gcl", "red", "pwil", "pdeil", "sqil"),
+    *("csil", "ot", "proximity", "density"),
+)
+CONSTANT = ["reward_model=constant", "steps=50000"]  # It has nothing to stop by.
+METHODS = {name: [f"reward_model={name}"] for name in IMITATION_REWARDS}
+METHODS |= {"iq": ["agent=iq"], "bc": ["agent=bc"], "constant": CONSTANT}
 # MountainCar pays -1 a step, beside which the default weight is too small.
 BONUS_SETTINGS = {
     "rnd": ["reward_model.weight=1"],
@@ -29,28 +35,20 @@ def classic(plan: Plan) -> Iterator[Setting]:
 
 
 def methods(plan: Plan) -> Iterator[Setting]:
-    for method in IMITATION_REWARDS:
-        yield on_pendulum(plan, method)
+    for env in ("hopper", "pendulum", "halfcheetah"):
+        for method, chosen in METHODS.items():
+            yield plan.train(method, env, [*from_five_episodes(env), *chosen], FEW)
 
 
-def on_pendulum(plan: Plan, method: str) -> Setting:
-    return plan.train(method, "pendulum", _unguided_pendulum(method), FEW)
+def from_five_episodes(env: str) -> list[str]:
+    return [f"env={env}", "demos.episodes=5", "guidance=none", *FINAL_EVALUATION]
 
 
-def variations(plan: Plan) -> Iterator[Setting]:
-    other = plan.saved("pendulum-ppo", played("pendulum", EXPERTS / "pendulum_ppo", 10))
-    for method in IMITATION_REWARDS:
-        task = _unguided_pendulum(method)
-        yield plan.train(method, "a PPO expert", [*task, f"demos.path={other}"], FEW)
-        yield plan.train(method, "guidance=bc", [*task, "guidance=bc"], 1)
-
-
-def hopper_methods(plan: Plan) -> Iterator[Setting]:
-    if "hopper" in plan.episodes:
-        task = ["env=hopper", f"demos.path={(plan.demos / 'hopper.npz').resolve()}"]
-        task += ["guidance=none", "steps=40000", *FINAL_EVALUATION]
-        for method in IMITATION_REWARDS:
-            yield plan.train(method, "hopper", [*task, f"reward_model={method}"], FEW)
+def other_expert(plan: Plan) -> Iterator[Setting]:
+    other = plan.saved("pendulum-ppo", played("pendulum", EXPERTS / "pendulum_ppo", 5))
+    for method in ("gail", "airl", "gcl", "pwil", "pdeil", "sqil", "constant"):
+        task = [*from_five_episodes("pendulum"), f"demos.path={other}", *METHODS[method]]
+        yield plan.train(method, "a PPO expert", task, 1 if method == "constant" else FEW)
 
 
 def ranking(plan: Plan) -> Iterator[Setting]:
@@ -70,7 +68,7 @@ def bonuses(plan: Plan) -> Iterator[Setting]:
 def agents(plan: Plan) -> Iterator[Setting]:
     for agent, env in (("td3", "pendulum"), ("ddpg", "pendulum"), ("dqn", "acrobot")):
         task = [f"env={env}", f"agent={agent}", "guidance=none", "steps=20000", *FINAL_EVALUATION]
-        for reward, seeds in (("env", FEW), ("gail", FEW), ("constant", 1)):
+        for reward, seeds in (("env", MANY), ("gail", MANY), ("constant", 1)):
             overrides = [*task, f"reward_model={reward}"]
             yield plan.train(f"{agent}, {env}", reward, overrides, seeds)
 
@@ -78,8 +76,3 @@ def agents(plan: Plan) -> Iterator[Setting]:
 def _with_either_guidance(plan: Plan, method: str, task: list[str]) -> Iterator[Setting]:
     for guidance, seeds in (("guidance=none", FEW), ("guidance=bc", 1)):
         yield plan.train(method, guidance, [*task, f"reward_model={method}", guidance], seeds)
-
-
-def _unguided_pendulum(method: str) -> list[str]:
-    task = ["env=pendulum", "guidance=none", "demos.episodes=10", *FINAL_EVALUATION]
-    return [*task, "steps=15000", "keep=last", f"reward_model={method}"]

@@ -1,4 +1,4 @@
-"""DAgger, preferences, IQ-Learn, CSIL, transport, density, MCE and BCO, each beside a control."""
+"""The methods that start from something other than states and actions, each beside a control."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.demonstrators import EXPERTS, LAKE, lake_episodes
 from benchmarks.lake import visit_distance
 from benchmarks.plan import FEW, FINAL_EVALUATION, Plan, Setting
+from benchmarks.sections.methods import from_five_episodes
 from imitation import Episode, Policy, load_demos, load_policy
 from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
@@ -66,20 +67,10 @@ def bco(plan: Plan) -> Iterator[Setting]:
         yield plan.train(row, "bc, true actions", [*task, "agent=bc", *FINAL_EVALUATION], 1)
 
 
-def five_episodes(plan: Plan) -> Iterator[Setting]:
-    """Each method stops by itself. A constant reward cannot, so it is given a budget."""
-    for env, method, chosen, seeds in (
-        ("pendulum", "density", ["reward_model=density"], FEW),
-        ("pendulum", "constant", ["reward_model=constant", "steps=15000"], 1),
-        ("hopper", "iq", ["agent=iq"], FEW),
-        ("hopper", "csil", ["reward_model=csil"], FEW),
-        ("hopper", "constant", ["reward_model=constant", "steps=40000"], 1),
-        ("hopper", "bc", ["agent=bc"], 1),
-        ("hopper", "ot, states alone", ["reward_model=ot", STATES_ALONE], FEW),
-        ("hopper", "proximity, states alone", ["reward_model=proximity", STATES_ALONE], 1),
-    ):
-        task = [f"env={env}", "demos.episodes=5", "guidance=none", *FINAL_EVALUATION]
-        yield plan.train(f"{env}, five episodes", method, [*task, *chosen], seeds)
+def transport(plan: Plan) -> Iterator[Setting]:
+    for method, seeds in (("ot", FEW), ("proximity", 1)):
+        task = [*from_five_episodes("hopper"), STATES_ALONE, f"reward_model={method}"]
+        yield plan.train("hopper, states alone", method, task, seeds)
 
 
 def scores_afterwards(setting: Setting) -> list[float]:

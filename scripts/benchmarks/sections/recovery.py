@@ -4,8 +4,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
-from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, Plan, Setting
-from benchmarks.sections.methods import on_pendulum
+from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, MANY, Plan, Setting
 
 INSPECTED = ("gail", "gail_proximity", "proximity", "airl", "gcl", "red", "pdeil", "pwil")
 GRAVITY = 7
@@ -13,23 +12,30 @@ GRAVITY = 7
 
 def recovery(plan: Plan) -> Iterator[Setting]:
     for method in INSPECTED:
-        yield _asking(plan, on_pendulum(plan, method), method, "inspection", "inspect", "out=.")
+        yield _asking(plan, _learned(plan, method, FEW), method, "inspection", "inspect", "out=.")
 
 
 def transfer(plan: Plan) -> Iterator[Setting]:
     column, change = f"gravity {GRAVITY}", f"+env.kwargs.g={GRAVITY}"
-    airl = on_pendulum(plan, "airl")
+    airl = _learned(plan, "airl", MANY)
     yield _asking(plan, airl, "AIRL's policy, zero-shot", column, "evaluate", change)
     task = ["env=pendulum", change, "guidance=none", "steps=15000", *FINAL_EVALUATION]
     saved = ["reward_model=saved", f"reward_model.path={_run(airl)}/unshaped_reward.safetensors"]
-    yield _after(airl, plan.train("A new agent on AIRL's reward", column, [*task, *saved], FEW))
+    yield _after(airl, plan.train("A new agent on AIRL's reward", column, [*task, *saved], MANY))
     for row, reward in (("the env's reward", "env"), ("a constant reward", "constant")):
         yield plan.train(f"A new agent on {row}", column, [*task, f"reward_model={reward}"], 1)
 
 
+def _learned(plan: Plan, method: str, seeds: int) -> Setting:
+    """A run's reward is its last one, so it is scored by its last policy."""
+    task = ["env=pendulum", "guidance=none", "demos.episodes=10", "steps=15000", "keep=last"]
+    overrides = [*task, f"reward_model={method}", *FINAL_EVALUATION]
+    return plan.train(method, "pendulum, ten episodes", overrides, seeds)
+
+
 def _asking(plan: Plan, trained: Setting, row: str, column: str, *words: str) -> Setting:
     command = [sys.executable, DRIVERS / "as_summary.py", *words, f"run={_run(trained)}"]
-    return _after(trained, plan.setting(row, column, command, FEW))
+    return _after(trained, plan.setting(row, column, command, len(trained.jobs)))
 
 
 def _run(trained: Setting) -> str:
