@@ -82,6 +82,7 @@ def move_greedily(amount: float, distances: np.ndarray, masses: np.ndarray) -> f
 class PWIL(RewardModel):
     name = "pwil"
     imitates = True
+    state = ("masses",)
 
     inputs: Inputs = "state_action"
     alpha: Positive = 5.0

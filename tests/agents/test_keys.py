@@ -109,7 +109,6 @@ RAISES = [
         "agent.critic_learning_rate=0.03",
         lambda r: distance(r.agent.critics, r.initial["critics"]),
     ),
-    ("sac", "agent.temperature=5", lambda r: r.metrics["agent/entropy"]),
     ("sac", "agent.target_std=0.01", lambda r: 1 / r.agent.alpha.item()),
     ("sac", "agent.initial_log_std=-0.2", lambda r: r.metrics["agent/entropy"]),
     ("sac", "guidance.warm_start_updates=0", error_before_the_first_step),
@@ -123,6 +122,8 @@ RAISES = [
     ("bc", "agent.average_rate=0.1", lambda r: distance(r.agent.policy, r.agent.final_policy)),
 ]
 LOWERS = [
+    # At the default, entropy already rises as fast as Adam lets it.
+    ("sac", "agent.temperature=1e-6", lambda r: r.metrics["agent/entropy"]),
     ("ppo", "agent.gae_lambda=0", lambda r: r.metrics["agent/value_error"]),
     ("ppo", "agent.max_grad_norm=1e-9", moved),
     ("ppo", "agent.value_clip=1e-6", lambda r: distance(r.agent.value, r.initial["value"])),

@@ -212,8 +212,8 @@ def test_practice_begins_with_the_clones_own_actions_and_can_be_continued(clones
 
 @pytest.mark.parametrize(("reward", "improves"), [("success", True), ("constant", False)])
 def test_practice_mends_a_clone_that_falls_short(reward, improves):
-    """The demonstrator swerves too little."""
-    episodes = scripted_episodes("tests.toys:Obstacle-v0", lambda env, _: 0.7 * abs(env.best()), 9)
+    """The demonstrator swerves too little, by more than an aimless correction drifts."""
+    episodes = scripted_episodes("tests.toys:Obstacle-v0", lambda env, _: 0.6 * abs(env.best()), 9)
     save_demos(Path("short.npz"), episodes)
     task = [*toy("Obstacle"), "demos.path=short.npz", "policy=rnn", "policy.recurrent_size=8"]
     task += [
