@@ -210,9 +210,11 @@ def test_practice_begins_with_the_clones_own_actions_and_can_be_continued(clones
     assert not np.array_equal(start, end)
 
 
-@pytest.mark.parametrize(("reward", "improves"), [("success", True), ("constant", False)])
+@pytest.mark.parametrize(
+    ("reward", "improves"), [("success", True), ("constant reward_model.value=0", False)]
+)
 def test_practice_mends_a_clone_that_falls_short(reward, improves):
-    """The demonstrator swerves too little, by more than an aimless correction drifts."""
+    """The demonstrator swerves too little. The control is never paid, even for a success."""
     episodes = scripted_episodes("tests.toys:Obstacle-v0", lambda env, _: 0.6 * abs(env.best()), 9)
     save_demos(Path("short.npz"), episodes)
     task = [*toy("Obstacle"), "demos.path=short.npz", "policy=rnn", "policy.recurrent_size=8"]
@@ -222,7 +224,8 @@ def test_practice_mends_a_clone_that_falls_short(reward, improves):
         "guidance.demo_share=0",
     ]
     task += ["agent.residual_scale=2", "agent.average_rate=0.1", "agent.start_steps=200"]
-    algorithm = trained(*task, f"reward_model={reward}", "steps=4000", "keep=last", "compile=true")
+    task += f"reward_model={reward}".split()
+    algorithm = trained(*task, "steps=4000", "keep=last", "compile=true")
     policy, player = algorithm.agent.final_policy, Player(algorithm.environment, 0)
     assert success(player.play(policy.base, 5)) == 0
     assert success(player.play(policy, 5)) == improves
