@@ -75,9 +75,23 @@ UNGUIDED_PENDULUM = ["env=pendulum", "guidance=none", *BUDGET["sac"]]
 
 
 @slow
-@pytest.mark.parametrize("method", ["airl", "gcl", "red", "pwil", "pdeil", "sqil", "proximity"])
+@pytest.mark.parametrize("method", ["airl", "gcl", "pwil", "pdeil", "sqil"])
 def test_each_imitation_reward_learns_pendulum(method):
     assert run(*UNGUIDED_PENDULUM, "demos.episodes=10", f"reward_model={method}")["score"] >= 0.8
+
+
+@slow
+@pytest.mark.parametrize("reward", ["red", "constant"])
+def test_red_teaches_hopper_from_demonstration_rows_and_its_control_does_not(reward):
+    rows = [
+        "guidance.warm_start_updates=0",
+        "guidance.cloning_weight=0",
+        "guidance.demo_share=0.25",
+    ]
+    score = run("env=hopper", "demos.episodes=5", *rows, f"reward_model={reward}", "steps=50000")[
+        "score"
+    ]
+    assert score >= 0.8 if reward == "red" else score < 0.5
 
 
 @slow

@@ -44,6 +44,20 @@ def from_five_episodes(env: str) -> list[str]:
     return [f"env={env}", "demos.episodes=5", "guidance=none", *FINAL_EVALUATION]
 
 
+def red(plan: Plan) -> Iterator[Setting]:
+    """Demonstration rows show the agent what RED pays for, and nothing else of guidance is on."""
+    task = ["env=hopper", "demos.episodes=5", "steps=50000", *FINAL_EVALUATION, "guidance=bc"]
+    task += [
+        "guidance.warm_start_updates=0",
+        "guidance.cloning_weight=0",
+        "guidance.demo_share=0.25",
+    ]
+    for method, seeds in (("red", FEW), ("constant", 1)):
+        yield plan.train(
+            "hopper, demonstration rows", method, [*task, f"reward_model={method}"], seeds
+        )
+
+
 def other_expert(plan: Plan) -> Iterator[Setting]:
     other = plan.saved("pendulum-ppo", played("pendulum", EXPERTS / "pendulum_ppo", 5))
     for method in ("gail", "airl", "gcl", "pwil", "pdeil", "sqil", "constant"):
