@@ -62,8 +62,8 @@ def minigrid(plan: Plan) -> Iterator[Setting]:
 
 
 def hardcore(plan: Plan) -> Iterator[Setting]:
-    """About an hour."""
-    task = ["experiment=tianshou_hardcore", "steps=3700000", "schedule.evaluate_every=100000"]
+    """About three hours."""
+    task = ["experiment=tianshou_hardcore", "schedule.evaluate_every=250000"]
     task += ["schedule.episodes=10", "schedule.final_episodes=50"]
     yield plan.train("hardcore", "expert", task, 1)
 
