@@ -1,6 +1,7 @@
 """Learning curves: a line for each seed, and a dot for the policy that it ended with."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, ScalarFormatter
 
-from benchmarks.plan import GUIDED, LONG_GUIDED, PEER, UNGUIDED, Plan, Setting
+from benchmarks.plan import GUIDED, IMITATE, LONG_GUIDED, PEER, UNGUIDED, Plan, Setting
 from benchmarks.sections import measured
+from benchmarks.sections.switches import manuals_sweep
 from benchmarks.tables import TARGET, curve
 
 STEPS, SECONDS = 0, 1
@@ -31,8 +33,11 @@ def draw_figures(plan: Plan, folder: Path) -> None:
     for name in ("hardcore", "humanoid"):
         if long_runs := [s for s in measured(plan, name) if (s.row, s.column) in REFERENCES]:
             _returns(long_runs).savefig(folder / f"{name}.png", dpi=110)
-    for sweep in measured(plan, "switches"):
-        report = sweep.jobs[0].folder / "sweep" / "report"
+    sweep = [job for setting in manuals_sweep(plan) for job in setting.jobs]
+    if all(job.done for job in sweep):
+        runs = ",".join(f"'{job.folder}'" for job in sweep)
+        report = plan.out / "sweep-report"
+        subprocess.run([*IMITATE, "report", f"runs=[{runs}]", f"out={report}"], check=True)
         shutil.copyfile(report / "curves_steps.png", folder / "sweep_curves.png")
 
 

@@ -41,9 +41,10 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
+    makers |= {"ported": progress_table}
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
     makers |= dict.fromkeys(
-        ("products", "closeness", "reading", "from_disk", "switches", "launchers", "report"),
+        ("products", "closeness", "reading", "from_disk", "launchers", "report"),
         own_table,
     )
     tables = {}
@@ -95,6 +96,18 @@ def cost_table(settings: list[Setting]) -> str:
             ]
         )
     return _markdown(["", "Return", "Score", "Env steps", "CPU minutes", "Steps a second"], rows)
+
+
+def progress_table(settings: list[Setting]) -> str:
+    """The score of one seed after each quarter of its steps."""
+    rows = []
+    for setting in settings:
+        result = setting.results()[0]
+        steps, _, scores = zip(*curve(result), strict=True)
+        quarters = np.interp(np.linspace(0, steps[-1], 5), steps, scores)
+        costs = [f"{steps[-1]:,}", f"{result.core_seconds / 60:.1f}"]
+        rows.append([setting.row, *(f"{score:.2f}" for score in quarters), *costs])
+    return _markdown(["", "Start", "25%", "50%", "75%", "End", "Env steps", "CPU minutes"], rows)
 
 
 def ranking_table(settings: list[Setting]) -> str:

@@ -12,6 +12,7 @@ from benchmarks.sections import (
     recipe,
     recovery,
     speed,
+    switches,
     tools,
 )
 
@@ -23,10 +24,10 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(methods.classic, methods.methods, methods.red, methods.other_expert),
         *(methods.ranking, methods.bonuses, methods.agents, recovery.recovery, recovery.transfer),
         *(more_methods.dagger, more_methods.preferences, more_methods.no_env, more_methods.lake),
-        *(more_methods.bco, more_methods.transport),
+        *(more_methods.bco, more_methods.transport, switches.switches),
         *(environments.box2d, environments.pong, environments.minigrid),
-        *(environments.hardcore, environments.humanoid),
-        *(tools.reading, tools.from_disk, tools.switches, tools.launchers, tools.report),
+        *(environments.hardcore, environments.humanoid, environments.ported),
+        *(tools.reading, tools.from_disk, tools.launchers, tools.report),
     )
 }
 

@@ -68,6 +68,13 @@ def hardcore(plan: Plan) -> Iterator[Setting]:
     yield plan.train("hardcore", "expert", task, 1)
 
 
+def ported(plan: Plan) -> Iterator[Setting]:
+    """Other libraries' settings of GAIL, on the bundled demonstrations."""
+    for name, steps in (("rl_toolkit_halfcheetah", 5_000_000), ("di_engine_walker2d", 1_000_000)):
+        task = [f"experiment={name}", f"steps={steps}", f"schedule.evaluate_every={steps // 20}"]
+        yield plan.train(name, "gail", [*task, "schedule.episodes=10"], 1)
+
+
 def humanoid(plan: Plan) -> Iterator[Setting]:
     """About an hour for the expert, and another for its imitator."""
     schedule = ["schedule.evaluate_every=50000", "schedule.episodes=5"]

@@ -15,10 +15,6 @@ def from_disk(plan: Plan) -> Iterator[Setting]:
     yield _own_table(plan, "from_disk")
 
 
-def switches(plan: Plan) -> Iterator[Setting]:
-    yield _own_table(plan, "switches", alone=True)
-
-
 def launchers(plan: Plan) -> Iterator[Setting]:
     yield _own_table(plan, "launchers", alone=True)
 
