@@ -103,9 +103,9 @@ class OptimalTransport(RewardModel):
     imitates = True
     state = ("starts", "detour")
 
-    inputs: Inputs = "state_next_state"
+    inputs: Inputs = "state"
     credit: Credit = "marginal"
-    width: Positive = 0.7
+    width: Positive = 0.35
     epsilon: Positive = 0.01
     rounds: Size = 100
     points: Width = 250

@@ -66,7 +66,7 @@ def test_an_episodes_estimates_are_replaced_when_it_ends():
         for episode in map(run.replay.__getitem__, np.split(positions, ends)[:-1]):
             wanted = coupling.annotate_episode(episode)["distance"]
             assert torch.equal(episode.notes["distance"], wanted)
-            assert torch.allclose(run.reward_model.reward(episode), (-wanted / 0.7).exp())
+            assert torch.allclose(run.reward_model.reward(episode), (-wanted / 0.35).exp())
             ended += 1
     assert ended > 4 and run.reward_model.detour > 0
 
