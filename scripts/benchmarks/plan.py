@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -42,6 +42,16 @@ class Setting:
 
     def results(self) -> list[Result]:
         return [result for job in self.jobs if (result := job.result())]
+
+    @property
+    def run(self) -> str:
+        """For a later command: the folder of the job with the same seed."""
+        return f"{self.jobs[0].folder.parent}/{{seed}}"
+
+    def after(self, earlier: "Setting") -> "Setting":
+        """Each seed waits for the same seed of an earlier setting."""
+        pairs = zip(self.jobs, earlier.jobs, strict=False)
+        return replace(self, jobs=[replace(job, after=other) for job, other in pairs])
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 
 from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, MANY, Plan, Setting
 
@@ -20,8 +19,8 @@ def transfer(plan: Plan) -> Iterator[Setting]:
     airl = _learned(plan, "airl", MANY)
     yield _asking(plan, airl, "AIRL's policy, zero-shot", column, "evaluate", change)
     task = ["env=pendulum", change, "guidance=none", "steps=15000", *FINAL_EVALUATION]
-    saved = ["reward_model=saved", f"reward_model.path={_run(airl)}/unshaped_reward.safetensors"]
-    yield _after(airl, plan.train("A new agent on AIRL's reward", column, [*task, *saved], MANY))
+    saved = ["reward_model=saved", f"reward_model.path={airl.run}/unshaped_reward.safetensors"]
+    yield plan.train("A new agent on AIRL's reward", column, [*task, *saved], MANY).after(airl)
     for row, reward in (("the env's reward", "env"), ("a constant reward", "constant")):
         yield plan.train(f"A new agent on {row}", column, [*task, f"reward_model={reward}"], 1)
 
@@ -34,14 +33,5 @@ def _learned(plan: Plan, method: str, seeds: int) -> Setting:
 
 
 def _asking(plan: Plan, trained: Setting, row: str, column: str, *words: str) -> Setting:
-    command = [sys.executable, DRIVERS / "as_summary.py", *words, f"run={_run(trained)}"]
-    return _after(trained, plan.setting(row, column, command, len(trained.jobs)))
-
-
-def _run(trained: Setting) -> str:
-    return f"{trained.jobs[0].folder.parent}/{{seed}}"
-
-
-def _after(trained: Setting, setting: Setting) -> Setting:
-    pairs = zip(setting.jobs, trained.jobs, strict=True)
-    return replace(setting, jobs=[replace(job, after=run) for job, run in pairs])
+    command = [sys.executable, DRIVERS / "as_summary.py", *words, f"run={trained.run}"]
+    return plan.setting(row, column, command, len(trained.jobs)).after(trained)
