@@ -2,16 +2,17 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path
 from statistics import mean, median
 
 import numpy as np
 
+from benchmarks.cells import by_row, grid, markdown, median_of, returns_of, score_cell, spread
 from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.jobs import Result
 from benchmarks.plan import GUIDED, PEER, Plan, Setting
+from benchmarks.robot_tables import pusht_table, success_table
 from benchmarks.sections import SECTIONS, measured
 from benchmarks.sections.more_methods import scores_afterwards, visit_distances
 from benchmarks.sections.speed import OURS
@@ -41,7 +42,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
-    makers |= {"ported": progress_table}
+    makers |= {"ported": progress_table, "pusht": pusht_table, "metaworld": success_table}
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
     makers |= dict.fromkeys(
         ("products", "closeness", "reading", "from_disk", "launchers", "report"),
@@ -65,16 +66,16 @@ def fill_in(page: Path, tables: dict[str, str]) -> None:
 
 
 def score_table(settings: list[Setting]) -> str:
-    return _grid(settings, _scores)
+    return grid(settings, score_cell)
 
 
 def own_table(settings: list[Setting]) -> str:
     tables = [setting.results()[0].summary["table"] for setting in settings]
-    return _markdown(tables[0][0], [row for table in tables for row in table[1:]])
+    return markdown(tables[0][0], [row for table in tables for row in table[1:]])
 
 
 def returns_table(settings: list[Setting]) -> str:
-    return _grid(settings, lambda setting: _spread(_returns(setting), ",.0f"))
+    return grid(settings, lambda setting: spread(returns_of(setting), ",.0f"))
 
 
 def cost_table(settings: list[Setting]) -> str:
@@ -86,16 +87,17 @@ def cost_table(settings: list[Setting]) -> str:
         rows.append(
             [
                 f"{setting.row}: {setting.column}",
-                _spread(
-                    returns := _returns(setting), ",.0f" if max(map(abs, returns)) > 99 else ",.2f"
+                spread(
+                    returns := returns_of(setting),
+                    ",.0f" if max(map(abs, returns)) > 99 else ",.2f",
                 ),
-                _scores(setting).replace("no reference", ""),
+                score_cell(setting).replace("no reference", ""),
                 f"{steps:,}",
                 f"{seconds / 60:.1f}",
                 f"{steps / seconds:,.0f}" if steps else "",
             ]
         )
-    return _markdown(["", "Return", "Score", "Env steps", "CPU minutes", "Steps a second"], rows)
+    return markdown(["", "Return", "Score", "Env steps", "CPU minutes", "Steps a second"], rows)
 
 
 def progress_table(settings: list[Setting]) -> str:
@@ -107,14 +109,14 @@ def progress_table(settings: list[Setting]) -> str:
         quarters = np.interp(np.linspace(0, steps[-1], 5), steps, scores)
         costs = [f"{steps[-1]:,}", f"{result.core_seconds / 60:.1f}"]
         rows.append([setting.row, *(f"{score:.2f}" for score in quarters), *costs])
-    return _markdown(["", "Start", "25%", "50%", "75%", "End", "Env steps", "CPU minutes"], rows)
+    return markdown(["", "Start", "25%", "50%", "75%", "End", "Env steps", "CPU minutes"], rows)
 
 
 def ranking_table(settings: list[Setting]) -> str:
     episodes = held_out_pendulum_episodes()
     unguided = [setting for setting in settings if setting.column == "guidance=none"]
-    rows = [[s.row, _spread(_rank_correlations(s, episodes))] for s in unguided]
-    return f"{returns_table(settings)}\n\n{_markdown(['', 'Spearman, held out'], rows)}"
+    rows = [[s.row, spread(_rank_correlations(s, episodes))] for s in unguided]
+    return f"{returns_table(settings)}\n\n{markdown(['', 'Spearman, held out'], rows)}"
 
 
 def recovery_table(settings: list[Setting]) -> str:
@@ -124,57 +126,46 @@ def recovery_table(settings: list[Setting]) -> str:
         columns = [[each.summary["score"] for each in trained if each]]
         for key in ("epic", "correlation", "return_correlation"):
             columns.append([result.summary[key] for result in setting.results()])
-        rows.append([setting.row, *("" if None in each else _spread(each) for each in columns)])
-    return _markdown(["", "Score", "EPIC distance", "Correlation over steps", "Over returns"], rows)
+        rows.append([setting.row, *("" if None in each else spread(each) for each in columns)])
+    return markdown(["", "Score", "EPIC distance", "Correlation over steps", "Over returns"], rows)
 
 
 def no_env_table(settings: list[Setting]) -> str:
-    return _grid(settings, lambda setting: _spread(scores_afterwards(setting)))
+    return grid(settings, lambda setting: spread(scores_afterwards(setting)))
 
 
 def lake_table(settings: list[Setting]) -> str:
-    return _grid(settings, lambda setting: _spread(visit_distances(setting), ".3f"))
+    return grid(settings, lambda setting: spread(visit_distances(setting), ".3f"))
 
 
 def steps_table(settings: list[Setting]) -> str:
     rows = []
     for setting in settings:
-        steps = _spread([result.summary["env_steps"] / 1000 for result in setting.results()], ".0f")
-        rows.append([f"{setting.row}: {setting.column}", _scores(setting), steps])
-    return _markdown(["", "Score", "Thousands of steps"], rows)
+        steps = spread([result.summary["env_steps"] / 1000 for result in setting.results()], ".0f")
+        rows.append([f"{setting.row}: {setting.column}", score_cell(setting), steps])
+    return markdown(["", "Score", "Thousands of steps"], rows)
 
 
 def league_table(settings: list[Setting]) -> str:
     """The best method first, by the mean over tasks of its median score."""
     tasks, rows = list(dict.fromkeys(setting.column for setting in settings)), []
-    for method, cells in _by_row(settings).items():
+    for method, cells in by_row(settings).items():
         if len(cells) == len(tasks):
             scores, steps = (
-                [_median(cells[t], key) for t in tasks] for key in ("score", "env_steps")
+                [median_of(cells[t], key) for t in tasks] for key in ("score", "env_steps")
             )
             cost = " / ".join(f"{each / 1000:.0f}" for each in steps)
-            rows.append([method, f"{mean(scores):.2f}", *(_scores(cells[t]) for t in tasks), cost])
+            rows.append(
+                [method, f"{mean(scores):.2f}", *(score_cell(cells[t]) for t in tasks), cost]
+            )
     rows.sort(key=lambda row: -float(row[1]))
-    return _markdown(["", "Mean", *tasks, "Thousands of steps"], rows)
-
-
-def _median(setting: Setting, key: str) -> float:
-    return median(result.summary[key] for result in setting.results())
-
-
-def _grid(settings: list[Setting], cell: Callable[[Setting], str]) -> str:
-    columns = list(dict.fromkeys(setting.column for setting in settings))
-    rows = [
-        [row, *(cell(cells[column]) if column in cells else "" for column in columns)]
-        for row, cells in _by_row(settings).items()
-    ]
-    return _markdown(["", *columns], rows)
+    return markdown(["", "Mean", *tasks, "Thousands of steps"], rows)
 
 
 def stopping_table(settings: list[Setting]) -> str:
     """The scores, and what the default command took before it stopped."""
     columns, rows = list(dict.fromkeys(setting.column for setting in settings)), []
-    for row, cells in _by_row(settings).items():
+    for row, cells in by_row(settings).items():
         if GUIDED in cells:
             results = cells[GUIDED].results()
             steps = sorted(result.summary["env_steps"] / 1000 for result in results)
@@ -182,19 +173,21 @@ def stopping_table(settings: list[Setting]) -> str:
                 f"{median(steps):.0f} ({steps[-1]:.0f})",
                 f"{median(r.core_seconds for r in results):.0f}",
             ]
-            rows.append([row, *(_scores(cells[c]) if c in cells else "" for c in columns), *costs])
-    return _markdown(["", *columns, "Thousands of steps (most)", "Seconds"], rows)
+            rows.append(
+                [row, *(score_cell(cells[c]) if c in cells else "" for c in columns), *costs]
+            )
+    return markdown(["", *columns, "Thousands of steps (most)", "Seconds"], rows)
 
 
 def classic_table(settings: list[Setting]) -> str:
     falling = [setting for setting in settings if "falling" in setting.row]
     rows = [
-        [row, *(_spread(_agreements(setting)) for setting in cells.values())]
-        for row, cells in _by_row(falling).items()
+        [row, *(spread(_agreements(setting)) for setting in cells.values())]
+        for row, cells in by_row(falling).items()
     ]
     header = ["Share of actions that agree", *dict.fromkeys(setting.column for setting in falling)]
     scores = score_table([setting for setting in settings if setting not in falling])
-    return f"{scores}\n\n{_markdown(header, rows)}"
+    return f"{scores}\n\n{markdown(header, rows)}"
 
 
 def peer_table(settings: list[Setting]) -> str:
@@ -205,25 +198,25 @@ def peer_table(settings: list[Setting]) -> str:
         row = [setting.column]
         for rule in (first_crossing, crossing):
             steps, seconds = zip(*map(rule, results[setting.column]), strict=True)
-            row += [f"{median(steps):,.0f}".replace("inf", "never"), _spread(seconds, ".0f")]
+            row += [f"{median(steps):,.0f}".replace("inf", "never"), spread(seconds, ".0f")]
             row += [f"{peer / median(seconds):.1f}"]
         rows.append(
-            [*row[:4], "", "", "", ""] if setting.column == PEER else [*row, _scores(setting)]
+            [*row[:4], "", "", "", ""] if setting.column == PEER else [*row, score_cell(setting)]
         )
     measures = ["Seconds", "Times sooner"]
-    return _markdown(
+    return markdown(
         ["", "First at 0.9: steps", *measures, "Stays there: steps", *measures, "Final score"], rows
     )
 
 
 def throughput_table(settings: list[Setting]) -> str:
     rows = []
-    for row, cells in _by_row(settings).items():
+    for row, cells in by_row(settings).items():
         if OURS in cells:
             ours = _speed(cells.pop(OURS))
             for name, theirs in ((name, _speed(setting)) for name, setting in cells.items()):
                 rows.append([row, name, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}"])
-    return _markdown(["", "Peer", "Its steps a second", "Ours", "Ratio"], rows)
+    return markdown(["", "Peer", "Its steps a second", "Ours", "Ratio"], rows)
 
 
 def release_table(settings: list[Setting]) -> str:
@@ -231,14 +224,14 @@ def release_table(settings: list[Setting]) -> str:
     rows = []
     for setting, own in zip(settings, seconds, strict=True):
         peak = max(result.peak_megabytes for result in setting.results())
-        costs = [_spread(own, ".0f"), f"{median(own) / median(seconds[0]):.2f}", f"{peak:.0f}"]
-        rows.append([f"{setting.row}: {setting.column}", _scores(setting), *costs])
-    return _markdown(["", "Score", "Seconds", "Share of the first row's", "Peak MB"], rows)
+        costs = [spread(own, ".0f"), f"{median(own) / median(seconds[0]):.2f}", f"{peak:.0f}"]
+        rows.append([f"{setting.row}: {setting.column}", score_cell(setting), *costs])
+    return markdown(["", "Score", "Seconds", "Share of the first row's", "Peak MB"], rows)
 
 
 def limit_table(settings: list[Setting]) -> str:
     rows = []
-    for row, cells in _by_row(settings).items():
+    for row, cells in by_row(settings).items():
         if len(cells) == 2:
             results = cells[OURS].results()
             total = sum(result.seconds for result in results)
@@ -250,7 +243,7 @@ def limit_table(settings: list[Setting]) -> str:
             speeds = [f"{_speed(setting):,.0f}" for setting in cells.values()]
             rest = 1 - sum(shares.values())
             rows.append([row, *speeds, *(f"{share:.0%}" for share in (*shares.values(), rest))])
-    return _markdown(["", "Bare steps a second", "Training", *SHARES, "Other"], rows)
+    return markdown(["", "Bare steps a second", "Training", *SHARES, "Other"], rows)
 
 
 def curve(result: Result) -> list[tuple[int, float, float]]:
@@ -302,32 +295,3 @@ def _training_seconds(phases: dict[str, float], prefix: str = "") -> float:
 def _speed(setting: Setting) -> float:
     summaries = [result.summary for result in setting.results()]
     return median(s["env_steps"] / _training_seconds(s["seconds"]) for s in summaries)
-
-
-def _returns(setting: Setting) -> list[float]:
-    return [result.summary["return_mean"] for result in setting.results()]
-
-
-def _scores(setting: Setting) -> str:
-    scores = [result.summary["score"] for result in setting.results()]
-    return "no reference" if None in scores else _spread(scores)
-
-
-def _spread(values: Sequence[float], style: str = ".2f") -> str:
-    """The median, then every seed's value."""
-    middle, *each = (f"{v:{style}}".replace("inf", "never") for v in (median(values), *values))
-    return f"**{middle}** ({'; '.join(each)})" if len(each) > 1 else middle
-
-
-def _by_row(settings: list[Setting]) -> dict[str, dict[str, Setting]]:
-    rows: dict[str, dict[str, Setting]] = {}
-    for setting in settings:
-        rows.setdefault(setting.row, {})[setting.column] = setting
-    return rows
-
-
-def _markdown(header: list[str], rows: Iterable[list[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(
-        "| " + " | ".join(c.replace("|", "\\|") for c in line) + " |" for line in lines
-    )

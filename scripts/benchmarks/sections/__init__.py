@@ -11,6 +11,7 @@ from benchmarks.sections import (
     race,
     recipe,
     recovery,
+    robots,
     speed,
     switches,
     tools,
@@ -27,6 +28,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(more_methods.bco, more_methods.transport, switches.switches),
         *(environments.box2d, environments.pong, environments.minigrid),
         *(environments.hardcore, environments.humanoid, environments.ported),
+        *(robots.pusht, robots.metaworld),
         *(tools.reading, tools.from_disk, tools.launchers, tools.report),
     )
 }

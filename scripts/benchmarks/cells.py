@@ -1,0 +1,48 @@
+"""The parts that tables are made of."""
+
+from collections.abc import Callable, Iterable, Sequence
+from statistics import median
+
+from benchmarks.plan import Setting
+
+
+def grid(settings: list[Setting], cell: Callable[[Setting], str]) -> str:
+    columns = list(dict.fromkeys(setting.column for setting in settings))
+    rows = [
+        [row, *(cell(cells[column]) if column in cells else "" for column in columns)]
+        for row, cells in by_row(settings).items()
+    ]
+    return markdown(["", *columns], rows)
+
+
+def by_row(settings: list[Setting]) -> dict[str, dict[str, Setting]]:
+    rows: dict[str, dict[str, Setting]] = {}
+    for setting in settings:
+        rows.setdefault(setting.row, {})[setting.column] = setting
+    return rows
+
+
+def markdown(header: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(
+        "| " + " | ".join(c.replace("|", "\\|") for c in line) + " |" for line in lines
+    )
+
+
+def spread(values: Sequence[float], style: str = ".2f") -> str:
+    """The median, then every seed's value."""
+    middle, *each = (f"{v:{style}}".replace("inf", "never") for v in (median(values), *values))
+    return f"**{middle}** ({'; '.join(each)})" if len(each) > 1 else middle
+
+
+def score_cell(setting: Setting) -> str:
+    scores = [result.summary["score"] for result in setting.results()]
+    return "no reference" if None in scores else spread(scores)
+
+
+def returns_of(setting: Setting) -> list[float]:
+    return [result.summary["return_mean"] for result in setting.results()]
+
+
+def median_of(setting: Setting, key: str) -> float:
+    return median(result.summary[key] for result in setting.results())

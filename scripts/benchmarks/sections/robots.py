@@ -1,0 +1,51 @@
+"""Robot tasks, which are left out unless the extra `robots` is installed."""
+
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+
+from benchmarks.plan import DEMOS, DRIVERS, FEW, FINAL_EVALUATION, IMITATE, Plan, Setting
+
+EPISODES = [*FINAL_EVALUATION, "schedule.final_episodes=50"]
+PUSHT_FILE = "pusht.zarr.zip"
+METAWORLD_TASKS = ("push", "pick-place", "peg-insert-side", "hammer", "door-open")
+PRACTICE = {"Practice, learned reward": [], "Practice, success signal": ["reward_model=success"]}
+
+
+def pusht(plan: Plan) -> Iterator[Setting]:
+    if not (find_spec("gym_pusht") and plan.extra and (plan.extra / PUSHT_FILE).exists()):
+        return
+    task = ["env=pusht", f"demos.path={plan.extra.absolute() / PUSHT_FILE}", *EPISODES]
+    clones = {
+        name: plan.train(f"pusht, {name}", "clone", [*task, "agent=bc", *chosen], seeds)
+        for name, chosen, seeds in (
+            ("flow", ["policy=flow"], FEW),
+            ("diffusion", ["policy=diffusion"], FEW),
+            ("regression", ["agent.updates=40000", "agent.batch_size=256"], 1),
+        )
+    }
+    for name, clone in clones.items():
+        yield _judged(plan, name, clone)
+    for name, chosen in PRACTICE.items():
+        overrides = [*task, f"init={clones['flow'].run}", *chosen]
+        practice = plan.train("pusht, flow", name, overrides, FEW).after(clones["flow"])
+        yield _judged(plan, f"flow, {name.lower()}", practice)
+
+
+def metaworld(plan: Plan) -> Iterator[Setting]:
+    for name in METAWORLD_TASKS if find_spec("metaworld") else ():
+        env = ["env=metaworld", f"env.task={name}-v3"]
+        record = [*IMITATE, "record", *env, "expert=scripted", "only_successful=true"]
+        demos = plan.setting(
+            name, "demos", [*record, "episodes=10", "seed={seed}", f"out={DEMOS}"], FEW
+        )
+        task = [*env, f"demos.path={demos.run}/{DEMOS}", *EPISODES]
+        yield (clone := plan.train(name, "Clone", [*task, "agent=bc"], FEW).after(demos))
+        for column, chosen in PRACTICE.items():
+            overrides = [*task, f"init={clone.run}", "steps=100000", *chosen]
+            yield plan.train(name, column, overrides, FEW).after(clone)
+
+
+def _judged(plan: Plan, row: str, trained: Setting) -> Setting:
+    command = [sys.executable, DRIVERS / "pusht.py", trained.run]
+    return plan.setting(row, "pusht", command, len(trained.jobs)).after(trained)
