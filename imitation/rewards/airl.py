@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from imitation.data.arguments import Finite, Positive, Weight
+from imitation.data.arguments import Finite, Positive, Size, Weight
 from imitation.data.transitions import Transitions
 from imitation.nets.discriminators import ShapedDiscriminator
 from imitation.nets.stored import StoredModule
@@ -23,6 +23,8 @@ class AIRL(GAIL):
     logit_clip: Positive = 3.0
     # Log pi alone can part the two sides, and a penalty that grew for that would flatten f.
     max_logit_gap: Positive | None = None
+    # The reward must not forget the agent's early faults, or a new agent would be paid for them.
+    window: Size | None = None
     log_prob_weight: Weight = 0.0
     log_prob_floor: Finite = -0.5
 
