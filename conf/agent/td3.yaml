@@ -10,7 +10,7 @@ critic_hidden_sizes: [128, 128]  # The widths of each critic's hidden layers.
 critic_layer_norm: true          # Whether the critics have layer normalisation after each hidden layer.
 num_critics: 2                   # How many critics there are. Targets take their minimum.
 tau: 0.02                        # How fast the target critics follow.
-average_rate: 1.0                # The final policy follows the live one at this rate a policy update. 1: no average.
+average_rate: 0.004              # The final policy follows the live one at this rate a policy update. 1: no average.
 round_steps: 32                  # How many env steps are collected between the agent's turns.
 updates_per_step: 0.25           # How many critic updates are made for each env step.
 actor_every: 2                   # How many critic updates are made for each actor update.

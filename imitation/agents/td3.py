@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from imitation.agents.actor_critic import ActorCritic
+from imitation.agents.base import Rate
 from imitation.compiling import compiled
 from imitation.data.arguments import Size, Weight, Width
 from imitation.data.experience import Batch
@@ -22,6 +23,7 @@ class TD3(ActorCritic):
     state = ("target_policy",)
     stochastic = False
 
+    average_rate: Rate = 0.004
     exploration_noise: Weight = 0.1
     target_noise: Weight = 0.2
     target_noise_clip: Weight = 0.5
