@@ -77,6 +77,15 @@ class Mixture(Head):
         super().__init__()
         self.network, self.components = network, components
 
+    @torch.no_grad()
+    def start_apart(self, last: nn.Linear) -> None:
+        """Components that start alike often merge into one wide one, whose mean is the average."""
+        last.weight.mul_(0.1)
+        means, spreads = last.bias.view(self.components, -1)[:, 1:].chunk(2, dim=-1)
+        levels = torch.linspace(-1.5, 1.5, self.components)
+        means.copy_(levels[torch.rand(means.shape).argsort(dim=0)])
+        spreads.fill_(-1)
+
     def predict(self, summary: Tensor, noise: Tensor) -> Tensor:
         log_weights, gaussians = self._parts(summary)
         quantile = (1 + torch.erf(noise / math.sqrt(2))) / 2

@@ -81,7 +81,7 @@ class RobotPolicy(SequencePolicy):
     @abstractmethod
     def make_head(self, inputs: int, size: int) -> Head: ...
 
-    def network(self, inputs: int, outputs: int) -> nn.Module:
+    def network(self, inputs: int, outputs: int) -> ResidualMlp:
         return ResidualMlp(inputs, self.hidden_sizes, outputs, self.activation)
 
     @property
@@ -170,7 +170,10 @@ class GmmPolicy(RobotPolicy):
     components: Span = 5
 
     def make_head(self, inputs: int, size: int) -> Head:
-        return Mixture(self.network(inputs, self.components * (1 + 2 * size)), self.components)
+        network = self.network(inputs, self.components * (1 + 2 * size))
+        mixture = Mixture(network, self.components)
+        mixture.start_apart(network.last)
+        return mixture
 
 
 @dataclass(eq=False, repr=False)

@@ -59,9 +59,12 @@ def success(episodes):
     return np.mean([episode.outcome.success for episode in episodes])
 
 
-@pytest.mark.parametrize("name", ["gmm", "flow", "diffusion"])
-def test_a_policy_with_many_modes_passes_the_obstacle_on_both_sides(name):
-    episodes = played(shown("Obstacle"), f"policy={name}", "compile=true", updates=3000)
+@pytest.mark.parametrize(
+    ("name", "seed"), [*(("gmm", seed) for seed in range(4)), ("flow", 0), ("diffusion", 0)]
+)
+def test_a_policy_with_many_modes_passes_the_obstacle_on_both_sides(name, seed):
+    chosen = f"policy={name}", f"seed={seed}", "compile=true"
+    episodes = played(shown("Obstacle"), *chosen, updates=3000)
     assert success(episodes) >= 0.9
     assert 0.2 < np.mean([episode.observations[-1, 0] > 0 for episode in episodes]) < 0.8
 
