@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from statistics import median
+from typing import Any
 
 from benchmarks.plan import Setting
 
@@ -36,13 +37,13 @@ def spread(values: Sequence[float], style: str = ".2f") -> str:
 
 
 def score_cell(setting: Setting) -> str:
-    scores = [result.summary["score"] for result in setting.results()]
+    scores = values_of(setting, "score")
     return "no reference" if None in scores else spread(scores)
 
 
-def returns_of(setting: Setting) -> list[float]:
-    return [result.summary["return_mean"] for result in setting.results()]
+def values_of(setting: Setting, key: str) -> list[Any]:
+    return [result.summary[key] for result in setting.results()]
 
 
 def median_of(setting: Setting, key: str) -> float:
-    return median(result.summary[key] for result in setting.results())
+    return median(values_of(setting, key))

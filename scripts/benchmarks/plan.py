@@ -50,7 +50,7 @@ class Setting:
 
     def after(self, earlier: "Setting") -> "Setting":
         """Each seed waits for the same seed of an earlier setting."""
-        pairs = zip(self.jobs, earlier.jobs, strict=False)
+        pairs = zip(self.jobs, earlier.jobs, strict=True)
         return replace(self, jobs=[replace(job, after=other) for job, other in pairs])
 
 

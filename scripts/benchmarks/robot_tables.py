@@ -2,13 +2,13 @@
 
 from statistics import mean, median
 
-from benchmarks.cells import by_row, grid, markdown, median_of, spread
+from benchmarks.cells import by_row, grid, markdown, median_of, spread, values_of
 from benchmarks.plan import Setting
 
 
 def success_table(settings: list[Setting]) -> str:
     """The last row is the mean over tasks of the median seed."""
-    table = grid(settings, lambda setting: spread(_values(setting, "success_rate")))
+    table = grid(settings, lambda setting: spread(values_of(setting, "success_rate")))
     rows = list(by_row(settings).values())
     means = (
         mean(median_of(cells[column], "success_rate") for cells in rows if column in cells)
@@ -24,13 +24,9 @@ def pusht_table(settings: list[Setting]) -> str:
         rows.append(
             [
                 setting.row,
-                *(spread(_values(setting, key)) for key in ("best_reward", "success_rate")),
+                *(spread(values_of(setting, key)) for key in ("best_reward", "success_rate")),
                 f"{median(run.core_seconds for run in runs) / 60:.1f}",
                 f"{median_of(setting, 'milliseconds'):.1f}",
             ]
         )
     return markdown(["", "Best reward", "Success", "CPU minutes", "Milliseconds a chunk"], rows)
-
-
-def _values(setting: Setting, key: str) -> list[float]:
-    return [result.summary[key] for result in setting.results()]

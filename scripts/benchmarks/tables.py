@@ -8,7 +8,7 @@ from statistics import mean, median
 
 import numpy as np
 
-from benchmarks.cells import by_row, grid, markdown, median_of, returns_of, score_cell, spread
+from benchmarks.cells import by_row, grid, markdown, median_of, score_cell, spread, values_of
 from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.jobs import Result
 from benchmarks.plan import GUIDED, PEER, Plan, Setting
@@ -75,7 +75,7 @@ def own_table(settings: list[Setting]) -> str:
 
 
 def returns_table(settings: list[Setting]) -> str:
-    return grid(settings, lambda setting: spread(returns_of(setting), ",.0f"))
+    return grid(settings, lambda setting: spread(values_of(setting, "return_mean"), ",.0f"))
 
 
 def cost_table(settings: list[Setting]) -> str:
@@ -88,7 +88,7 @@ def cost_table(settings: list[Setting]) -> str:
             [
                 f"{setting.row}: {setting.column}",
                 spread(
-                    returns := returns_of(setting),
+                    returns := values_of(setting, "return_mean"),
                     ",.0f" if max(map(abs, returns)) > 99 else ",.2f",
                 ),
                 score_cell(setting).replace("no reference", ""),
@@ -125,7 +125,7 @@ def recovery_table(settings: list[Setting]) -> str:
         trained = [job.after.result() for job in setting.jobs if job.after and job.result()]
         columns = [[each.summary["score"] for each in trained if each]]
         for key in ("epic", "correlation", "return_correlation"):
-            columns.append([result.summary[key] for result in setting.results()])
+            columns.append(values_of(setting, key))
         rows.append([setting.row, *("" if None in each else spread(each) for each in columns)])
     return markdown(["", "Score", "EPIC distance", "Correlation over steps", "Over returns"], rows)
 

@@ -6,7 +6,6 @@ from importlib.util import find_spec
 
 from benchmarks.plan import DEMOS, DRIVERS, FEW, FINAL_EVALUATION, IMITATE, Plan, Setting
 
-EPISODES = [*FINAL_EVALUATION, "schedule.final_episodes=50"]
 PUSHT_FILE = "pusht.zarr.zip"
 METAWORLD_TASKS = ("push", "pick-place", "peg-insert-side", "hammer", "door-open")
 PRACTICE = {"Practice, learned reward": [], "Practice, success signal": ["reward_model=success"]}
@@ -15,7 +14,8 @@ PRACTICE = {"Practice, learned reward": [], "Practice, success signal": ["reward
 def pusht(plan: Plan) -> Iterator[Setting]:
     if not (find_spec("gym_pusht") and plan.extra and (plan.extra / PUSHT_FILE).exists()):
         return
-    task = ["env=pusht", f"demos.path={plan.extra.absolute() / PUSHT_FILE}", *EPISODES]
+    task = ["env=pusht", f"demos.path={plan.extra.absolute() / PUSHT_FILE}", *FINAL_EVALUATION]
+    task += ["schedule.final_episodes=1"]  # The driver plays the episodes that count.
     clones = {
         name: plan.train(f"pusht, {name}", "clone", [*task, "agent=bc", *chosen], seeds)
         for name, chosen, seeds in (
@@ -39,7 +39,8 @@ def metaworld(plan: Plan) -> Iterator[Setting]:
         demos = plan.setting(
             name, "demos", [*record, "episodes=10", "seed={seed}", f"out={DEMOS}"], FEW
         )
-        task = [*env, f"demos.path={demos.run}/{DEMOS}", *EPISODES]
+        task = [*env, f"demos.path={demos.run}/{DEMOS}", *FINAL_EVALUATION]
+        task += ["schedule.final_episodes=50"]
         yield (clone := plan.train(name, "Clone", [*task, "agent=bc"], FEW).after(demos))
         for column, chosen in PRACTICE.items():
             overrides = [*task, f"init={clone.run}", "steps=100000", *chosen]

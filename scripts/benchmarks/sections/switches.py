@@ -22,7 +22,7 @@ def switches(plan: Plan) -> Iterator[Setting]:
 
 
 def manuals_sweep(plan: Plan) -> Iterator[Setting]:
-    """The runs that the command at the top of docs/sweeps.md makes."""
+    """The few settings that the figure of docs/sweeps.md is drawn from."""
     for regularizer, reward_type in product(("neither", "gradient penalty"), REWARD_TYPES):
         yield _switched(plan, regularizer, reward_type, "Returns as they are")
 
