@@ -3,7 +3,7 @@ reward_type: positive     # Which function of the discriminator is the reward: a
 logit_clip: 5.0           # The reward reads the logit clamped to this, either way.
 absorbing: true           # Score what follows a termination, instead of taking it for 0.
 cap_absorbing: true       # Score it no higher than the step that ended the episode.
-absorbing_depth: 1.0      # Under the reward types airl, gail and raw, its logit is at most this many deviations below the agent's mean. With null it may fall to the clip.
+absorbing_depth: 1.0      # The absorbing state's logit is at most this many deviations below the agent's mean. With null it may fall to the clip.
 max_logit_gap: 2.0        # While the expert's mean logit is more than this above the agent's, the gradient penalty grows. With null it is fixed.
 normalize_returns: false  # Divide by the running deviation of the discounted return.
 learning_rate: 1.0e-3     # Adam's learning rate.

@@ -21,7 +21,7 @@ from imitation.nets.optimizer import Adam
 from imitation.protocols import Metrics, Needs
 from imitation.rewards.base import JointRewardModel, needs_of
 from imitation.rewards.function import RewardFunction
-from imitation.rewards.logit import UNBOUNDED_BELOW, LogitReward, RewardType, absorbing_logit
+from imitation.rewards.logit import LogitReward, RewardType, absorbing_logit
 from imitation.rewards.penalty import with_penalty
 
 PENALTY_RATE, MOST_PENALTY_FACTOR = 0.05, 1000.0
@@ -113,7 +113,7 @@ class AdversarialRewardModel(JointRewardModel):
     def _absorbing_logit(self, replay: Buffer, agent_outputs: Tensor) -> float:
         rates = self.demos.termination_rate(), replay.termination_rate(self.window)
         optimal = absorbing_logit(*rates, self.logit_clip)
-        if self.absorbing_depth is None or self.reward_type not in UNBOUNDED_BELOW:
+        if self.absorbing_depth is None:
             return optimal
         # A restrained network's logits never come near the clip. Beside them, a fall worth the
         # clip costs so much that the agent learns to stand still.

@@ -42,6 +42,7 @@ class LogitAndProximity(RewardFunction):
 class GAILProximity(GAIL):
     name = "gail+proximity"
 
+    absorbing_depth: Weight | None = None
     proximity_weight: Weight = 2.0
     proximity_width: Positive = 1.0
 

@@ -26,7 +26,6 @@ REWARD_TYPES: dict[RewardType, Callable[[Tensor], Tensor]] = {
     "positive": functional.softplus,  # -log(1 - D)
     "fairl": lambda logit: -logit * logit.exp(),
 }
-UNBOUNDED_BELOW: tuple[RewardType, ...] = ("airl", "gail", "raw")
 
 
 class LogitReward(RewardFunction):

@@ -33,6 +33,12 @@ class UnreadKeys:
             yield f"{algorithm.method} plans its policy without env steps, and ignores steps=."
         if "expert" in self.given and Need.EXPERT not in algorithm.agent.needs:
             yield f"{algorithm.method} asks no expert, and ignores expert=. Use agent=dagger."
+        chosen = self.given.get("guidance"), self.given.get("reward_model"), algorithm.method
+        if chosen == ("none", None, "gail+proximity"):  # In release 1.0 this meant GAIL.
+            yield (
+                "guidance=none keeps the default's proximity reward, which can teach an unguided "
+                "agent to stand still. For GAIL as published, use experiment=gail."
+            )
         if not algorithm.rewarded and self.given.get("reward_model", "env") != "env":
             reason = "takes no env steps" if algorithm.offline else "reads no reward"
             yield f"{algorithm.method} {reason}, and ignores {self._of('reward_model')}"

@@ -115,11 +115,10 @@ def test_only_the_cap_tells_one_ending_from_another(cap, values):
 @pytest.mark.parametrize(
     ("reward_type", "depth", "logit"),
     [
-        *[(unbounded, 1, -1.5) for unbounded in ("airl", "gail", "raw")],
+        *[(each, 1, -1.5) for each in ("airl", "gail", "raw", "positive")],
         ("airl", 3, -2.5),
         ("airl", 100, -5),
         ("airl", "null", -5),
-        ("positive", 1, -5),
     ],
 )
 def test_a_fall_lies_only_so_far_below_the_agents_steps(reward_type, depth, logit):

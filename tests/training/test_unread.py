@@ -74,3 +74,13 @@ def test_a_control_that_has_no_use_for_a_group_says_so_and_runs(capsys):
     assert "rnd ignores discriminator.random_shift" in capsys.readouterr().out
     assert imitate("train", "env=pendulum", *TINY["bc"], "reward_model=airl") == 0
     assert "bc takes no env steps, and ignores reward_model=airl" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("chosen", "warns"),
+    [("guidance=none", True), ("guidance=none reward_model=gail_proximity", False)],
+)
+def test_dropping_guidance_alone_says_that_the_method_is_not_yet_gail(chosen, warns, capsys):
+    keys = [key for key in TINY["sac"] if "guidance" not in key and "reward_model=" not in key]
+    assert imitate("train", "env=pendulum", *keys, *chosen.split()) == 0
+    assert ("use experiment=gail" in capsys.readouterr().out) == warns

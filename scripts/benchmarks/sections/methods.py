@@ -37,7 +37,8 @@ def classic(plan: Plan) -> Iterator[Setting]:
 def methods(plan: Plan) -> Iterator[Setting]:
     for env in ("hopper", "pendulum", "halfcheetah"):
         for method, chosen in METHODS.items():
-            yield plan.train(method, env, [*from_five_episodes(env), *chosen], FEW)
+            seeds = 1 if method == "constant" else FEW
+            yield plan.train(method, env, [*from_five_episodes(env), *chosen], seeds)
 
 
 def from_five_episodes(env: str) -> list[str]:
