@@ -48,9 +48,10 @@ class Setting:
         """For a later command: the folder of the job with the same seed."""
         return f"{self.jobs[0].folder.parent}/{{seed}}"
 
-    def after(self, earlier: "Setting") -> "Setting":
-        """Each seed waits for the same seed of an earlier setting."""
-        pairs = zip(self.jobs, earlier.jobs, strict=True)
+    def after(self, earlier: "Setting | Job") -> "Setting":
+        """Each seed waits for the same seed of an earlier setting, or all for one job."""
+        others = earlier.jobs if isinstance(earlier, Setting) else [earlier] * len(self.jobs)
+        pairs = zip(self.jobs, others, strict=True)
         return replace(self, jobs=[replace(job, after=other) for job, other in pairs])
 
 
@@ -83,11 +84,9 @@ class Plan:
             )
         return paths
 
-    def train(
-        self, row: str, column: str, overrides: list[str], seeds: int, after: Job | None = None
-    ) -> Setting:
+    def train(self, row: str, column: str, overrides: list[str], seeds: int) -> Setting:
         command = [*IMITATE, "train", *overrides, *self.overrides, "seed={seed}", "hydra.run.dir=."]
-        return self.setting(row, column, command, seeds, after=after)
+        return self.setting(row, column, command, seeds)
 
     def setting(
         self,
@@ -96,13 +95,12 @@ class Plan:
         command: Sequence[object],
         seeds: int,
         prepare: Callable[[], None] | None = None,
-        after: Job | None = None,
     ) -> Setting:
         folder = self.out / "runs" / f"{row}/{column}".replace(",", "").replace(" ", "-")
         jobs = []
         for seed in map(str, range(FIRST_SEED, FIRST_SEED + min(seeds, self.most_seeds or seeds))):
             arguments = tuple(str(part).replace("{seed}", seed) for part in command)
-            jobs.append(Job(folder / seed, arguments, prepare, after=after))
+            jobs.append(Job(folder / seed, arguments, prepare))
         return Setting(row, column, jobs)
 
     def saved(self, name: str, episodes: list[Episode]) -> Path:

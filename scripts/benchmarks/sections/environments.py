@@ -42,16 +42,16 @@ def box2d(plan: Plan) -> Iterator[Setting]:
         yield (expert := plan.train(row, "expert", learn, 1))
         demos = recording(expert, episodes)
         task += [f"demos.path={demos.folder / DEMOS}", "experiment=gail"]
-        yield plan.train(row, UNGUIDED, task, FEW, demos)
-        yield plan.train(row, "constant", [*task, "reward_model=constant"], 1, demos)
+        yield plan.train(row, UNGUIDED, task, FEW).after(demos)
+        yield plan.train(row, "constant", [*task, "reward_model=constant"], 1).after(demos)
 
 
 def pong(plan: Plan) -> Iterator[Setting]:
     command = [sys.executable, DRIVERS.parents[1] / "record_pong.py", DEMOS]
     (demos,) = plan.setting("pong", "demos", command, 1).jobs
     task = ["env=pong", f"demos.path={demos.folder / DEMOS}", *FINAL_EVALUATION]
-    yield plan.train("pong", GUIDED, task, 1, demos)
-    yield plan.train("pong", "bc", [*task, "agent=bc"], 1, demos)
+    yield plan.train("pong", GUIDED, task, 1).after(demos)
+    yield plan.train("pong", "bc", [*task, "agent=bc"], 1).after(demos)
 
 
 def minigrid(plan: Plan) -> Iterator[Setting]:
@@ -83,6 +83,6 @@ def humanoid(plan: Plan) -> Iterator[Setting]:
     demos = recording(expert, episodes=10)
     task = ["env=humanoid", f"demos.path={demos.folder / DEMOS}", "demos.episodes=1"]
     task += ["demos.drop_episodes=[0]"]  # The published expert falls in that one.
-    yield plan.train("humanoid", LONG_GUIDED, [*task, *schedule, "steps=700000"], 1, demos)
-    yield plan.train("humanoid", GUIDED, [*task, *FINAL_EVALUATION], 1, demos)
-    yield plan.train("humanoid", "bc", [*task, "agent=bc"], 1, demos)
+    yield plan.train("humanoid", LONG_GUIDED, [*task, *schedule, "steps=700000"], 1).after(demos)
+    yield plan.train("humanoid", GUIDED, [*task, *FINAL_EVALUATION], 1).after(demos)
+    yield plan.train("humanoid", "bc", [*task, "agent=bc"], 1).after(demos)

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.jobs import Job
 from benchmarks.plan import (
     DEMOS,
     DRIVERS,
@@ -63,7 +62,7 @@ def untuned(plan: Plan) -> Iterator[Setting]:
         learn = ["env=gym", f"env.id={env}", "reward_model=env", "steps=50000", *FINAL_EVALUATION]
         demos = recording(plan.train(env, "expert", learn, 1), episodes)
         chosen = [*_gym(env, demos.folder / DEMOS), "schedule.final_episodes=30"]
-        yield from _beside_cloning(plan, env, chosen, after=demos)
+        yield from (each.after(demos) for each in _beside_cloning(plan, env, chosen))
 
 
 def closeness(plan: Plan) -> Iterator[Setting]:
@@ -71,11 +70,10 @@ def closeness(plan: Plan) -> Iterator[Setting]:
         # Where the clone is already good, only a run without it has bad snapshots to rank.
         chosen = [*task(plan, env), "guidance=none", "keep=last", f"steps={UNGUIDED_STEPS}"]
         first = guided(plan, env).jobs[0]
-        (second,) = plan.train(
-            env, f"{UNGUIDED}+proximity", [*chosen, *FINAL_EVALUATION], 1, first
-        ).jobs
+        unguided = plan.train(env, f"{UNGUIDED}+proximity", [*chosen, *FINAL_EVALUATION], 1)
+        (second,) = unguided.after(first).jobs
         command = [sys.executable, DRIVERS / "closeness.py", env, first.folder, second.folder]
-        yield plan.setting(env, "closeness", command, 1, after=second)
+        yield plan.setting(env, "closeness", command, 1).after(second)
 
 
 def ablation(plan: Plan) -> Iterator[Setting]:
@@ -97,8 +95,6 @@ def _gym(env_id: str, demos: Path) -> list[str]:
     return ["env=gym", f"env.id={env_id}", f"demos.path={demos.resolve()}"]
 
 
-def _beside_cloning(
-    plan: Plan, row: str, chosen: list[str], after: Job | None = None
-) -> Iterator[Setting]:
-    yield plan.train(row, GUIDED, [*chosen, *FINAL_EVALUATION], FEW, after)
-    yield plan.train(row, "bc", [*chosen, "agent=bc", *FINAL_EVALUATION], 1, after)
+def _beside_cloning(plan: Plan, row: str, chosen: list[str]) -> Iterator[Setting]:
+    yield plan.train(row, GUIDED, [*chosen, *FINAL_EVALUATION], FEW)
+    yield plan.train(row, "bc", [*chosen, "agent=bc", *FINAL_EVALUATION], 1)
