@@ -36,4 +36,5 @@ def _switched(plan: Plan, regularizer: str, reward_type: str, returns: str) -> S
         f"discriminator.spectral_norm={str(spectral_norm).lower()}",
         f"reward_model.normalize_returns={str(RETURNS[returns]).lower()}",
     ]
-    return plan.train(f"{reward_type}, {regularizer}", returns, overrides, FEW)
+    seeds = 1 if regularizer == "neither" and RETURNS[returns] else FEW
+    return plan.train(f"{reward_type}, {regularizer}", returns, overrides, seeds)
