@@ -103,8 +103,8 @@ class PPO(Agent):
         return Samples(*(column.flatten(0, 1) for column in columns))
 
     def loss(self, batch: Samples) -> Tensor:
-        policy = self.policy.distribution(batch.observations).base()
-        ratio = (policy.log_prob(batch.draws) - batch.log_probs).exp()
+        policy = self.policy.distribution(batch.observations)
+        ratio = (policy.base().log_prob(batch.draws) - batch.log_probs).exp()
         std, mean = torch.std_mean(batch.advantages, correction=0)
         advantages = (batch.advantages - mean) / (std + 1e-8)
         loss = -clipped_surrogate(ratio, advantages, self.clip, self.dual_clip).mean()
@@ -115,6 +115,7 @@ class PPO(Agent):
             self.value_clip,
         )
         if self.entropy_weight:
+            # Of the squashed actions: a wider Gaussian under them pins them to the bounds.
             loss = loss - self.entropy_weight * policy.entropy(self.stream).mean()
         return loss
 

@@ -82,6 +82,15 @@ def test_the_temperature_moves_towards_the_target_entropy(target, rises):
     assert agent.alpha > 0.101 if rises else agent.alpha < 0.099
 
 
+@pytest.mark.parametrize("start", [-1.5, 1.0])
+def test_ppos_entropy_bonus_spreads_actions_evenly_and_does_not_pin_them_to_the_bounds(start):
+    overrides = [*toy("Match", actions="bounded"), *QUICK["ppo"], *RL, "agent.anneal_to=1"]
+    overrides += ["agent.entropy_weight=100", f"agent.initial_log_std={start}"]
+    agent = trained(*overrides, "agent.learning_rate=0.02").agent
+    actions = agent.policy.distribution(torch.zeros(4000, 1)).sample(agent.stream)
+    assert actions.abs().mean().item() == approx(0.5, abs=0.06)  # A uniform action's.
+
+
 @cache
 def learned(agent, *overrides):
     return bits(
