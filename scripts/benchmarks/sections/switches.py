@@ -23,8 +23,8 @@ def switches(plan: Plan) -> Iterator[Setting]:
 
 def manuals_sweep(plan: Plan) -> Iterator[Setting]:
     """The few settings that the figure of docs/sweeps.md is drawn from."""
-    for regularizer, reward_type in product(("neither", "gradient penalty"), REWARD_TYPES):
-        yield _switched(plan, regularizer, reward_type, "Returns as they are")
+    for reward_type, returns in product(REWARD_TYPES, RETURNS):
+        yield _switched(plan, "gradient penalty", reward_type, returns)
 
 
 def _switched(plan: Plan, regularizer: str, reward_type: str, returns: str) -> Setting:
@@ -36,5 +36,5 @@ def _switched(plan: Plan, regularizer: str, reward_type: str, returns: str) -> S
         f"discriminator.spectral_norm={str(spectral_norm).lower()}",
         f"reward_model.normalize_returns={str(RETURNS[returns]).lower()}",
     ]
-    seeds = 1 if regularizer == "neither" and RETURNS[returns] else FEW
+    seeds = 1 if regularizer == "neither" else FEW
     return plan.train(f"{reward_type}, {regularizer}", returns, overrides, seeds)
