@@ -113,7 +113,7 @@ hydra:
         env            hopper walker2d halfcheetah ant humanoid cartpole pendulum acrobot mountaincar
                        lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid
                        metaworld fetch pusht gym none
-        agent          sac ppo td3 ddpg dqn bc dagger iq bco r2d2
+        agent          sac ppo td3 ddpg dqn bc dagger iq bco r2d2 choice
         reward_model   gail_proximity gail airl gcl red pwil pdeil sqil proximity ot density csil mce
                        trex drex preferences rnd icm ngu saved env success constant
         guidance       bc none

@@ -79,6 +79,12 @@ class Context:
     """From observations to its actions, all in the env's own terms."""
     folder: Path | None = None
     """The run's, for what must be saved at once and cannot wait for a checkpoint."""
+    reward_reads_policy: bool = False
+
+    @property
+    def has_goal(self) -> bool:
+        """Whether the task is to hit something, which takes precision."""
+        return self.environment is not None and self.environment.has_goal
 
     def require_demos(self, user: str) -> Lessons:
         if self.demos is None:

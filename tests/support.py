@@ -54,6 +54,11 @@ TINY = {
     "bc": [*_SMALL, "agent=bc", "agent.updates=20"],
 }
 """Overrides for a run of each agent that takes a fraction of a second."""
+TINY_CHOICE = [
+    *_LEARNER,
+    *("agent=choice", "agent.start_steps=64", "agent.round_steps=32"),
+    *("policy=flow", "policy.sampling_steps=2", "++guidance.warm_start_updates=10"),
+]
 
 
 _QUICK_REWARDS = {

@@ -135,6 +135,17 @@ class Approach(gym.Env):
         return self.state.copy(), -float(np.abs(self.best()).sum()), False, False, {}
 
 
+class Park(Approach):
+    """It says whether the point is at the goal, where the expert then waits."""
+
+    def best(self):
+        return (20 * (self.state[2:] - self.state[:2])).clip(-1, 1)
+
+    def step(self, action):
+        *step, _ = super().step(action)
+        return *step, {"success": np.abs(self.best()).max() < 0.5}
+
+
 class Obstacle(gym.Env):
     """A point rises to a goal behind a wall, and must have gone round it by then."""
 
@@ -217,6 +228,7 @@ class ScrambledReward(gym.RewardWrapper):
 
 
 gym.register("Approach-v0", Approach, max_episode_steps=10)
+gym.register("Park-v0", Park, max_episode_steps=200)
 gym.register("Cue-v0", Cue, max_episode_steps=50)
 gym.register("Obstacle-v0", Obstacle, max_episode_steps=10)
 gym.register("Cameras-v0", Cameras, max_episode_steps=10)

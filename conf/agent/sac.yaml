@@ -24,5 +24,5 @@ actor_start_updates: 200         # How many critic updates come before the first
 start_steps: 500                 # How many env steps come before the first update.
 random_steps: 0                  # For how many env steps, at the start, actions are uniformly random.
 replay_size: 1000000             # The newest env steps that it learns from.
-residual: false                  # Whether even a plain clone is frozen, and a correction to it is learned. One with memory or sampling always is.
-residual_scale: 0.5              # The largest correction, in deviations of the clone's actions.
+residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned. With null it is where the env reports success. One with memory or sampling always is.
+residual_scale: 0.2              # The largest correction, in deviations of the clone's actions.

@@ -15,9 +15,6 @@ agent:
   anneal_to: 0.3
 policy:
   activation: relu
-  normalize_observations: false  # They are one-hot.
 reward_model:
   updates: 6
   weight: 0.005
-discriminator:
-  normalize_observations: false

@@ -3,6 +3,7 @@
 from imitation.agents.base import Agent
 from imitation.agents.bc import BC
 from imitation.agents.bco import BCO
+from imitation.agents.choice import Choice
 from imitation.agents.dagger import DAgger
 from imitation.agents.dqn import DQN
 from imitation.agents.guidance import Guidance
@@ -23,6 +24,7 @@ __all__ = [
     "SAC",
     "TD3",
     "Agent",
+    "Choice",
     "DAgger",
     "Guidance",
 ]

@@ -37,8 +37,8 @@ class ActorCritic(OffPolicyAgent):
     num_critics: Width = 2
     actor_every: Size = 2
     actor_start_updates: Count = 0
-    residual: bool = False
-    residual_scale: Positive = 0.5
+    residual: bool | None = None
+    residual_scale: Positive = 0.2
 
     def start_from(self, earlier: Policy) -> None:
         adopt(self.policy, earlier.base if isinstance(earlier, ResidualPolicy) else earlier)
@@ -47,7 +47,7 @@ class ActorCritic(OffPolicyAgent):
         self.practice: Practice | None = None
         self.whole_policy = self.average.network
         earlier = self.context.initial_policy
-        if self.residual or not self.policy.is_plain or isinstance(earlier, ResidualPolicy):
+        if self._wants_residual or not self.policy.is_plain or isinstance(earlier, ResidualPolicy):
             self._freeze_and_correct(earlier)
         self.critics = make_critics(
             self.policy, self.num_critics, self.critic_hidden_sizes, self.critic_layer_norm
@@ -56,10 +56,25 @@ class ActorCritic(OffPolicyAgent):
         self.actor_optimizer = Adam("actor", self.policy.parameters(), self.actor_learning_rate)
         self.critic_optimizer = Adam("critic", self.critics.parameters(), self.critic_learning_rate)
 
+    @property
+    def _has_continuous_clone(self) -> bool:
+        is_cloned = self.context.initial_policy is not None or self.warm_start_updates > 0
+        return is_cloned and not self.context.spaces.discrete
+
+    @property
+    def _wants_residual(self) -> bool:
+        """A young critic spoils a clone's precision, and then the goal is never hit again."""
+        if self.residual is not None:
+            return self.residual
+        imitates = self.context.pace is not None
+        if self.inferred or self.context.reward_reads_policy or not imitates:
+            return False
+        return self._has_continuous_clone and self.context.has_goal
+
     def _freeze_and_correct(self, earlier: Policy | None) -> None:
         """From here on, `policy` is the correction."""
         base = self.policy
-        if self.context.spaces.discrete or not (earlier or self.guidance.warm_start_updates):
+        if not self._has_continuous_clone:
             raise ImitationError(
                 "This policy practises by corrections to a clone, which needs continuous actions, "
                 "and init=RUN or guidance=bc. Give those, or use agent=bc."
@@ -90,7 +105,7 @@ class ActorCritic(OffPolicyAgent):
         if self.practice is None:
             return super().act(observations, env_steps)
         corrections = super().act(self.practice.propose(observations), env_steps)
-        return self.practice.policy.corrected(self.practice.proposals, corrections)
+        return self.practice.corrected(corrections)
 
     @torch.no_grad()
     def observe(self, next_observations: Tensor, ended: Tensor) -> dict[str, Tensor]:

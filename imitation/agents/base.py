@@ -26,6 +26,8 @@ from imitation.nets.stored import StoredModule
 from imitation.protocols import Context, Metrics, Named, Need, Needs
 
 Rate = Annotated[float, Field(gt=0, le=1)]
+WARM_START_UPDATES = 1000
+PRECISE_UPDATES = 10_000  # Of cloning. A clone that walks well enough still misses a goal.
 
 
 @dataclass(kw_only=True, eq=False)
@@ -107,8 +109,13 @@ class Agent(Named, Stateful, ABC):
 
     @property
     def guided(self) -> bool:
-        guidance = self.guidance
-        return bool(guidance.warm_start_updates or guidance.cloning_weight or self.demo_share)
+        return bool(self.warm_start_updates or self.guidance.cloning_weight or self.demo_share)
+
+    @property
+    def warm_start_updates(self) -> int:
+        if (given := self.guidance.warm_start_updates) is not None:
+            return given
+        return PRECISE_UPDATES if self.context.has_goal else WARM_START_UPDATES
 
     @property
     def lessons(self) -> Lessons:
@@ -140,7 +147,7 @@ class Agent(Named, Stateful, ABC):
 
     def warm_start(self) -> Metrics:
         self.average.update(rate=1.0)  # The reward model may have given the policy its start.
-        if self.inferred or not (updates := self.guidance.warm_start_updates):
+        if self.inferred or not (updates := self.warm_start_updates):
             return {}
         loss = self.cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)
         self.average.update(rate=1.0)

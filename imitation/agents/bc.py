@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from imitation.agents.base import Agent
+from imitation.agents.base import PRECISE_UPDATES, Agent
 from imitation.cloning import Cloning
 from imitation.compiling import compiled
 from imitation.data.arguments import Positive, Rows, Size, Weight
@@ -12,6 +12,8 @@ from imitation.demos.lessons import Lessons
 from imitation.nets.optimizer import Adam
 from imitation.nets.policy import CloningLoss
 from imitation.protocols import Metrics, Need, Needs
+
+UPDATES = 2000
 
 
 @dataclass(kw_only=True, eq=False)
@@ -23,7 +25,7 @@ class BC(Agent):
     round_steps: ClassVar[int] = 0
     replay_size: ClassVar[int] = 0
 
-    updates: Size = 2000
+    updates: Size | None = None
     batch_size: Rows = 128
     learning_rate: Positive = 1e-3
     weight_decay: Weight = 0.0
@@ -50,11 +52,11 @@ class BC(Agent):
 
     @property
     def offline_updates(self) -> int:
-        return self.updates
+        return self.updates or (PRECISE_UPDATES if self.context.has_goal else UPDATES)
 
     @property
     def planned_updates(self) -> int:
-        return self.updates // 2  # Compiling saves less on each than on an actor-critic's.
+        return self.offline_updates // 2  # Compiling saves less on each than on an actor-critic's.
 
     @property
     def guided(self) -> bool:

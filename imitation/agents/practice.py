@@ -9,6 +9,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from imitation.agents.lookahead import Lookahead
 from imitation.data.buffer import Buffer
 from imitation.data.staging import drawn
 from imitation.data.state import Stateful
@@ -31,14 +32,11 @@ def make_correction(base: Policy, initial_log_std: float, state_dependent_std: b
 
 
 class Practice(Stateful):
-    state = ("base", "memory", "proposals", "is_new")
+    state = ("base", "ahead")
 
     def __init__(self, policy: ResidualPolicy, context: Context) -> None:
         self.policy, self.base, self.stream = policy, policy.base, context.stream
-        count, device = context.num_envs, context.device
-        self.memory = torch.zeros(count, policy.memory_size, device=device)
-        self.proposals = torch.zeros(count, context.spaces.actions.size, device=device)
-        self.is_new = torch.ones(count, dtype=torch.bool, device=device)
+        self.ahead = Lookahead(self.base, self.base.step, context.spaces.actions.size, context)
 
     def standardize(self) -> None:
         """The correction reads an observation as the clone does."""
@@ -52,16 +50,13 @@ class Practice(Stateful):
 
     def propose(self, observations: Tensor) -> Tensor:
         """What the correction sees."""
-        if (new := self.is_new).any():
-            blank = torch.zeros_like(self.memory[new])
-            self.proposals[new], self.memory[new] = self._step(observations[new], blank)
-        return joined(observations, self.proposals)
+        return joined(observations, self.ahead.at(observations))
+
+    def corrected(self, corrections: Tensor) -> Tensor:
+        return self.policy.corrected(self.ahead.outputs, corrections)
 
     def observe(self, next_observations: Tensor, ended: Tensor) -> dict[str, Tensor]:
-        """Both proposals are stored, since a clone that samples cannot repeat them."""
-        before, (after, memory) = self.proposals.clone(), self._step(next_observations, self.memory)
-        for held, new in ((self.proposals, after), (self.memory, memory), (self.is_new, ended)):
-            held.copy_(new)  # In place, since compiled updates hold on to this object.
+        before, after = self.ahead.advance(next_observations, ended)
         return {PROPOSAL: before, NEXT_PROPOSAL: after}
 
     def view(self, rows: Transitions) -> Transitions:
@@ -78,8 +73,3 @@ class Practice(Stateful):
         return (
             (self.policy.scale * self.policy.correction.distribution(seen).mode()).square().mean()
         )
-
-    def _step(self, observations: Tensor, memory: Tensor) -> tuple[Tensor, Tensor]:
-        noise = self.stream.normal(memory.new_empty(len(memory), self.base.noise_size))
-        actions, memory = self.base.step(observations, memory, noise)
-        return actions.contiguous(), memory

@@ -76,6 +76,10 @@ class Experience:
         rows = self._relabelled(self.replay, self.replay.newest(self.new_steps), n_step=1)
         return Batch(*(column.unflatten(0, (-1, self.replay.num_envs)) for column in rows))
 
+    def returns_from(self, positions: np.ndarray, n_step: int) -> Batch:
+        """For an agent that draws rows of the replay itself."""
+        return self._relabelled(self.replay, positions, n_step)
+
     def batches(
         self, count: int, size: int, stream: Stream, n_step: int = 1, demo_share: float = 0.0
     ) -> Iterator[Batch]:

@@ -31,6 +31,12 @@ class DemoBuffer(Buffer):
         self.starts = self.lengths.cumsum() - self.lengths
         self._termination_rate = sum(e.terminated for e in episodes) / sum(map(len, episodes))
 
+    @property
+    def endings(self) -> np.ndarray:
+        """The last row of each episode that terminated. A file often lacks the very last step."""
+        terminated = np.array([episode.terminated for episode in self.episodes])
+        return (self.starts + self.lengths - 1)[terminated & (self.lengths > 0)]
+
     def termination_rate(self, window: int | None = None) -> float:
         """Counted before thinning, which may keep all of the last steps or none."""
         return self._termination_rate

@@ -3,6 +3,7 @@
 Where a state changes little in a step, an action takes many steps to show its worth.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from imitation.demos.paths import Paths
 HORIZON = 25, 8, 100  # Its least, its growth with each step of a change, and its most.
 MOST_STEPS_OF_A_RETURN = 8
 HORIZONS_OF_PRACTICE = 8
+MOST_OF_THE_MOTION, TIME_TO_SPARE = 0.9, 2.5
 
 
 @dataclass(frozen=True)
@@ -50,3 +52,16 @@ def practice_limit(paths: Paths) -> int | None:
             return limit
         limit *= 2
     return None
+
+
+def arrival_limit(paths: Paths) -> int | None:
+    """How long an episode need be, where the expert reaches a goal and waits there until the end.
+
+    Moves are squared, so that a slow drift while it waits counts for little.
+    """
+    arrivals = []
+    for steps, moves in zip(paths.steps, paths.moves, strict=True):
+        motion = np.cumsum(np.nan_to_num(moves, posinf=0) ** 2)
+        arrivals.append(1 + steps[np.searchsorted(motion, MOST_OF_THE_MOTION * motion[-1])])
+    limit = math.ceil(TIME_TO_SPARE * np.median(arrivals))
+    return limit if limit < min(paths.lengths) else None

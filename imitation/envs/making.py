@@ -20,7 +20,7 @@ from imitation.envs.failures import explained
 from imitation.envs.functions import EnvFunction, function_of, make_with
 from imitation.envs.guard import Guard
 from imitation.envs.planar import speed_up
-from imitation.envs.wrappers import Env
+from imitation.envs.wrappers import Env, succeeded
 from imitation.errors import ImitationError
 
 STARTS = 20
@@ -107,6 +107,14 @@ class Environment:
                 self._refuse_to_share(env)
             spaces = Spaces(env.observation_space, env.action_space, self.image_encoder)
             return spaces, time_limit(env) or 0
+
+    @cached_property
+    def has_goal(self) -> bool:
+        """Whether `info` reports success or its lack from the first step on, as a robot's does."""
+        with closing(self.make()) as env:
+            env.reset(seed=0)
+            env.action_space.seed(0)
+            return succeeded(env.step(env.action_space.sample())[-1]) is not None
 
     def _refuse_to_share(self, env: Env) -> None:
         with closing(self.make()) as other:

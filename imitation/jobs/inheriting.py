@@ -1,4 +1,4 @@
-"""What init=RUN changes in a config."""
+"""What the clone that a run practises from changes in its config."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,8 @@ from imitation.runs.folder import RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened, values_by_key
 
 SETTING_DEFAULTS = ("env", "agent", "policy", "guidance")
+DEFAULT_AGENT = "imitation.agents.SAC"
+SAMPLING = [f"imitation.nets.{name}Policy" for name in ("Flow", "Diffusion", "Gmm")]
 
 
 def with_inherited_keys(config: Config, overrides: Sequence[str]) -> Config:
@@ -31,6 +33,21 @@ def with_inherited_keys(config: Config, overrides: Sequence[str]) -> Config:
                 k: value for k, value in theirs.items() if f"policy.{k}" not in chosen
             }
     return config | {"guidance": guidance, "policy": policy}
+
+
+def with_suitable_agent(config: Config, overrides: Sequence[str]) -> Config:
+    """A clone that samples practises by choice, unless the user has asked for anything of SAC's."""
+    if config["policy"]["_target_"] not in SAMPLING or config["agent"]["_target_"] != DEFAULT_AGENT:
+        return config
+    earlier = RunFolder.of_policy(str(config["init"])) if config["init"] else None
+    if earlier and earlier.read_summary().get("method", "").endswith("+residual"):
+        return config
+    agent = compose_config(["agent=choice"])["agent"]
+    chosen = [key for key in _chosen(config, overrides) if key.partition(".")[0] == "agent"]
+    names = {key.partition(".")[2] for key in chosen}
+    if not names <= agent.keys():
+        return config
+    return config | {"agent": agent | {name: config["agent"][name] for name in names}}
 
 
 def _is_more_than_a_network(policy: Config) -> bool:

@@ -12,7 +12,7 @@ from imitation.data.arguments import Count, Size, checked
 from imitation.demos.selection import digest_and_checksum
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError
-from imitation.jobs.inheriting import with_inherited_keys
+from imitation.jobs.inheriting import with_inherited_keys, with_suitable_agent
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened
 from imitation.runs.upgrade import upgraded
@@ -58,7 +58,7 @@ def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
     config = config | {key: value for key, value in upgraded(config).items() if key not in config}
     config.pop("objective", None)
     refuse_wrong_keys(config)
-    config = with_inherited_keys(config, overrides)
+    config = with_suitable_agent(with_inherited_keys(config, overrides), overrides)
     chosen = seeds(**checked("", seeds, {"seed": config["seed"], "repeats": repeats}))
     overrides = [each for key, each in by_key(overrides).items() if key not in ABOUT_THE_LAUNCH]
     if len(chosen) == 1:

@@ -1,5 +1,6 @@
 """Networks. Configs name them by the paths here, wherever their code lives."""
 
+from imitation.nets.choosing import ChoosingPolicy
 from imitation.nets.discriminators import (
     CnnDiscriminator,
     Discriminator,
@@ -12,6 +13,7 @@ from imitation.nets.residual import ResidualPolicy
 from imitation.nets.robot_policies import DiffusionPolicy, FlowPolicy, GmmPolicy, RnnPolicy
 
 __all__ = [
+    "ChoosingPolicy",
     "CnnDiscriminator",
     "CnnPolicy",
     "DiffusionPolicy",

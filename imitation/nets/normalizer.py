@@ -53,6 +53,8 @@ class Normalizer(nn.Module):
         super().__init__()
         self.size, self.pixels = codec.size, codec.pixels
         self.enabled, self.clip = enabled, clip
+        # One-hot numbers have their scale already, and a rare one would be blown up.
+        self.follows_rows = enabled and not codec.choices
         floor = torch.from_numpy(std_floor * np.minimum(codec.radius, 1.0))
         floor[: self.pixels] = PIXEL_FLOOR
         self.register_buffer("floor", floor, persistent=False)
@@ -61,7 +63,7 @@ class Normalizer(nn.Module):
         self.register_buffer("scale", torch.ones(self.size))
 
     def update(self, rows: Tensor) -> None:
-        if self.enabled:
+        if self.follows_rows:
             for part in rows.split(max(1, NUMBERS_AT_ONCE // self.size)):
                 self.moments.update(self.as_floats(part))
             self.shift.copy_(self.moments.mean)

@@ -6,42 +6,23 @@ from gymnasium.spaces import Box, Tuple
 from torch import Tensor
 
 from imitation.data.spaces import Spaces
-from imitation.data.streams import Stream
-from imitation.errors import ImitationError
-from imitation.nets.distributions import ActionDistribution
 from imitation.nets.policy import Policy
+from imitation.nets.practised import PractisedPolicy
 
 
-class ResidualPolicy(Policy):
+class ResidualPolicy(PractisedPolicy):
     """The correction sees the observation and the base's proposal."""
 
     kind = "residual_policy"
 
     def __init__(self, base: Policy, correction: Policy, scale: float) -> None:
-        super().__init__(base.spaces, base.normalizer)
-        self.base, self.correction, self.scale = base, correction, scale
-        self.memory_size, self.noise_size = base.memory_size, base.noise_size
-        self.window = base.window
-
-    @property
-    def is_plain(self) -> bool:
-        return False
-
-    def distribution(self, observations: Tensor) -> ActionDistribution:
-        raise ImitationError(f"A {self.kind} has no distribution over single actions. Use its act.")
+        super().__init__(base)
+        self.correction, self.scale = correction, scale
 
     def step(self, observations: Tensor, memory: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
         proposals, memory = self.base.step(observations, memory, noise)
         corrections = self.correction.distribution(joined(observations, proposals)).mode()
         return self.corrected(proposals, corrections), memory
-
-    def held_out_error(self, observations: Tensor, actions: Tensor, stream: Stream) -> Tensor:
-        """Of the last decision of each window, which is played from its start."""
-        memory = actions.new_zeros(len(actions), self.memory_size)
-        for seen in observations.unbind(dim=1):
-            noise = stream.normal(actions.new_empty(len(actions), self.noise_size))
-            taken, memory = self.step(seen, memory, noise)
-        return (taken - actions[:, -self.window.chunk]).square().mean()
 
     def corrected(self, proposals: Tensor, corrections: Tensor) -> Tensor:
         return (proposals + self.scale * self.base.action_spread * corrections).clamp(-1, 1)

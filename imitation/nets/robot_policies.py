@@ -69,7 +69,7 @@ class RobotPolicy(SequencePolicy):
         self.summary_size = self.remember(
             window, features + 2 * len(self.angles), self.recurrent_size
         )
-        self.targets = Targets(codec.size - codec.pixels, size)
+        self.targets = Targets(codec.size - codec.pixels, self.chunk, size)
         self.head = self.make_head(self.summary_size, self.chunk * size)
         self.noise_size = self.head.noise_size
         if self.spaces.discrete and not isinstance(self.head, Regression):
@@ -90,16 +90,19 @@ class RobotPolicy(SequencePolicy):
 
     @property
     def action_spread(self) -> Tensor:
-        return self.targets.spread
+        return self.targets.spread.mean(dim=0)
 
     def distribution(self, observations: Tensor) -> ActionDistribution:
         raise ImitationError(f"A {self.kind} has no distribution over single actions. Use its act.")
 
     def make_encoder(self) -> tuple[nn.Module, int]:
-        if not (codec := self.spaces.observations).images:
-            return nn.Identity(), codec.size
-        images = ImageEncoder("policy", codec, self.convolutions, self.embedding_size, "relu")
-        return images, images.size
+        codec, size = self.spaces.observations, self.embedding_size
+        if codec.images:
+            images = ImageEncoder("policy", codec, self.convolutions, size, "relu")
+            return images, images.size
+        if self.recurrent_size and codec.size > 2 * size:  # A GRU reads its input three times.
+            return nn.Sequential(nn.Linear(codec.size, size), nn.ReLU()), size
+        return nn.Identity(), codec.size
 
     def augmented(self, observations: Tensor, stream: Stream) -> Tensor:
         return randomly_shifted(
@@ -108,7 +111,7 @@ class RobotPolicy(SequencePolicy):
 
     def calibrate(self, windows: Iterable[tuple[Tensor, Tensor]]) -> None:
         if not self.spaces.discrete:
-            parts = [(self._numbers(self.latest(o)), self.window.chunks(a)) for o, a in windows]
+            parts = [(self.numbers(self.latest(o)), self.window.chunks(a)) for o, a in windows]
             self.targets.fit(*map(torch.cat, zip(*parts, strict=True)))
 
     def features(self, observations: Tensor) -> Tensor:
@@ -120,7 +123,11 @@ class RobotPolicy(SequencePolicy):
     def predict(self, summary: Tensor, observations: Tensor, noise: Tensor) -> Tensor:
         if self.spaces.discrete:
             return self.choices(summary).mode()
-        chunks = self.targets.chunks(self._numbers(observations), self.head.predict(summary, noise))
+        return self.as_chunks(observations, self.head.predict(summary, noise))
+
+    def as_chunks(self, observations: Tensor, predictions: Tensor) -> Tensor:
+        """From the head's units to encoded actions."""
+        chunks = self.targets.chunks(self.numbers(observations), predictions)
         return chunks.clamp(-1, 1) if self.spaces.bounded else chunks
 
     def choices(self, summary: Tensor) -> Categorical:
@@ -138,7 +145,7 @@ class RobotPolicy(SequencePolicy):
     ) -> Tensor:
         if self.spaces.discrete:
             return self.choices(summary).cloning_error(chunks)
-        return self.head.loss(summary, self.targets.of(self._numbers(observations), chunks), stream)
+        return self.head.loss(summary, self.targets.of(self.numbers(observations), chunks), stream)
 
     def first_error(
         self, summary: Tensor, observations: Tensor, actions: Tensor, noise: Tensor
@@ -147,7 +154,7 @@ class RobotPolicy(SequencePolicy):
             return -self.choices(summary).log_prob(actions[:, None])[:, 0].mean()
         return functional.mse_loss(self.predict(summary, observations, noise)[:, 0], actions)
 
-    def _numbers(self, observations: Tensor) -> Tensor:
+    def numbers(self, observations: Tensor) -> Tensor:
         """Standardised, and without the pixels."""
         return self.normalizer(observations)[:, self.normalizer.pixels :]
 

@@ -1,6 +1,7 @@
 """What policies with a history, chunks or a recurrent state share: how they act and are cloned."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -8,6 +9,8 @@ from torch import Tensor, nn
 from imitation.data.streams import Stream
 from imitation.nets.policy import CloningLoss, Policy
 from imitation.nets.windows import Window
+
+Predict = Callable[[Tensor, Tensor, Tensor], Tensor]
 
 
 class SequencePolicy(Policy):
@@ -48,29 +51,36 @@ class SequencePolicy(Policy):
     ) -> Tensor:
         """Of each chunk's first action, as `held_out_loss` measures it."""
 
-    def step(self, observations: Tensor, memory: Tensor, noise: Tensor) -> tuple[Tensor, Tensor]:
-        features = self.features(observations)
+    def step(
+        self, observations: Tensor, memory: Tensor, noise: Tensor, predict: Predict | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """`predict` stands in for the policy's own."""
+        features, predict = self.features(observations), predict or self.predict
         if not self.memory_size:
-            return self.predict(features, observations, noise)[:, 0], memory
+            return predict(features, observations, noise)[:, 0], memory
         age, earlier, hidden, planned = memory.split(self.parts, dim=1)
         summary = seen = self.window.with_latest(earlier, features, age)
         if self.recurrent is not None:
             hidden = torch.gru_cell(seen, hidden, *self.recurrent.parameters())
             summary = torch.cat([seen, hidden], dim=1)
         plan = planned.unflatten(1, (self.window.chunk, -1))
-        plan = self._revised(plan, age, summary, observations, noise)
+        plan = self._revised(plan, age, predict, summary, observations, noise)
         rest = plan.roll(-1, dims=1).flatten(1)
         return plan[:, 0], torch.cat([age + 1, seen[:, features.shape[1] :], hidden, rest], dim=1)
 
-    def _revised(self, plan: Tensor, age: Tensor, *inputs: Tensor) -> Tensor:
+    def is_due(self, memory: Tensor) -> Tensor:
+        """For which rows the next step predicts a new chunk."""
+        return memory[:, :1].sum(dim=1) % self.window.interval == 0  # With no memory, for all.
+
+    def _revised(self, plan: Tensor, age: Tensor, predict: Predict, *inputs: Tensor) -> Tensor:
         if self.window.ensemble is not None:
-            return self.window.merged(plan, self.predict(*inputs), age)
-        is_due = age[:, 0] % self.window.interval == 0
+            return self.window.merged(plan, predict(*inputs), age)
+        is_due = self.is_due(age)
         if torch.compiler.is_exporting():  # A graph cannot skip rows.
-            return torch.where(is_due[:, None, None], self.predict(*inputs), plan)
+            return torch.where(is_due[:, None, None], predict(*inputs), plan)
         if not is_due.any():
             return plan
-        return plan.index_put((is_due,), self.predict(*(each[is_due] for each in inputs)))
+        return plan.index_put((is_due,), predict(*(each[is_due] for each in inputs)))
 
     def summaries(self, observations: Tensor, hidden: Tensor | None = None) -> Tensor:
         """From windows of observations to (rows, steps, size), by default from a zero state."""

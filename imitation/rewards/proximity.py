@@ -35,12 +35,12 @@ class ProximityFunction(RewardFunction):
     def of(cls, demos: DemoBuffer, spaces: Spaces, width: float) -> "ProximityFunction":
         most = min(MOST_STATES, max(1, MOST_NUMBERS // spaces.observations.size))
         positions, every = demos.newest(), -(-len(demos) // most)
-        endings = positions[demos.columns["terminated"][positions]][:most]
-        rows = demos[np.union1d(positions[::every], endings)]
+        endings = demos.endings[:most]
+        rows = demos[kept := np.union1d(positions[::every], endings)]
         function = cls(spaces, len(rows.terminated), width).to(demos.device)
         function.normalizer.update(rows.next_observations)
         function.states.copy_(function.normalizer(rows.next_observations))
-        function.is_goal.copy_(rows.terminated)
+        function.is_goal.copy_(torch.from_numpy(np.isin(kept, endings)))
         return function
 
     def forward(self, transitions: Transitions) -> Tensor:

@@ -27,10 +27,11 @@ class SuccessFunction(RewardFunction):
 
     def __init__(self, spaces: Spaces) -> None:
         super().__init__(spaces)
-        self.register_buffer("least_reward", torch.tensor(math.inf))
+        self.register_buffer("least_reward", torch.zeros(()))
 
     def forward(self, transitions: Transitions) -> Tensor:
-        shown = transitions.env_rewards >= self.least_reward
+        rewards = transitions.env_rewards
+        shown = torch.where(rewards.isnan(), rewards, rewards >= self.least_reward)
         return transitions.notes.get(SUCCESS, shown).float()
 
     def absorbing_rewards(self, endings: Transitions) -> Tensor:
@@ -42,14 +43,15 @@ class SuccessFunction(RewardFunction):
 class Success(RewardModel):
     name = "success"
     imitates = True
-    state = ("has_succeeded",)
+    state = ("lowest_success", "highest_failure")
 
     def setup(self) -> RewardFunction:
-        self.signal, self.has_succeeded = SuccessFunction(self.context.spaces), False
-        if (shown := self.context.demos) and shown.has_rewards:  # Until the env shows better.
-            self.signal.least_reward.fill_(
-                median(float(np.asarray(e.rewards).max()) for e in shown.episodes)
-            )
+        shown = self.context.demos.episodes if self.context.demos else ()
+        peaks = [float(np.max(each.rewards)) for each in shown if each.rewards is not None]
+        self.signal = SuccessFunction(self.context.spaces)
+        self.lowest_success, self.highest_failure = math.inf, -math.inf
+        self.usual_peak = median(peaks or [0])
+        self.signal.least_reward.fill_(self.usual_peak)  # Until the env shows better.
         return self.signal
 
     @property
@@ -62,8 +64,11 @@ class Success(RewardModel):
         return {SUCCESS: rollout.notes[SUCCESS]}
 
     def observe(self, rollout: Transitions) -> Metrics:
-        if len(rewards := rollout.env_rewards[rollout.notes[SUCCESS]]):
-            least = self.signal.least_reward
-            least.copy_(rewards.min().minimum(least) if self.has_succeeded else rewards.min())
-            self.has_succeeded = True
+        rewards, succeeded = rollout.env_rewards, rollout.notes[SUCCESS]
+        self.lowest_success = min([self.lowest_success, *rewards[succeeded].tolist()])
+        self.highest_failure = max([self.highest_failure, *rewards[~succeeded].tolist()])
+        if math.isfinite(self.lowest_success):
+            # A shaped reward may pay a lucky success less than a near miss.
+            beyond_failures = min(self.highest_failure, self.usual_peak)
+            self.signal.least_reward.fill_(max(self.lowest_success, beyond_failures))
         return {}

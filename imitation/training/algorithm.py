@@ -83,7 +83,7 @@ class NestedAlgorithm(Stateful):
         imitates = task.closeness is not None and _imitates(agent, reward_model)
         paths = task.lessons.paths if imitates and task.lessons else None
         if paths and isinstance(env, Environment) and env.training_time_limit == "auto":
-            env = replace(env, training_time_limit=practice_limit(paths))
+            env = replace(env, training_time_limit=task.arrival_limit or practice_limit(paths))
         self.envs = Envs(env, Stream(seed, "envs")) if isinstance(env, Environment) else None
 
         context = Context(
@@ -100,6 +100,7 @@ class NestedAlgorithm(Stateful):
             environment=task.environment,
             expert=expert,
             folder=folder,
+            reward_reads_policy=_declared(reward_model, "reads_policy", False),
         )
         guide = {"guidance": construct("guidance", guidance)} if guidance else {}
         with context.stream.initializing():
@@ -146,8 +147,7 @@ class NestedAlgorithm(Stateful):
             self.discriminators.append(network.to(self.device))
             return network
 
-        plain = self.agent.final_policy.is_plain
-        if not plain and _declared(factory, "reads_policy", False):
+        if agents.reward_reads_policy and not self.agent.final_policy.is_plain:
             raise ImitationError(
                 "This reward_model reads the policy's distribution, which a policy with a memory, "
                 "with sampling or with a residual lacks. Use the default reward_model."

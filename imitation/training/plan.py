@@ -45,7 +45,7 @@ class Plan:
             return cls(
                 budget, remarks=[f"{reason}, so the run keeps its last, at step {budget:,}."]
             )
-        trials = Trials(env, closeness, seed, budget)
+        trials = Trials(env, closeness, seed, budget, task.arrival_limit)
         if budget < (least := LEAST_EPISODES_OF_A_BUDGET * trials.longest):
             reason = f"{budget:,} steps leave no room for the episodes that choose a policy"
             fix = f"To keep the best, give steps={least} or more."

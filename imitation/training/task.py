@@ -14,6 +14,7 @@ from imitation.demos.episodes import Episode
 from imitation.demos.features import pairs_of
 from imitation.demos.keys import DemoKeys
 from imitation.demos.lessons import Lessons, split
+from imitation.demos.pace import arrival_limit
 from imitation.demos.pairs import Pairs
 from imitation.demos.selection import Demonstrations, open_demos
 from imitation.envs import Environment, NoEnvironment
@@ -79,6 +80,14 @@ class Task:
         if self.environment is None or self.lessons is None:
             return None
         return Closeness(self.lessons.paths, self.environment.time_limit)
+
+    @cached_property
+    def arrival_limit(self) -> int | None:
+        """For practice and trials, if most of a whole episode would be spent waiting."""
+        env, lessons = self.environment, self.lessons
+        if env is None or lessons is None or env.training_time_limit != "auto":
+            return None
+        return arrival_limit(lessons.paths) if env.has_goal else None
 
 
 def _with_actions(shown: Demonstrations | None) -> list[Episode]:

@@ -15,11 +15,14 @@ MOST_SHARE = 0.1  # Of a budget, for one trial.
 class Trials:
     """Every policy plays from the same starts, which no evaluation uses."""
 
-    def __init__(self, env: Environment, closeness: Closeness, seed: int, budget: int) -> None:
+    def __init__(
+        self, env: Environment, closeness: Closeness, seed: int, budget: int, limit: int | None
+    ) -> None:
         self.player, self.closeness = Player(env, seed, "choosing"), closeness
-        lengths = [min(length, env.time_limit) for length in closeness.paths.lengths]
+        limit = min(limit or env.time_limit, env.time_limit)
+        lengths = [min(length, limit) for length in closeness.paths.lengths]
         # By twice the longest demonstration, an episode has shown how it compares.
-        self.longest, typical = min(env.time_limit, 2 * max(lengths)), fmean(lengths)
+        self.longest, typical = min(limit, 2 * max(lengths)), fmean(lengths)
         wanted = min(max(round(STEPS / typical), LEAST_EPISODES), MOST_EPISODES)
         self.episodes = max(1, min(wanted, int(MOST_SHARE * budget / self.longest)))
 

@@ -43,7 +43,8 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= {"ported": progress_table, "pusht": pusht_table, "metaworld": success_table}
-    makers |= dict.fromkeys(("box2d", "pong", "minigrid", "hardcore", "humanoid"), cost_table)
+    makers |= dict.fromkeys(("box2d", "pong", "minigrid", "r2d2"), cost_table)
+    makers |= dict.fromkeys(("hardcore", "humanoid"), cost_table)
     makers |= dict.fromkeys(
         ("products", "closeness", "reading", "from_disk", "launchers", "report"),
         own_table,

@@ -13,7 +13,7 @@ from imitation.compiling import Compiler
 from imitation.compiling.trees import leaves, mapped
 from imitation.data.staging import STAGE
 from imitation.nets.optimizer import Adam
-from tests.support import COMMAND, build, finish, imitate, outcome, summary_of, tiny
+from tests.support import COMMAND, TINY_CHOICE, build, finish, imitate, outcome, summary_of, tiny
 
 GUIDED = ["guidance=bc", "guidance.warm_start_updates=3", "guidance.observation_noise=0.1"]
 SWITCHES = ["discriminator.spectral_norm=true", "discriminator.penalty_center=1"]
@@ -60,6 +60,10 @@ SLOW = {
     "flow, practised": (
         [*tiny("sac", "gail"), *GUIDED, "policy=flow", "policy.chunk=4"],
         f"{ACTOR_CRITIC} update learn_from",
+    ),
+    "choice": (
+        ["env=pendulum", *TINY_CHOICE, "policy.chunk=4"],
+        "update learn_from update_critic",
     ),
     **{
         name: (["env=pendulum", "agent=bc", "agent.updates=3", f"policy={name}"], "clone")

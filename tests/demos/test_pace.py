@@ -6,7 +6,7 @@ from gymnasium.spaces import Box
 from pytest import approx
 
 from imitation import Episode, Spaces
-from imitation.demos.pace import Pace, practice_limit
+from imitation.demos.pace import Pace, arrival_limit, practice_limit
 from imitation.demos.paths import MOST_SHOWN_STATES, Paths
 from tests.support import build
 
@@ -41,6 +41,14 @@ def test_training_episodes_are_cut_only_where_the_expert_repeats_itself():
     assert practice_limit(gait) == 8 * Pace.of(gait).horizon < 400
     journey = episode(np.linspace([0, 0], [5, 9], 1001))
     assert practice_limit(Paths([journey], PLANE)) is None
+
+
+@pytest.mark.parametrize("drift", [0, 0.01])
+def test_an_episode_needs_two_and_a_half_times_the_steps_until_the_expert_waits(drift):
+    speeds = np.where(np.arange(500) < 41, 1, drift)
+    arrives = episode(np.cumsum([0, *speeds])[:, None] * [1, 2])
+    assert arrival_limit(Paths([arrives], PLANE)) == 93  # 37 moves are nine tenths of the 41.
+    assert arrival_limit(Paths([circling(25)], PLANE)) is None
 
 
 def test_many_demonstrations_are_sampled():

@@ -6,9 +6,10 @@ import torch
 from gymnasium.spaces import Box
 from pytest import approx
 
-from imitation import Spaces
+from imitation import Episode, Spaces
+from imitation.demos.buffer import DemoBuffer
 from imitation.rewards.proximity import ProximityFunction
-from tests.support import buffer_of, build, tiny, transitions
+from tests.support import CPU, build, tiny, transitions
 
 LINE = Spaces(Box(-9, 9, (1,)), Box(-1, 1, (1,)))
 
@@ -18,17 +19,33 @@ def ending_in(*states, **columns):
     return transitions(shape, next_observations=np.reshape(states, (*shape, 1)), **columns)
 
 
+def shown(*episodes):
+    return DemoBuffer(episodes, 1, LINE, CPU)
+
+
+def step_to(state, terminated=False):
+    return Episode(np.float32([[0]]), None, None, np.float32([[state]]), terminated)
+
+
 def test_worked_numbers():
     # The shown states have a deviation of 2.
-    function = ProximityFunction.of(buffer_of(ending_in(-2, 2)), LINE, width=0.5)
+    function = ProximityFunction.of(shown(step_to(-2), step_to(2)), LINE, width=0.5)
     expected = [1, math.exp(-1), math.exp(-2), math.exp(-4)]
     assert function(ending_in(2, -1, 0, 6)).ravel() == approx(expected, abs=1e-3)
     assert function.absorbing_rewards(ending_in(2)) is None
 
 
 def test_an_ending_is_worth_its_nearness_to_the_experts_endings():
-    shown = ending_in(-2, 2, terminated=[[False], [True]])
-    function = ProximityFunction.of(buffer_of(shown), LINE, width=1)
+    function = ProximityFunction.of(shown(step_to(-2), step_to(2, True)), LINE, width=1)
+    assert function.absorbing_rewards(ending_in(2, -2)).ravel() == approx(
+        [1, math.exp(-2)], abs=1e-3
+    )
+
+
+def test_without_the_state_after_the_last_step_the_one_before_it_is_the_goal():
+    """Or to succeed would pay less than to hover."""
+    states = np.float32([[0], [-2], [2]])
+    function = ProximityFunction.of(shown(Episode(states, None, None, states[1:], True)), LINE, 1)
     assert function.absorbing_rewards(ending_in(2, -2)).ravel() == approx(
         [1, math.exp(-2)], abs=1e-3
     )

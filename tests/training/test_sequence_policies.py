@@ -14,6 +14,7 @@ from imitation.training import NestedAlgorithm
 from imitation.training.evaluation import Player
 from tests.support import (
     TINY,
+    TINY_CHOICE,
     bits,
     build,
     case,
@@ -37,6 +38,7 @@ POLICIES = {
         *("policy.recurrent_size=8", "policy.recurrent_steps=4"),
     ],
 }
+SAMPLING = ("ensemble", "gmm", "flow", "everything")
 SHORT = ["env=pendulum", "+env.kwargs.max_episode_steps=20", "demos.episodes=2"]
 STATES = imitation.load_demos(imitation.demos.selection.BUNDLED / "pendulum.npz")[0].observations
 
@@ -146,10 +148,14 @@ def test_another_number_of_episodes_needs_a_reset(clones):
         for file in ("p.onnx", "p.pt2")
     ],
 )
-@torch.no_grad()
 def test_an_exported_policy_has_its_memory_and_noise_as_inputs(clones, name, file):
-    assert imitate("export", f"run={clones / name}", f"out={file}") == 0
-    policy, generator = imitation.load_policy(clones / name), torch.Generator().manual_seed(0)
+    assert_export_agrees(clones / name, file)
+
+
+@torch.no_grad()
+def assert_export_agrees(run, file):
+    assert imitate("export", f"run={run}", f"out={file}") == 0
+    policy, generator = imitation.load_policy(run), torch.Generator().manual_seed(0)
     session = onnxruntime.InferenceSession(file) if "onnx" in file else None
     program = None if session else torch.export.load(file).module()
     ours = theirs = torch.zeros(3, policy.memory_size)
@@ -190,6 +196,18 @@ def test_cloning_resumes_exactly(name, monkeypatch):
 
 
 PRACTICE = [*SHORT, *(each for each in TINY["sac"][:-1] if not each.startswith("policy."))]
+
+
+@pytest.mark.parametrize("name", [case(name, quick=name == "everything") for name in SAMPLING])
+def test_choice_leaves_the_clone_as_it_is_resumes_exactly_and_is_exported(
+    clones, name, monkeypatch
+):
+    choice = [each for each in TINY_CHOICE[:-1] if not each.startswith("policy")]
+    interrupted_and_resumed(monkeypatch, *SHORT, *choice, f"init={clones / name}", "keep=last")
+    assert outcome("broken") == outcome("unbroken")
+    assert bits(imitation.load_policy("broken").base) == bits(imitation.load_policy(clones / name))
+    for file in ("p.onnx", "p.pt2"):
+        assert_export_agrees("broken", file)
 
 
 @pytest.mark.parametrize("name", [case(name, quick=name == "everything") for name in POLICIES])

@@ -26,7 +26,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(methods.ranking, methods.bonuses, methods.agents, recovery.recovery, recovery.transfer),
         *(more_methods.dagger, more_methods.preferences, more_methods.no_env, more_methods.lake),
         *(more_methods.bco, more_methods.transport, switches.switches),
-        *(environments.box2d, environments.pong, environments.minigrid),
+        *(environments.box2d, environments.pong, environments.minigrid, environments.r2d2),
         *(environments.hardcore, environments.humanoid, environments.ported),
         *(robots.pusht, robots.metaworld),
         *(tools.reading, tools.from_disk, tools.launchers, tools.report),

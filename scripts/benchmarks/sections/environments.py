@@ -61,6 +61,14 @@ def minigrid(plan: Plan) -> Iterator[Setting]:
     yield plan.train("minigrid", "no bonus", control, FEW)
 
 
+def r2d2(plan: Plan) -> Iterator[Setting]:
+    task = ["env=minigrid", "agent=r2d2", "reward_model=ngu", *FINAL_EVALUATION]
+    task += ["schedule.final_episodes=50"]
+    yield plan.train("r2d2", "ngu", task, FEW)
+    control = [*task, "reward_model.weight=0", "reward_model.frozen=true"]
+    yield plan.train("r2d2", "no bonus", control, FEW)
+
+
 def hardcore(plan: Plan) -> Iterator[Setting]:
     """About three hours."""
     task = ["experiment=tianshou_hardcore", "schedule.evaluate_every=250000"]

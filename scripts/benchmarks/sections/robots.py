@@ -16,8 +16,9 @@ def pusht(plan: Plan) -> Iterator[Setting]:
         return
     task = ["env=pusht", f"demos.path={plan.extra.absolute() / PUSHT_FILE}", *FINAL_EVALUATION]
     task += ["schedule.final_episodes=1"]  # The driver plays the episodes that count.
+    cloning = ["agent=bc", "demos.held_out=0"]
     clones = {
-        name: plan.train(f"pusht, {name}", "clone", [*task, "agent=bc", *chosen], seeds)
+        name: plan.train(f"pusht, {name}", "clone", [*task, *cloning, *chosen], seeds)
         for name, chosen, seeds in (
             ("flow", ["policy=flow"], FEW),
             ("diffusion", ["policy=diffusion"], FEW),
@@ -27,7 +28,7 @@ def pusht(plan: Plan) -> Iterator[Setting]:
     for name, clone in clones.items():
         yield _judged(plan, name, clone)
     for name, chosen in PRACTICE.items():
-        overrides = [*task, f"init={clones['flow'].run}", *chosen]
+        overrides = [*task, f"init={clones['flow'].run}", "steps=300000", *chosen]
         practice = plan.train("pusht, flow", name, overrides, FEW).after(clones["flow"])
         yield _judged(plan, f"flow, {name.lower()}", practice)
 
