@@ -9,7 +9,7 @@ recurrent_steps: 32           # Over how many consecutive steps the GRU is clone
 hidden_sizes: [128]           # The widths of the residual blocks.
 activation: silu              # The activation function: relu, tanh, leaky_relu or silu.
 convolutions: null            # The layers, as [[channels, kernel, stride], ...]. With null they suit the image's size.
-embedding_size: 128           # How many numbers each image is reduced to.
+embedding_size: 128           # How many numbers each image is reduced to, and a long vector before a GRU.
 random_shift: 4               # Move the images of each batch by up to this many pixels.
 normalize_observations: true  # Whether observations are standardised. Pixels are too, which takes away a still background.
 std_floor: 0.03               # Keeps a nearly constant feature from being blown up.

@@ -128,16 +128,18 @@ class Choice(Agent):
             self.updates += 1
             drawn = starts[self.stream.integers(0, len(starts), self.batch_size)]
             self.reward_scale.update(batch := experience.returns_from(drawn, steps))
-            batch = self.reward_scale.standardized(batch)
+            # Values are then mean rewards, which stay near 1 at any discount.
+            returns = (1 - experience.gamma) * self.reward_scale.standardized(batch).returns
+            batch = batch._replace(returns=returns)
             metrics = self.update_critic(batch, self.rate_scale(experience.progress))
         return metrics
 
     @compiled
     def update_critic(self, batch: Batch, rate_scale: float) -> Metrics:
-        """SARSA from one decision to the next. Values are mean rewards, so they stay near 1."""
+        """SARSA from one decision to the next."""
         with torch.no_grad():
             following = self.target.network(batch.next_observations)[:, 0]
-            targets = (1 - self.reward_scale.gamma) * batch.returns + batch.discounts * following
+            targets = batch.returns + batch.discounts * following
         q = self.critic(batch.observations)[:, 0]
         loss = self.optimizer.minimize(functional.mse_loss(q, targets), rate_scale)
         self.target.update()

@@ -77,7 +77,9 @@ class MlpPolicy(SequencePolicy):
         return self._distribution(self._each_action(summary)[:, 0]).cloning_error(actions)
 
     def _each_action(self, summary: Tensor) -> Tensor:
-        return self.body(summary).unflatten(1, (self.window.chunk, -1))
+        """All means come before all deviations, where `adopt` expects them."""
+        parts = self.body(summary).chunk(1 + self.predicts_std, dim=1)
+        return torch.cat([part.unflatten(1, (self.window.chunk, -1)) for part in parts], dim=2)
 
     def _distribution(self, outputs: Tensor) -> ActionDistribution:
         if self.spaces.discrete:

@@ -215,7 +215,9 @@ def test_practice_leaves_the_clone_as_it_is_and_resumes_exactly(clones, name, mo
     interrupted_and_resumed(monkeypatch, *PRACTICE, f"init={clones / name}", "demos.held_out=0.5")
     assert outcome("broken") == outcome("unbroken")
     assert summary_of("broken")["method"] == "gail+proximity+bc+residual"
-    assert bits(imitation.load_policy("broken").base) == bits(imitation.load_policy(clones / name))
+    base, clone = imitation.load_policy("broken").base, imitation.load_policy(clones / name)
+    assert name == "chunks" or bits(base) == bits(clone)  # SAC gives an MLP outputs for its noise.
+    np.testing.assert_allclose(*(actions_after_reset(p, 3) for p in (base, clone)), atol=1e-6)
 
 
 def test_practice_begins_with_the_clones_own_actions_and_can_be_continued(clones):

@@ -27,9 +27,10 @@ def pusht(plan: Plan) -> Iterator[Setting]:
     }
     for name, clone in clones.items():
         yield _judged(plan, name, clone)
-    for name, chosen in PRACTICE.items():
-        overrides = [*task, f"init={clones['flow'].run}", "steps=300000", *chosen]
-        practice = plan.train("pusht, flow", name, overrides, FEW).after(clones["flow"])
+    practising = [*task, f"init={clones['flow'].run}", "steps=400000", "keep=last"]
+    for (name, chosen), seeds in zip(PRACTICE.items(), (1, FEW), strict=True):
+        practice = plan.train("pusht, flow", name, [*practising, *chosen], seeds)
+        practice = practice.after(clones["flow"])
         yield _judged(plan, f"flow, {name.lower()}", practice)
 
 
