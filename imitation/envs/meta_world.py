@@ -4,9 +4,13 @@ from functools import partial
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 from metaworld.env_dict import ALL_V3_ENVIRONMENTS
 
 from imitation.envs.wrappers import Env, Wrapper
+
+# From its own viewpoint, the arm hides the table.
+CAMERA = {"lookat": np.array([0, 0.65, 0.1]), "distance": 1.2, "azimuth": 185, "elevation": -25}
 
 
 class SeededTask(Wrapper):
@@ -17,6 +21,7 @@ class SeededTask(Wrapper):
         task._set_task_called = task.seeded_rand_vec = True
         del task.sawyer_observation_space  # It was cached with the goal hidden.
         task.observation_space = task.sawyer_observation_space
+        task.mujoco_renderer.default_cam_config = CAMERA
         super().__init__(task)
         self.task = task
 

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, ScalarFormatter
 
-from benchmarks.plan import GUIDED, IMITATE, LONG_GUIDED, PEER, UNGUIDED, Plan, Setting
+from benchmarks.plan import DRIVERS, GUIDED, IMITATE, LONG_GUIDED, PEER, UNGUIDED, Plan, Setting
 from benchmarks.sections import measured
+from benchmarks.sections.robots import SUCCESS
 from benchmarks.sections.switches import manuals_sweep
 from benchmarks.tables import TARGET, curve
 
@@ -39,6 +41,23 @@ def draw_figures(plan: Plan, folder: Path) -> None:
         report = plan.out / "sweep-report"
         subprocess.run([*IMITATE, "report", f"runs=[{runs}]", f"out={report}"], check=True)
         shutil.copyfile(report / "curves_steps.png", folder / "sweep_curves.png")
+    _film_robots(plan, folder)
+
+
+def _film_robots(plan: Plan, folder: Path) -> None:
+    """The first seed's clones, and their practice with the success signal or the learned reward."""
+    pusht = {setting.row: setting.jobs[0].after for setting in measured(plan, "pusht")}
+    films = {
+        ("pusht", "10", "300", "5"): [pusht.get(r) for r in ("flow", f"flow, {SUCCESS.lower()}")],
+        ("metaworld", "1", "150", "5"): [
+            s.jobs[0] for s in measured(plan, "metaworld") if s.column != SUCCESS
+        ],
+    }
+    for (name, *sizes), jobs in films.items():
+        runs = [job.folder for job in jobs if job and job.done]
+        if runs and len(runs) == len(jobs) and len(runs) % 2 == 0:
+            command = [sys.executable, DRIVERS / "montage.py", folder / f"{name}.gif", *sizes]
+            subprocess.run([*map(str, [*command, *runs])], check=True)
 
 
 def _learning_curves(settings: list[Setting]) -> Figure:

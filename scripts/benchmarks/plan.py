@@ -51,7 +51,7 @@ class Setting:
     def after(self, earlier: "Setting | Job") -> "Setting":
         """Each seed waits for the same seed of an earlier setting, or all for one job."""
         others = earlier.jobs if isinstance(earlier, Setting) else [earlier] * len(self.jobs)
-        pairs = zip(self.jobs, others, strict=True)
+        pairs = zip(self.jobs, others[: len(self.jobs)], strict=True)
         return replace(self, jobs=[replace(job, after=other) for job, other in pairs])
 
 

@@ -70,8 +70,14 @@ def test_only_an_action_that_follows_an_observed_position_is_made_relative_to_it
     generator = torch.Generator().manual_seed(0)
     numbers, moves = (torch.randn(2000, 2, generator=generator) for _ in range(2))
     chunks = torch.stack([0.5 * numbers[:, 1] + 0.05 * moves[:, 0], moves[:, 1] + numbers[:, 0]], 1)
-    (targets := Targets(2, 2)).fit(numbers, chunks[:, None])
+    (targets := Targets(2, 1, 2)).fit(numbers, chunks[:, None])
     assert targets.slopes.flatten() == approx([0, 0, 0.5, 0], abs=0.01)
-    assert targets.spread == approx([0.05, 2**0.5], rel=0.05)
+    assert targets.spread[0] == approx([0.05, 2**0.5], rel=0.05)
     flat = targets.of(numbers, chunks[:, None])
     torch.testing.assert_close(targets.chunks(numbers, flat)[:, 0], chunks)
+
+
+def test_each_place_in_a_chunk_has_its_own_unit():
+    chunks = torch.tensor([[[-1.0], [2]], [[1], [8]]])
+    (targets := Targets(0, 2, 1)).fit(numbers := torch.zeros(2, 0), chunks)
+    assert targets.of(numbers, chunks).tolist() == [[-1, -1], [1, 1]]

@@ -3,7 +3,7 @@ import pytest
 import torch
 from torch import nn
 
-from imitation.data.codecs import Flat
+from imitation.data.codecs import Flat, OneHot
 from imitation.nets.layers import StackedMlp, apply_spectral_norm
 from imitation.nets.normalizer import Normalizer
 from tests.support import bits
@@ -52,3 +52,9 @@ def test_the_normalizer_clips_in_standard_deviations():
     normalizer = Normalizer(Flat(np.full(1, -np.inf), np.full(1, np.inf), np.float32), True, 0.1, 2)
     normalizer.update(torch.tensor([[2.0], [8.0]]))
     assert normalizer(torch.tensor([[-9.0], [8.0], [99.0]])).flatten().tolist() == [-2, 1, 2]
+
+
+def test_the_normalizer_leaves_one_hot_numbers_as_they_are():
+    normalizer = Normalizer(OneHot(np.array([3]), np.array([0]), np.dtype(int)), True, 0.03)
+    normalizer.update(torch.eye(3)[[0] * 99 + [1]])
+    assert torch.equal(normalizer(torch.eye(3)), torch.eye(3))

@@ -248,7 +248,7 @@ def test_practice_mends_a_clone_that_falls_short(reward, improves):
     ]
     task += ["agent.residual_scale=2", "agent.average_rate=0.1", "agent.start_steps=200"]
     task += f"reward_model={reward}".split()
-    algorithm = trained(*task, "steps=4000", "keep=last", "compile=true")
+    algorithm = trained(*task, "steps=8000", "keep=last", "compile=true")
     policy, player = algorithm.agent.final_policy, Player(algorithm.environment, 0)
     assert success(player.play(policy.base, 5)) == 0
     assert success(player.play(policy, 5)) == improves

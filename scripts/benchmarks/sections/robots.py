@@ -8,7 +8,8 @@ from benchmarks.plan import DEMOS, DRIVERS, FEW, FINAL_EVALUATION, IMITATE, Plan
 
 PUSHT_FILE = "pusht.zarr.zip"
 METAWORLD_TASKS = ("push", "pick-place", "peg-insert-side", "hammer", "door-open")
-PRACTICE = {"Practice, learned reward": [], "Practice, success signal": ["reward_model=success"]}
+SUCCESS = "Practice, success signal"
+PRACTICE = {"Practice, learned reward": [], SUCCESS: ["reward_model=success"]}
 
 
 def pusht(plan: Plan) -> Iterator[Setting]:

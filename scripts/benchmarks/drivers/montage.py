@@ -1,0 +1,58 @@
+"""Films each run's first evaluation episodes side by side: clones above, their practice below.
+
+usage: montage.py OUT EPISODES STEPS EVERY CLONE PRACTISED [CLONE PRACTISED ...]
+"""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import closing
+
+from PIL import Image, ImageOps
+
+from imitation import load_policy
+from imitation.config.inputs import build_environment
+from imitation.envs.playing import Playing
+from imitation.envs.rendering import for_filming, rendered
+from imitation.runs.folder import RunFolder
+from imitation.training.evaluation import Player
+
+Clip = list[Image.Image]
+WIDTH, BORDER, MILLISECONDS = 900, 3, 100
+FRAME_COLORS = {False: "#d0d0d0", True: "#009e73"}  # By whether the episode has succeeded.
+
+
+def clips(path: str, side: int, episodes: int, steps: int, every: int) -> Iterator[Clip]:
+    run, inner = RunFolder(path), (side - 2 * BORDER,) * 2
+    environment = build_environment(run.read_config())
+    with closing(Player(environment, run.read_summary()["seed"])) as player:
+        played = list(player.play(load_policy(path), episodes, most_steps=steps))
+    for seed, episode in zip(player.seeds(episodes), played, strict=True):
+        with closing(for_filming(environment).make()) as env:  # PushT would draw its last action.
+            game, frames = Playing(env, seed), []
+            for start in range(0, steps + every, every):
+                picture = rendered(env, environment.id).resize(inner, Image.Resampling.LANCZOS)
+                frames.append(ImageOps.expand(picture, BORDER, FRAME_COLORS[bool(game.success)]))
+                for action in episode.actions[start : start + every]:
+                    game.step(action)
+            assert game.success == episode.outcome.success, "The env did not repeat itself."
+            yield frames
+
+
+def tiled(rows: list[list[Clip]], frame: int) -> Image.Image:
+    side = rows[0][0][0].width
+    picture = Image.new("RGB", (side * len(rows[0]), side * len(rows)))
+    for down, row in enumerate(rows):
+        for across, clip in enumerate(row):
+            picture.paste(clip[frame], (side * across, side * down))
+    return picture
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("MUJOCO_GL", "egl")
+    out, sizes, runs = sys.argv[1], [int(each) for each in sys.argv[2:5]], sys.argv[5:]
+    side = WIDTH // (sizes[0] * len(runs) // 2)
+    rows = [[clip for run in runs[row::2] for clip in clips(run, side, *sizes)] for row in (0, 1)]
+    first, *rest = (tiled(rows, frame) for frame in range(len(rows[0][0])))
+    durations = [MILLISECONDS] * len(rest) + [15 * MILLISECONDS]
+    first.save(out, save_all=True, append_images=rest, duration=durations, loop=0)
