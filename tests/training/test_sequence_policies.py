@@ -247,7 +247,8 @@ def test_practice_mends_a_clone_that_falls_short(reward, improves):
         "guidance.demo_share=0",
     ]
     task += ["agent.residual_scale=2", "agent.average_rate=0.1", "agent.start_steps=200"]
-    task += f"reward_model={reward}".split()
+    # A learned temperature would fall until the control follows its critic's noise, either way.
+    task += ["agent.learn_temperature=false", *f"reward_model={reward}".split()]
     algorithm = trained(*task, "steps=8000", "keep=last", "compile=true")
     policy, player = algorithm.agent.final_policy, Player(algorithm.environment, 0)
     assert success(player.play(policy.base, 5)) == 0
