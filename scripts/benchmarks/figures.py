@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, ScalarFormatter
 
+from benchmarks.jobs import Job
 from benchmarks.plan import DRIVERS, GUIDED, IMITATE, LONG_GUIDED, PEER, UNGUIDED, Plan, Setting
 from benchmarks.sections import measured
 from benchmarks.sections.robots import SUCCESS
@@ -47,7 +48,7 @@ def draw_figures(plan: Plan, folder: Path) -> None:
 def _film_robots(plan: Plan, folder: Path) -> None:
     """The first seed's clones, and their practice with the success signal or the learned reward."""
     pusht = {setting.row: setting.jobs[0].after for setting in measured(plan, "pusht")}
-    films = {
+    films: dict[tuple[str, ...], list[Job | None]] = {
         ("pusht", "10", "300", "5"): [pusht.get(r) for r in ("flow", f"flow, {SUCCESS.lower()}")],
         ("metaworld", "1", "150", "5"): [
             s.jobs[0] for s in measured(plan, "metaworld") if s.column != SUCCESS

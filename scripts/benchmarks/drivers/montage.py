@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing
 
+import numpy as np
 from PIL import Image, ImageOps
 
 from imitation import load_policy
@@ -33,7 +34,7 @@ def clips(path: str, side: int, episodes: int, steps: int, every: int) -> Iterat
             for start in range(0, steps + every, every):
                 picture = rendered(env, environment.id).resize(inner, Image.Resampling.LANCZOS)
                 frames.append(ImageOps.expand(picture, BORDER, FRAME_COLORS[bool(game.success)]))
-                for action in episode.actions[start : start + every]:
+                for action in np.asarray(episode.actions)[start : start + every]:
                     game.step(action)
             assert game.success == episode.outcome.success, "The env did not repeat itself."
             yield frames

@@ -8,6 +8,11 @@ from benchmarks.plan import DEMOS, DRIVERS, FEW, FINAL_EVALUATION, IMITATE, Plan
 
 PUSHT_FILE = "pusht.zarr.zip"
 METAWORLD_TASKS = ("push", "pick-place", "peg-insert-side", "hammer", "door-open")
+AS_LONG = ["agent.updates=40000", "agent.batch_size=256"]
+FLOWS_NETWORK = [
+    *("policy=rnn", "policy.recurrent_size=null", "policy.hidden_sizes=[256,256,256]"),
+    *("policy.history=2", "policy.chunk=16"),
+]
 SUCCESS = "Practice, success signal"
 PRACTICE = {"Practice, learned reward": [], SUCCESS: ["reward_model=success"]}
 
@@ -23,7 +28,8 @@ def pusht(plan: Plan) -> Iterator[Setting]:
         for name, chosen, seeds in (
             ("flow", ["policy=flow"], FEW),
             ("diffusion", ["policy=diffusion"], FEW),
-            ("regression", ["agent.updates=40000", "agent.batch_size=256"], 1),
+            ("regression", AS_LONG, 1),
+            ("regression of chunks", [*AS_LONG, "agent.anneal_to=0", *FLOWS_NETWORK], 1),
         )
     }
     for name, clone in clones.items():
