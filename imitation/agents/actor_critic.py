@@ -58,8 +58,7 @@ class ActorCritic(OffPolicyAgent):
 
     @property
     def _has_continuous_clone(self) -> bool:
-        is_cloned = self.context.initial_policy is not None or self.warm_start_updates > 0
-        return is_cloned and not self.context.spaces.discrete
+        return self.starts_from_clone and not self.context.spaces.discrete
 
     @property
     def _wants_residual(self) -> bool:

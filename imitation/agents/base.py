@@ -118,6 +118,10 @@ class Agent(Named, Stateful, ABC):
         return PRECISE_UPDATES if self.context.has_goal else WARM_START_UPDATES
 
     @property
+    def starts_from_clone(self) -> bool:
+        return self.context.initial_policy is not None or self.warm_start_updates > 0
+
+    @property
     def lessons(self) -> Lessons:
         return self.context.require_demos("guidance=bc")
 

@@ -61,7 +61,7 @@ class Choice(Agent):
     def setup(self) -> None:
         clone, earlier = self.policy, self.context.initial_policy
         samples = isinstance(clone, RobotPolicy) and clone.noise_size
-        if not (samples and (earlier or self.warm_start_updates)) or self.inferred:
+        if not (samples and self.starts_from_clone) or self.inferred:
             raise ImitationError(
                 "agent=choice chooses among a clone's samples. It needs policy=flow, diffusion or "
                 "gmm, and init=RUN or guidance=bc with demonstrated actions. Or use agent=sac."

@@ -55,18 +55,18 @@ def pong(plan: Plan) -> Iterator[Setting]:
 
 
 def minigrid(plan: Plan) -> Iterator[Setting]:
-    task = ["experiment=minigrid_ngu", *FINAL_EVALUATION, "schedule.final_episodes=50"]
-    yield plan.train("minigrid", "ngu", task, FEW)
-    control = [*task, "reward_model.weight=0", "reward_model.frozen=true"]
-    yield plan.train("minigrid", "no bonus", control, FEW)
+    return _with_and_without_bonus(plan, "minigrid", "experiment=minigrid_ngu")
 
 
 def r2d2(plan: Plan) -> Iterator[Setting]:
-    task = ["env=minigrid", "agent=r2d2", "reward_model=ngu", *FINAL_EVALUATION]
-    task += ["schedule.final_episodes=50"]
-    yield plan.train("r2d2", "ngu", task, FEW)
+    return _with_and_without_bonus(plan, "r2d2", "env=minigrid", "agent=r2d2", "reward_model=ngu")
+
+
+def _with_and_without_bonus(plan: Plan, row: str, *method: str) -> Iterator[Setting]:
+    task = [*method, *FINAL_EVALUATION, "schedule.final_episodes=50"]
+    yield plan.train(row, "ngu", task, FEW)
     control = [*task, "reward_model.weight=0", "reward_model.frozen=true"]
-    yield plan.train("r2d2", "no bonus", control, FEW)
+    yield plan.train(row, "no bonus", control, FEW)
 
 
 def hardcore(plan: Plan) -> Iterator[Setting]:
