@@ -51,7 +51,10 @@ class Interrupted(KeyboardInterrupt):
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence with the choice nearest to a misspelt word, or with all of them."""
     options = sorted(set(choices) - {word})
-    nearest = get_close_matches(word, options, n=1)
+    section = word[: word.rfind(".") + 1]  # If all share it, it would make any two look alike.
+    section *= all(option.startswith(section) for option in options)
+    name, *names = (each.removeprefix(section) for each in (word, *options))
+    nearest = [section + each for each in get_close_matches(name, names, n=1)]
     return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(options)}."
 
 

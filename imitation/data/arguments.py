@@ -1,7 +1,7 @@
 """Checks the arguments that a user configured against a constructor's annotations."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
@@ -29,7 +29,7 @@ def construct(group: str, factory: Callable[..., T], /, **runtime: Any) -> T:
     """
     if not isinstance(factory, partial):
         return factory(**runtime)
-    configured = checked(group, factory.func, factory.keywords)
+    configured = checked(group, factory.func, factory.keywords, runtime)
     try:
         inspect.signature(factory.func).bind(*factory.args, **(configured | runtime))
     except TypeError as error:
@@ -37,7 +37,9 @@ def construct(group: str, factory: Callable[..., T], /, **runtime: Any) -> T:
     return factory.func(*factory.args, **(configured | runtime))
 
 
-def checked(group: str, target: Callable[..., Any], values: Mapping[str, Any]) -> dict[str, Any]:
+def checked(
+    group: str, target: Callable[..., Any], values: Mapping[str, Any], no_keys: Container[str] = ()
+) -> dict[str, Any]:
     """The values in the types that `target` declares, so 1e5 may stand for an int."""
     function = target.__init__ if inspect.isclass(target) else target
     parameters = dict(inspect.signature(function, eval_str=True).parameters)
@@ -49,9 +51,10 @@ def checked(group: str, target: Callable[..., Any], values: Mapping[str, Any]) -
         if name in parameters:
             converted[name] = _converted(prefix + name, value, parameters[name].annotation)
         elif not takes_any:
-            known = [prefix + parameter for parameter in parameters]
+            key, known = prefix + name, [prefix + p for p in parameters if p not in no_keys]
+            other = f" {suggestion(key, known)}" if known else ""
             raise ImitationError(
-                f"{target.__name__} has no key {prefix}{name}. {suggestion(prefix + name, known)}"
+                f"{target.__name__} has no key {key}.{other} If a file sets it, give ~{key}."
             )
     return converted
 

@@ -18,6 +18,10 @@ CASES = [
     (["demos.episodes=99"], ["demos.episodes=99", "at most"]),
     (["agent.gama=0.9"], ["no key agent.gama", "Did you mean agent.gamma?"]),
     (["+agent.gama=0.9"], ["no key agent.gama", "Did you mean agent.gamma?"]),
+    (
+        ["experiment=di_engine_walker2d", "reward_model=env"],
+        ["Choose from: reward_model.normalize_returns.", "~reward_model.reward_type"],
+    ),
     (["agent=ppo", "agent.clipp=0.1"], ["Did you mean agent.clip?"]),
     (["stpes=5"], ["Did you mean steps?"]),
     (["+stpes=5"], ["Did you mean steps?"]),
