@@ -103,7 +103,7 @@ class AdversarialRewardModel(JointRewardModel):
             metrics["absorbing_logit"] = self._absorbing_logit(replay, agent_outputs=outputs[1])
             self.logit_reward.absorbing_logit.fill_(metrics["absorbing_logit"])
         metrics |= self.diagnose(*map(self.logits, sides, outputs))
-        if self.max_logit_gap is not None:
+        if self.max_logit_gap is not None and self.discriminator.gradient_penalty:
             self._restrain(
                 float(metrics["expert_logit"] - metrics["agent_logit"]) / self.max_logit_gap
             )

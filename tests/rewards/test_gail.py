@@ -173,3 +173,12 @@ def test_the_penalty_grows_while_the_gap_is_too_wide_and_stays_a_float_for_the_c
         for _ in range(turns):
             model._restrain(share_of_gap)
         assert model.penalty_factor == approx(expected) and type(model.penalty_factor) is float
+
+
+@pytest.mark.parametrize(("weight", "is_logged"), [(0, False), (1, True)])
+def test_the_penaltys_factor_is_logged_only_where_there_is_a_penalty(weight, is_logged):
+    algorithm = build(
+        *PENDULUM, "keep=last", "steps=500", f"discriminator.gradient_penalty={weight}"
+    )
+    algorithm.round()
+    assert ("penalty_factor" in algorithm.reward_model.learn(algorithm.replay)) == is_logged
