@@ -38,7 +38,7 @@ objective: null  # What a sweeper maximises: a key of the summary, such as succe
 init: null     # An earlier run, or a policy file, whose policy this run starts from.
 expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, or scripted.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
-steps: null    # The run's budget of env steps, counted over all envs. With null, imitation stops by itself within 150,000, and other methods take 100,000.
+steps: null    # The run's budget of env steps, counted over all envs. With null, imitation stops by itself within 150,000, and other methods take 100,000, as does imitation where the env reports success.
 keep: null     # Which policy the run ends with: best (by closeness) or last. With null, imitation keeps the best, and other methods the last.
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.

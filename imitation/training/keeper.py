@@ -23,9 +23,13 @@ class Keeper(Stateful):
 
     state = ("policy", "step", "record", "next_trial", "tried_at", "rested_at", "gained_at", "mark")
 
-    def __init__(self, policy: Policy, trials: Trials, is_able: bool) -> None:
-        """A policy that `is_able` before any practice is the first candidate."""
-        self.policy, self.trials = deepcopy(policy), trials
+    def __init__(self, policy: Policy, trials: Trials, is_able: bool, has_goal: bool) -> None:
+        """A policy that `is_able` before any practice is the first candidate.
+
+        With a goal, a failure is often a near miss, so real gains are small and most trials whole.
+        """
+        self.policy, self.trials, self.has_goal = deepcopy(policy), trials, has_goal
+        self.head_start = 0 if has_goal else HEAD_START
         self.step: int | None = None
         self.record: list[float] = []
         """The kept policy's closeness in each episode of its trial."""
@@ -69,6 +73,8 @@ class Keeper(Stateful):
             self._keep(policy, now, values)
             self.rested_at = now + (1 + REST) * steps
         interval = max(LEAST_INTERVAL, int(INTERVAL_SHARE * now), LEAST_TRAINING - now)
+        if self.has_goal:
+            interval = max(interval, REST * steps)
         self.tried_at, self.next_trial = now, now + steps + interval
         return steps
 
@@ -97,7 +103,7 @@ class Keeper(Stateful):
         if not self.record:
             return True
         leader = min(fmean(self.record[: len(values)]), fmean(self.record))
-        head_start = HEAD_START * self.trials.closeness.of_expert * (self.step == 0)
+        head_start = self.head_start * self.trials.closeness.of_expert * (self.step == 0)
         return fmean(values) > leader + head_start
 
     def _stages(self) -> Iterator[int]:

@@ -10,7 +10,7 @@ from imitation.training.trials import Trials
 Keep = Literal["best", "last"]
 
 MOST_STEPS = 150_000  # Of a run that stops by itself.
-FIXED_STEPS = 100_000  # Of one that cannot, because closeness is not its aim.
+FIXED_STEPS = 100_000  # Of one that cannot, because closeness does not say when it is done.
 LEAST_EPISODES_OF_A_BUDGET = 4  # Two trials of one episode, and as much training.
 
 
@@ -24,15 +24,16 @@ class Plan:
     remarks: list[str] = field(default_factory=list)
 
     @staticmethod
-    def budget(steps: int | None, imitates: bool) -> int:
-        return steps or (MOST_STEPS if imitates else FIXED_STEPS)
+    def budget(task: Task, steps: int | None, imitates: bool) -> int:
+        return steps or (MOST_STEPS if _may_stop(task, imitates) else FIXED_STEPS)
 
     @classmethod
     def make(
         cls, task: Task, steps: int | None, keep: Keep | None, imitates: bool, seed: int
     ) -> "Plan":
-        budget, env, closeness = cls.budget(steps, imitates), task.environment, task.closeness
-        stops, keeps_best = imitates and not steps, keep == "best" or (imitates and not keep)
+        budget, env, closeness = cls.budget(task, steps, imitates), task.environment, task.closeness
+        stops = _may_stop(task, imitates) and not steps
+        keeps_best = keep == "best" or (imitates and not keep)
         if keep == "best" and closeness is None:
             raise ImitationError(
                 "keep=best chooses by closeness to the demonstrations, and there are none. "
@@ -51,3 +52,8 @@ class Plan:
             fix = f"To keep the best, give steps={least} or more."
             return cls(budget, remarks=[f"{reason}, so the run keeps its last. {fix}"])
         return cls(budget, stops, keeps_best, trials)
+
+
+def _may_stop(task: Task, imitates: bool) -> bool:
+    """A policy that often misses a goal narrowly is already about as close as the expert."""
+    return imitates and not task.has_goal

@@ -81,6 +81,10 @@ class Task:
             return None
         return Closeness(self.lessons.paths, self.environment.time_limit)
 
+    @property
+    def has_goal(self) -> bool:
+        return self.environment is not None and self.environment.has_goal
+
     @cached_property
     def arrival_limit(self) -> int | None:
         """For practice and trials, if most of a whole episode would be spent waiting."""

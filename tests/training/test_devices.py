@@ -9,7 +9,7 @@ import torch
 import imitation
 from imitation.data.storage import CHECKPOINT
 from imitation.demos.native import save_demos
-from imitation.training.algorithm import resolve_device
+from imitation.training.devices import resolve_device
 from imitation.training.repeatability import repeatable
 from tests.other_device import DEVICE, other_device
 from tests.support import (

@@ -44,8 +44,8 @@ def player(*shares):
     return policy
 
 
-def keeper_of(share, now=0):
-    kept = Keeper(player(0), ScriptedTrials(), is_able=True)
+def keeper_of(share, now=0, has_goal=False):
+    kept = Keeper(player(0), ScriptedTrials(), is_able=True, has_goal=has_goal)
     assert kept.challenge(player(share), now) == 500
     return kept
 
@@ -79,6 +79,16 @@ def test_a_challenger_must_clearly_beat_the_clone_and_may_barely_beat_a_later_le
         kept = keeper_of(0.96, led_since)
         kept.challenge(player(0.97), 30_000)
         assert kept.step == kept_step
+
+
+def test_with_a_goal_a_small_gain_over_the_clone_counts_and_every_trial_is_followed_by_a_rest(
+    monkeypatch,
+):
+    monkeypatch.setattr(keeper, "REST", 10)
+    kept = keeper_of(0.96, has_goal=True)
+    assert kept.challenge(player(0.97), 30_000) == 500 and kept.step == 30_000
+    assert kept.challenge(player(1, 1, 1, 1, 0), 40_000) == 500 and kept.step == 30_000
+    assert kept.next_trial == 40_000 + 500 + 10 * 500
 
 
 def test_the_kept_policy_does_not_follow_further_training():
