@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 from torch import Tensor
 
 from imitation.compiling import Compiler, compiled
@@ -43,11 +44,19 @@ class Cloning:
             observations = observations + noise / self.policy.normalizer.scale
         return self.policy.training_loss(observations, actions, self.kind, self.stream)
 
-    def standardize(self) -> None:
+    def standardize(self, has_goal: bool) -> None:
         """Move the policy's normaliser to the demonstrations."""
-        for observations, _ in self.lessons.pairs.blocks():
-            self.policy.normalizer.update(observations)
-        if isinstance(shown := examples(self.policy, self.lessons.pairs), Windows):
+        pairs, normalizer, asked = (
+            self.lessons.pairs,
+            self.policy.normalizer,
+            self.policy.magnify_gaps,
+        )
+        for observations, _ in pairs.blocks():
+            normalizer.update(observations)
+        if normalizer.can_magnify and (has_goal if asked is None else asked):
+            evenly = np.arange(0, len(pairs), -(-len(pairs) // MOST_CALIBRATED))
+            normalizer.magnify_gaps(pairs[evenly][0])
+        if isinstance(shown := examples(self.policy, pairs), Windows):
             self.policy.calibrate(shown.blocks(-(-MOST_CALIBRATED // shown.steps)))
 
     def fit(self, updates: int, learning_rate: float, anneal_to: float) -> Tensor:

@@ -74,7 +74,7 @@ class Agent(Named, Stateful, ABC):
         if (earlier := self.context.initial_policy) is not None:
             self.start_from(earlier)
         elif self.guided:
-            self.cloning.standardize()
+            self.cloning.standardize(self.context.has_goal)
         self.inferred = None
         if self.guided and self.guidance.inverse_updates_per_step and not self.lessons.has_actions:
             self.inferred = InferredActions(self.policy, self.lessons, self.context)

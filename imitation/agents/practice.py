@@ -40,8 +40,7 @@ class Practice(Stateful):
 
     def standardize(self) -> None:
         """The correction reads an observation as the clone does."""
-        own, known = self.policy.correction.normalizer, self.base.normalizer
-        own.shift[: known.size], own.scale[: known.size] = known.shift, known.scale
+        self.policy.correction.normalizer.read_as(self.base.normalizer)
 
     def note_proposals_in(self, demos: Buffer) -> None:
         """A demonstrated action is taken for a proposal that needed no correction."""

@@ -11,7 +11,9 @@ from imitation.errors import ImitationError, one_line
 from imitation.nets.policy import Policy
 from imitation.nets.stored import unpack
 
-NOT_OF_THE_NETWORK = ("spaces", "initial_log_std", "state_dependent_std", "random_shift")
+NOT_OF_THE_NETWORK = (
+    *("spaces", "initial_log_std", "state_dependent_std", "random_shift", "magnify_gaps"),
+)
 
 
 def read_policy(run: str | Path) -> Policy:
@@ -30,6 +32,7 @@ def adopt(policy: Policy, earlier: Policy) -> None:
     """
     _refuse_other_spaces(earlier.spaces, policy.spaces)
     _refuse_other_network(earlier, policy)
+    policy.normalizer.read_as(earlier.normalizer)
     weights = earlier.state_dict()
     for name, own in policy.state_dict().items():
         if name in weights:

@@ -1,10 +1,13 @@
 """Standardises observations by statistics that move only on an explicit call."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from imitation.data.codecs import Codec
+from imitation.nets.gaps import MOST_NUMBERS, magnifier
 
 CLIP = 10.0
 PIXEL_FLOOR = 0.25  # Above most pixels' deviation, so that an object looks the same everywhere.
@@ -48,6 +51,7 @@ class Normalizer(nn.Module):
     floor: Tensor
     shift: Tensor
     scale: Tensor
+    magnifier: Tensor | None
 
     def __init__(self, codec: Codec, enabled: bool, std_floor: float, clip: float = CLIP) -> None:
         super().__init__()
@@ -61,6 +65,8 @@ class Normalizer(nn.Module):
         self.moments = RunningMoments((self.size,))
         self.register_buffer("shift", torch.zeros(self.size))
         self.register_buffer("scale", torch.ones(self.size))
+        self.register_buffer("magnifier", None)
+        self.register_load_state_dict_pre_hook(_expect_what_was_stored)
 
     def update(self, rows: Tensor) -> None:
         if self.follows_rows:
@@ -68,6 +74,22 @@ class Normalizer(nn.Module):
                 self.moments.update(self.as_floats(part))
             self.shift.copy_(self.moments.mean)
             self.scale.copy_(self.moments.variance.sqrt().maximum(self.floor).reciprocal())
+
+    @property
+    def can_magnify(self) -> bool:
+        return self.follows_rows and not self.pixels and self.size <= MOST_NUMBERS
+
+    def magnify_gaps(self, rows: Tensor) -> None:
+        """Between the numbers that meet in these rows."""
+        self.magnifier = magnifier(rows, self.scale.reciprocal(), self.floor.float())
+
+    def read_as(self, known: "Normalizer") -> None:
+        """Its rows are the first numbers of ours."""
+        self.shift[: known.size], self.scale[: known.size] = known.shift, known.scale
+        self.magnifier = None
+        if known.magnifier is not None:
+            rest = torch.eye(self.size - known.size)
+            self.magnifier = torch.block_diag(known.magnifier.cpu(), rest).to(self.scale)
 
     def widen(self, rows: Tensor, reach: float) -> bool:
         """Until these rows typically lie within `reach` of the mean. Returns whether it had to."""
@@ -81,7 +103,8 @@ class Normalizer(nn.Module):
         rows = self.as_floats(rows)
         if not self.enabled:
             return rows
-        return (rows - self.shift).mul_(self.scale).clamp(-self.clip, self.clip)
+        rows = (rows - self.shift).mul_(self.scale).clamp(-self.clip, self.clip)
+        return rows if self.magnifier is None else rows @ self.magnifier
 
     def as_floats(self, rows: Tensor) -> Tensor:
         if rows.dtype != torch.uint8:
@@ -91,3 +114,11 @@ class Normalizer(nn.Module):
             return pixels
         numbers = rows[..., self.pixels :].clone(memory_format=torch.contiguous_format)
         return torch.cat([pixels, numbers.view(torch.float32)], dim=-1)
+
+
+def _expect_what_was_stored(own: Normalizer, state: dict[str, Any], prefix: str, *_: Any) -> None:
+    """Whether there is a magnifier depends on the demonstrations, and not on the architecture."""
+    if f"{prefix}magnifier" not in state:
+        own.magnifier = None
+    elif own.magnifier is None:
+        own.magnifier = own.scale.new_empty(own.size, own.size)

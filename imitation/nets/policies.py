@@ -38,11 +38,12 @@ class MlpPolicy(SequencePolicy):
         chunk: Span = 1,
         execute: Span | None = None,
         ensemble: Weight | None = None,
+        magnify_gaps: bool | None = None,
     ) -> None:
         standardizing = normalize_observations, std_floor, observation_clip
         super().__init__(spaces, Normalizer(spaces.observations, *standardizing))
         (self.encoder, features), size = self.make_encoder(), spaces.actions.size
-        self.initial_log_std = initial_log_std
+        self.initial_log_std, self.magnify_gaps = initial_log_std, magnify_gaps
         self.predicts_std = state_dependent_std and not spaces.discrete
         seen = self.remember(Window(history, chunk, execute, ensemble), features)
         self.body = mlp(seen, hidden_sizes, chunk * size * (1 + self.predicts_std), activation)

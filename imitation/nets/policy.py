@@ -32,6 +32,8 @@ class Policy(StoredModule, ABC):
 
     memory_size = noise_size = 0
     window = Window()
+    magnify_gaps: bool | None = False
+    """Between observed numbers that meet in the demonstrations. None: if the task has a goal."""
 
     def __init__(self, spaces: Spaces, normalizer: Normalizer) -> None:
         super().__init__()

@@ -56,6 +56,7 @@ class RobotPolicy(SequencePolicy):
     normalize_observations: bool = True
     std_floor: Positive = 0.03
     observation_clip: Positive = CLIP
+    magnify_gaps: bool | None = None
 
     def __post_init__(self) -> None:
         codec, size = self.spaces.observations, self.spaces.actions.size

@@ -112,7 +112,7 @@ class CSIL(JointRewardModel):
         if self.context.initial_policy is None:
             policy = self.context.policy
             cloning = Cloning(policy, self.lessons, self.stream, self.compiler, self.batch_size)
-            cloning.standardize()
+            cloning.standardize(self.context.has_goal)
             cloning.fit(self.cloning_updates, CLONING_RATE, anneal_to=0)
         return {"cloning_loss": loss}
 

@@ -69,7 +69,7 @@ class DREX(RankingRewardModel):
         policy = deepcopy(self.context.policy)
         cloning = Cloning(policy, self.lessons, self.stream, self.compiler)
         if self.context.initial_policy is None:
-            cloning.standardize()
+            cloning.standardize(self.context.has_goal)
         cloning.fit(self.cloning_updates, self.learning_rate, anneal_to=1)
         return policy
 

@@ -26,6 +26,7 @@ ADDED = [
     Added("env.image_encoder", None, "imitation.envs.NoEnvironment"),
     Added("env.log_info", [], "imitation.envs.Environment"),
     Added("keep", "last"),
+    Added("policy.magnify_gaps", False, "imitation.nets.MlpPolicy"),
     *(
         Added(f"policy.{key}", value, f"imitation.nets.{name}")
         for key, value in {"history": 1, "chunk": 1, "execute": None, "ensemble": None}.items()

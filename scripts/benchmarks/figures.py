@@ -13,7 +13,7 @@ from matplotlib.ticker import EngFormatter, ScalarFormatter
 from benchmarks.jobs import Job
 from benchmarks.plan import DRIVERS, GUIDED, IMITATE, LONG_GUIDED, PEER, UNGUIDED, Plan, Setting
 from benchmarks.sections import measured
-from benchmarks.sections.robots import SUCCESS
+from benchmarks.sections.robots import PLAIN, SUCCESS
 from benchmarks.sections.switches import manuals_sweep
 from benchmarks.tables import TARGET, curve
 
@@ -51,7 +51,7 @@ def _film_robots(plan: Plan, folder: Path) -> None:
     films: dict[tuple[str, ...], list[Job | None]] = {
         ("pusht", "10", "300", "5"): [pusht.get(r) for r in ("flow", f"flow, {SUCCESS.lower()}")],
         ("metaworld", "1", "150", "5"): [
-            s.jobs[0] for s in measured(plan, "metaworld") if s.column != SUCCESS
+            s.jobs[0] for s in measured(plan, "metaworld") if s.column not in (PLAIN, SUCCESS)
         ],
     }
     for (name, *sizes), jobs in films.items():

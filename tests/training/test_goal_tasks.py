@@ -2,15 +2,18 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
+import torch
 
+import imitation
 from imitation.demos.native import save_demos
-from tests.support import build, scripted_episodes, toy
+from tests.support import build, imitate, scripted_episodes, summary_of, toy
 
 
-def task(name="Park"):
-    episodes = scripted_episodes(f"tests.toys:{name}-v0", lambda env, _: env.best(), 2)
-    save_demos(Path("shown.npz"), episodes)
+def task(name="Park", episodes=2):
+    shown = scripted_episodes(f"tests.toys:{name}-v0", lambda env, _: env.best(), episodes)
+    save_demos(Path("shown.npz"), shown)
     return [*toy(name), "demos.path=shown.npz"]
 
 
@@ -50,3 +53,47 @@ def test_practice_and_trials_leave_out_the_waiting_and_evaluations_do_not():
     assert algorithm.environment.time_limit == 200
     uncut = build(*task(), "env.training_time_limit=null")
     assert uncut.environment.training_horizon == uncut.plan.trials.longest == 200
+
+
+def test_a_run_takes_all_of_its_steps_and_keeps_the_best():
+    plan = build(*task()).plan
+    assert (plan.steps, plan.stops, plan.keeps_best) == (100_000, False, True)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "magnifies"),
+    [
+        ("agent=sac", True),
+        ("agent=bc policy=flow", True),
+        ("policy.magnify_gaps=false", False),
+        ("policy.normalize_observations=false", False),
+        ("env=none", False),
+        ("env=none policy.magnify_gaps=true", True),
+    ],
+)
+def test_the_gap_between_the_point_and_its_goal_is_magnified(overrides, magnifies):
+    *env, demos = task(episodes=5)
+    policy = build(
+        *env * ("env=none" not in overrides), demos, *overrides.split()
+    ).agent.final_policy
+    assert (policy.normalizer.magnifier is not None) == magnifies
+
+
+def test_a_clone_acts_alike_when_loaded_and_when_practice_starts_from_it():
+    cloning = [*task(episodes=5), "agent=bc", "agent.updates=50", "schedule.final_episodes=1"]
+    assert imitate("train", *cloning, "hydra.run.dir=clone") == 0
+    clone, seen = imitation.load_policy("clone"), np.random.default_rng(0).uniform(-1, 1, (9, 4))
+    # Other demonstrations would give another magnifier.
+    practising = build(*task(), "init=clone").agent.final_policy
+    assert np.allclose(practising.act_on_batch(seen), clone.act_on_batch(seen), atol=1e-6)
+    own = practising.correction.normalizer.magnifier
+    assert torch.equal(own, torch.block_diag(clone.normalizer.magnifier, torch.eye(2)))
+
+
+def test_few_demonstrations_teach_more_with_magnified_gaps():
+    cloning = [*task(episodes=3), "agent=bc", "agent.updates=1000", "schedule.final_episodes=30"]
+    for magnify in (True, False):
+        folder = f"hydra.run.dir={magnify}"
+        assert imitate("train", *cloning, f"policy.magnify_gaps={magnify}", folder) == 0
+    magnified, plain = (summary_of(name)["success_rate"] for name in ("True", "False"))
+    assert magnified >= 0.9 and plain < 0.5

@@ -13,7 +13,8 @@ FLOWS_NETWORK = [
     *("policy=rnn", "policy.recurrent_size=null", "policy.hidden_sizes=[256,256,256]"),
     *("policy.history=2", "policy.chunk=16"),
 ]
-SUCCESS = "Practice, success signal"
+CLONING = ["agent=bc", "demos.held_out=0"]
+PLAIN, SUCCESS = "Clone, gaps not magnified", "Practice, success signal"
 PRACTICE = {"Practice, learned reward": [], SUCCESS: ["reward_model=success"]}
 
 
@@ -22,9 +23,8 @@ def pusht(plan: Plan) -> Iterator[Setting]:
         return
     task = ["env=pusht", f"demos.path={plan.extra.absolute() / PUSHT_FILE}", *FINAL_EVALUATION]
     task += ["schedule.final_episodes=1"]  # The driver plays the episodes that count.
-    cloning = ["agent=bc", "demos.held_out=0"]
     clones = {
-        name: plan.train(f"pusht, {name}", "clone", [*task, *cloning, *chosen], seeds)
+        name: plan.train(f"pusht, {name}", "clone", [*task, *CLONING, *chosen], seeds)
         for name, chosen, seeds in (
             ("flow", ["policy=flow"], FEW),
             ("diffusion", ["policy=diffusion"], FEW),
@@ -50,7 +50,9 @@ def metaworld(plan: Plan) -> Iterator[Setting]:
         )
         task = [*env, f"demos.path={demos.run}/{DEMOS}", *FINAL_EVALUATION]
         task += ["schedule.final_episodes=50"]
-        yield (clone := plan.train(name, "Clone", [*task, "agent=bc"], FEW).after(demos))
+        yield (clone := plan.train(name, "Clone", [*task, *CLONING], FEW).after(demos))
+        plain = [*task, *CLONING, "policy.magnify_gaps=false"]
+        yield plan.train(name, PLAIN, plain, FEW).after(demos)
         for column, chosen in PRACTICE.items():
             overrides = [*task, f"init={clone.run}", "steps=100000", *chosen]
             yield plan.train(name, column, overrides, FEW).after(clone)
