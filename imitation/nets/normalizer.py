@@ -66,7 +66,6 @@ class Normalizer(nn.Module):
         self.register_buffer("shift", torch.zeros(self.size))
         self.register_buffer("scale", torch.ones(self.size))
         self.register_buffer("magnifier", None)
-        self.register_load_state_dict_pre_hook(_expect_what_was_stored)
 
     def update(self, rows: Tensor) -> None:
         if self.follows_rows:
@@ -115,10 +114,10 @@ class Normalizer(nn.Module):
         numbers = rows[..., self.pixels :].clone(memory_format=torch.contiguous_format)
         return torch.cat([pixels, numbers.view(torch.float32)], dim=-1)
 
-
-def _expect_what_was_stored(own: Normalizer, state: dict[str, Any], prefix: str, *_: Any) -> None:
-    """Whether there is a magnifier depends on the demonstrations, and not on the architecture."""
-    if f"{prefix}magnifier" not in state:
-        own.magnifier = None
-    elif own.magnifier is None:
-        own.magnifier = own.scale.new_empty(own.size, own.size)
+    def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
+        """Whether there is a magnifier depends on the demonstrations, and not on the arguments."""
+        if f"{prefix}magnifier" not in state:
+            self.magnifier = None
+        elif self.magnifier is None:
+            self.magnifier = self.scale.new_empty(self.size, self.size)
+        super()._load_from_state_dict(state, prefix, *rest)
