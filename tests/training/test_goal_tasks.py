@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 
 import imitation
 from imitation.demos.native import save_demos
-from tests.support import build, imitate, scripted_episodes, summary_of, toy
+from tests.support import TINY, build, imitate, outcome, scripted_episodes, summary_of, toy
+from tests.training.test_sequence_policies import interrupted_and_resumed
 
 
 def task(name="Park", episodes=2):
@@ -97,3 +99,12 @@ def test_few_demonstrations_teach_more_with_magnified_gaps():
         assert imitate("train", *cloning, f"policy.magnify_gaps={magnify}", folder) == 0
     magnified, plain = (summary_of(name)["success_rate"] for name in ("True", "False"))
     assert magnified >= 0.9 and plain < 0.5
+
+
+def test_practice_with_magnified_gaps_resumes_exactly_and_is_exported(monkeypatch):
+    interrupted_and_resumed(monkeypatch, *task(episodes=5), *TINY["sac"], "steps=1500")
+    policy, seen = imitation.load_policy("broken"), np.float32([[0.5, 0.1, 0.49, 0.12]])
+    assert policy.normalizer.magnifier is not None and outcome("broken") == outcome("unbroken")
+    assert imitate("export", "run=broken", "out=policy.onnx") == 0
+    (actions,) = onnxruntime.InferenceSession("policy.onnx").run(None, {"observations": seen})
+    assert np.allclose(actions, policy.act_on_batch(seen), atol=1e-4)
