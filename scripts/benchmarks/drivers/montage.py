@@ -49,11 +49,17 @@ def tiled(rows: list[list[Clip]], frame: int) -> Image.Image:
     return picture
 
 
+def save(path: str, clip: Clip) -> None:
+    """With one palette, a frame holds only the pixels that changed."""
+    palette = Image.fromarray(np.vstack([clip[0], clip[-1]])).quantize(255)
+    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in clip)
+    durations = [MILLISECONDS] * len(rest) + [15 * MILLISECONDS]
+    first.save(path, save_all=True, append_images=rest, duration=durations, loop=0)
+
+
 if __name__ == "__main__":
     os.environ.setdefault("MUJOCO_GL", "egl")
     out, sizes, runs = sys.argv[1], [int(each) for each in sys.argv[2:5]], sys.argv[5:]
     side = WIDTH // (sizes[0] * len(runs) // 2)
     rows = [[clip for run in runs[row::2] for clip in clips(run, side, *sizes)] for row in (0, 1)]
-    first, *rest = (tiled(rows, frame) for frame in range(len(rows[0][0])))
-    durations = [MILLISECONDS] * len(rest) + [15 * MILLISECONDS]
-    first.save(out, save_all=True, append_images=rest, duration=durations, loop=0)
+    save(out, [tiled(rows, frame) for frame in range(len(rows[0][0]))])
