@@ -51,11 +51,13 @@ class Interrupted(KeyboardInterrupt):
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence with the choice nearest to a misspelt word, or with all of them."""
     options = sorted(set(choices) - {word})
-    section = word[: word.rfind(".") + 1]  # If all share it, it would make any two look alike.
-    section *= all(option.startswith(section) for option in options)
+    section = word[: word.rfind(".") + 1]
+    if not all(option.startswith(section) for option in options):
+        section = ""
+    # A section that all of them share would make any two look alike.
     name, *names = (each.removeprefix(section) for each in (word, *options))
-    nearest = [section + each for each in get_close_matches(name, names, n=1)]
-    return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(options)}."
+    like = get_close_matches(name, names, n=1) or [x for x in names if x.startswith(f"{name}_")]
+    return f"Did you mean {section}{like[0]}?" if like else f"Choose from: {', '.join(options)}."
 
 
 def import_extra(module: str, extra: str, purpose: str) -> Any:
