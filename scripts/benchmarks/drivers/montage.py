@@ -51,7 +51,7 @@ def tiled(rows: list[list[Clip]], frame: int) -> Image.Image:
 
 def save(path: str, clip: Clip) -> None:
     """With one palette, a frame holds only the pixels that changed."""
-    palette = Image.fromarray(np.vstack([clip[0], clip[-1]])).quantize(255)
+    palette = Image.fromarray(np.vstack([np.asarray(clip[0]), np.asarray(clip[-1])])).quantize(255)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in clip)
     durations = [MILLISECONDS] * len(rest) + [15 * MILLISECONDS]
     first.save(path, save_all=True, append_images=rest, duration=durations, loop=0)

@@ -52,7 +52,7 @@ def metaworld(plan: Plan) -> Iterator[Setting]:
         task += ["schedule.final_episodes=50"]
         yield (clone := plan.train(name, "Clone", [*task, *CLONING], FEW).after(demos))
         plain = [*task, *CLONING, "policy.magnify_gaps=false"]
-        yield plan.train(name, PLAIN, plain, 1).after(demos)
+        yield plan.train(name, PLAIN, plain, FEW).after(demos)
         for column, chosen in PRACTICE.items():
             overrides = [*task, f"init={clone.run}", "steps=100000", *chosen]
             yield plan.train(name, column, overrides, FEW).after(clone)
