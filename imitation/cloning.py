@@ -46,11 +46,8 @@ class Cloning:
 
     def standardize(self, has_goal: bool) -> None:
         """Move the policy's normaliser to the demonstrations."""
-        pairs, normalizer, asked = (
-            self.lessons.pairs,
-            self.policy.normalizer,
-            self.policy.magnify_gaps,
-        )
+        pairs, normalizer = self.lessons.pairs, self.policy.normalizer
+        asked = self.policy.magnify_gaps
         for observations, _ in pairs.blocks():
             normalizer.update(observations)
         if normalizer.can_magnify and (has_goal if asked is None else asked):

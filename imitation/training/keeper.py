@@ -29,7 +29,6 @@ class Keeper(Stateful):
         With a goal, a failure is often a near miss, so real gains are small and most trials whole.
         """
         self.policy, self.trials, self.has_goal = deepcopy(policy), trials, has_goal
-        self.head_start = 0 if has_goal else HEAD_START
         self.step: int | None = None
         self.record: list[float] = []
         """The kept policy's closeness in each episode of its trial."""
@@ -103,7 +102,8 @@ class Keeper(Stateful):
         if not self.record:
             return True
         leader = min(fmean(self.record[: len(values)]), fmean(self.record))
-        head_start = self.head_start * self.trials.closeness.of_expert * (self.step == 0)
+        is_favoured = self.step == 0 and not self.has_goal
+        head_start = HEAD_START * self.trials.closeness.of_expert * is_favoured
         return fmean(values) > leader + head_start
 
     def _stages(self) -> Iterator[int]:

@@ -91,7 +91,7 @@ class Task:
         env, lessons = self.environment, self.lessons
         if env is None or lessons is None or env.training_time_limit != "auto":
             return None
-        return arrival_limit(lessons.paths) if env.has_goal else None
+        return arrival_limit(lessons.paths) if self.has_goal else None
 
 
 def _with_actions(shown: Demonstrations | None) -> list[Episode]:
