@@ -65,6 +65,7 @@ demos:
     lengths: null            # Where the episodes' lengths are.
     episode_ids: null        # The column that names each row's episode.
     step_numbers: null       # The column that gives each row's place in its episode.
+    tasks: null              # The column that names each row's task. Where there are several, the task becomes the observation's last number.
   cameras: null              # Which pictures are parts of the observations: true, false, or a list of their names.
   image_size: null           # Resize each picture to [height, width].
   layout: null               # The leading axes: steps, episodes (episode, time) or parallel (time, env).

@@ -65,6 +65,10 @@ class Recording:
     """The keys that say how episodes ended, by their roles."""
     columns: dict[str, list[str]] = field(default_factory=dict)
     """For observations and actions that are several named columns: those names, in order."""
+    file_order: list[int] = field(default_factory=list)
+    """Of a nested observation: its numbers in the file's order of parts. Empty if by name."""
+    findings: dict[str, str] = field(default_factory=dict)
+    """What a user should know of the reading itself: a message for each code."""
     unfinished: set[int] = field(default_factory=set)
     """The episodes that no flag ends, though flags end others."""
     numbers: Sequence[int] = ()

@@ -22,6 +22,7 @@ Role = Literal[
     "lengths",
     "episode_ids",
     "step_numbers",
+    "tasks",
     "has_next_observation",
 ]
 Selector = int | str | Sequence[int | str]

@@ -19,6 +19,7 @@ ADDED = [
     Added("expert", None),
     Added("vecnormalize", None),
     Added("demos.held_out", 0.0),
+    Added("demos.fields.tasks", []),
     Added("demos.cameras", None),
     Added("demos.image_size", None),
     Added("env.task", None, "imitation.envs.Environment"),

@@ -12,6 +12,8 @@ from imitation.demos.keys import DemoKeys
 def audit(recording: Recording, target: Target | None, keys: DemoKeys) -> Audit:
     """A check that fails makes those which rely on it meaningless."""
     result = Audit(recording, target, keys, recording.episodes)
+    for code, message in recording.findings.items():
+        result.report(code, "info", message)
     values.check_shapes(result)
     is_finite = values.check_finite(result)
     if keys.terminated is None and recording.has_boundaries:

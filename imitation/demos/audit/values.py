@@ -36,7 +36,7 @@ def check_shapes(audit: Audit) -> None:
         shape = f"parts {values.dtype.names}" if values.dtype.names else f"shape {values.shape[1:]}"
         message = f"The {role} have {shape}, but the env's have {codec}. {fix}."
         audit.report("shape_mismatch", "error", message)
-    if len(audit.findings) > len(audit.repairs):
+    if audit.errors or "actions_one_hot" in {f.code for f in audit.findings} - {*audit.repairs}:
         audit.target = None
 
 
