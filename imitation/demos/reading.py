@@ -14,6 +14,7 @@ from imitation.data.nested import width
 from imitation.data.on_disk import is_on_disk
 from imitation.demos.columns.names import VECTORS
 from imitation.demos.columns.search import Found, Search
+from imitation.demos.columns.values import file_order
 from imitation.demos.edits import edited, reshaped
 from imitation.demos.episodes import Episode, Recording
 from imitation.demos.holding import FOR_TRAINING, held_if_small
@@ -75,8 +76,10 @@ def read_recording(given: Path | Data, keys: DemoKeys, room: float = FOR_TRAININ
 def _find_episodes(tree: Node, keys: DemoKeys) -> Recording:
     recording = Recording()
     search = Search(keys, recording)
+    parts: list[tuple[str, ...]] = []
     try:
         for found in search.walk(tree):
+            parts = parts or list(found.fields["observations"].parts)
             _align_columns(found, recording)
             for stretch in stretches(found, keys, recording.note):
                 cut(stretch, keys, recording)
@@ -91,6 +94,7 @@ def _find_episodes(tree: Node, keys: DemoKeys) -> Recording:
         )
     if not width(recording.episodes[0].observations):
         raise Unreadable("its observations hold no numbers. Save them again.")
+    recording.file_order = file_order(recording.episodes[0].observations, parts, keys.drop_columns)
     return recording
 
 

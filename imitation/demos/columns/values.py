@@ -1,14 +1,15 @@
 """One column's numbers, from whatever mixture of mappings, lists and arrays holds them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from imitation.data.nested import natural_order, structured
+from imitation.data.nested import leaves, natural_order, structured, width
 from imitation.data.on_disk import is_on_disk
+from imitation.demos.readers.pictures import is_camera
 from imitation.demos.readers.source import Node, Unreadable, check_depth, shown
 
 Ragged = np.ndarray | list[np.ndarray]
@@ -65,6 +66,19 @@ def _nested(parts: Mapping[tuple[str, ...], np.ndarray]) -> np.ndarray:
     names = sorted({path[0] for path in parts}, key=natural_order)
     below = {name: {p[1:]: part for p, part in parts.items() if p[0] == name} for name in names}
     return structured({name or "_": _nested(each) for name, each in below.items()})
+
+
+def file_order(
+    nested: np.ndarray, paths: Sequence[tuple[str, ...]], dropped: int | Sequence[int]
+) -> list[int]:
+    """The columns that `dropped` leaves, in the order of `paths`. Empty if that is theirs."""
+    if not nested.dtype.names or any(map(is_camera, parts := [*leaves(nested)])):
+        return []
+    by_name = sorted(paths, key=lambda path: [*map(natural_order, path)])
+    places = np.repeat([*map(paths.index, by_name)], [*map(width, parts)])
+    is_kept = ~np.isin(np.arange(len(places)), np.mod(dropped, len(places)))
+    order = np.argsort(places[is_kept], kind="stable").tolist()
+    return [] if order == sorted(order) else order
 
 
 def as_mapping(node: Node) -> Mapping[str, Node] | None:
