@@ -50,7 +50,7 @@ class StableBaselinesExpert:
     def __init__(self, path: Path, spaces: Spaces, vecnormalize: str | None = None) -> None:
         if not path.is_file():
             raise ImitationError(f"There is no file {path}. Check expert=.")
-        self.spaces = spaces
+        self.path, self.spaces = path, spaces
         with blaming(str(path)):
             data, weights = _read(path)
             family, options = _family(data, weights), data.get("policy_kwargs") or {}

@@ -13,39 +13,34 @@ from imitation.config.inputs import (
     section,
 )
 from imitation.data.arguments import checked, construct
-from imitation.envs import Environment, NoEnvironment
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, MissingDemosError
-from imitation.experts import open_expert
 from imitation.jobs.dynamics import other_dynamics
 from imitation.jobs.filming import film
+from imitation.jobs.same_expert import bind_to_expert, expert_of
 from imitation.runs.folder import RunFolder
 from imitation.runs.settings import by_key, command_line
 from imitation.training import NestedAlgorithm, Schedule, train
-from imitation.training.evaluation import Actor
 from imitation.training.repeatability import repeatable
 
 
 def build_algorithm(
-    config: Config, make_env: EnvFunction | None = None, folder: Path | None = None, **own: Any
+    config: Config,
+    make_env: EnvFunction | None = None,
+    folder: Path | None = None,
+    resumed: RunFolder | None = None,
+    **own: Any,
 ) -> NestedAlgorithm:
     plain = {key: config[key] for key in ("steps", "keep", "seed", "device", "compile")}
     plain["init"] = None if config["init"] is None else str(config["init"])
     return NestedAlgorithm(
         **checked("", NestedAlgorithm, plain),
         env=(env := build_env_or_none(config, make_env)),
-        expert=_expert(config, env),
+        expert=expert_of(config, env, resumed),
         folder=folder,
         demos=build_demos(config),
         **{group: factory(group, config) for group in FACTORY_GROUPS} | own,
     )
-
-
-def _expert(config: Config, env: Environment | NoEnvironment) -> Actor | None:
-    if config["expert"] is None or not isinstance(env, Environment):
-        return None
-    statistics = config["vecnormalize"]
-    return open_expert(str(config["expert"]), env, statistics and str(statistics))
 
 
 def run_job(
@@ -68,12 +63,13 @@ def run_job(
     start = {"init": own.policy} if resume and config["init"] and own.checkpoint.exists() else {}
     try:
         with repeatable(settings["threads"]):  # Spectral norm already sums as it is built.
-            algorithm = build_algorithm(config | start, make_env, folder)
+            algorithm = build_algorithm(config | start, make_env, folder, own if resume else None)
     except MissingDemosError as error:
         env = [each for key, each in by_key(overrides).items() if key.partition(".")[0] == "env"]
         expert = command_line([*env, "reward_model=env", "hydra.run.dir=outputs/expert"])
         record = "imitate record run=outputs/expert out=demos.npz"
         raise ImitationError(f"{error} To make some: `{expert}`, then `{record}`.") from error
+    bind_to_expert(algorithm, own, config, resume)
     shown = algorithm.task.environment and algorithm.task.demonstrations
     if shown and (finding := other_dynamics(config, shown.digest)):
         shown.audit.findings.append(finding)

@@ -14,6 +14,8 @@ from imitation.runs.measures import clock_of
 from imitation.runs.settings import refuse_repeats, values_by_key
 
 CHANGEABLE = ("steps", "device", "threads", "compile", "demos.path")
+OF_THE_EXPERT = ("expert", "vecnormalize")
+"""They may say where the expert is now. It must still give the run's labels."""
 
 
 def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
@@ -40,6 +42,8 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
             config["demos"] |= {"path": text, "episodes": summary["demos_episodes"]}
         elif key == budget_key:
             owner[name] = parsed(key, text)
+        elif key in OF_THE_EXPERT and config["expert"] and not RunFolder(run).keeps_an_expert():
+            config[key] = text
         elif key in CHANGEABLE:
             config[key] = parsed(key, text)
         elif not key.startswith("hydra."):

@@ -40,6 +40,9 @@ class RunFolder:
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.previous_checkpoint = self.path / "previous_checkpoint.safetensors"
         self.demos = self.path / "demos"
+        self.expert = self.path / "kept_expert"
+        self.expert_policy = self.expert / "policy.safetensors"
+        self.expert_zip = self.expert / "model.zip"
 
     @property
     def resume_argument(self) -> str:
@@ -75,6 +78,9 @@ class RunFolder:
         name = Path(self.read_summary().get("demos_path") or "").name
         files = [p for p in self.demos.glob("*") if p.is_file() and p.suffix != ".partial"]
         return min(files, key=lambda path: (path.name != name, path), default=None)
+
+    def keeps_an_expert(self) -> bool:
+        return self.expert_policy.exists() or self.expert_zip.exists()
 
     def began_with_demos(self, digest: str | None, checksum: int | None) -> bool:
         summary = self.read_summary()
