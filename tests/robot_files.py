@@ -65,14 +65,14 @@ def robomimic_file(path="image.hdf5"):
     return Path(path)
 
 
-def aloha_folder(folder="aloha", jpeg=False):
+def aloha_folder(folder="aloha", jpeg=False, mobile=False):
     Path(folder).mkdir()
     for number, span in enumerate(SPANS):
         films = {"top": TOP[span], "wrist": WRIST[span]}
         with h5py.File(f"{folder}/episode_{number}.hdf5", "w") as file:
             file.attrs.update(sim=False, compress=jpeg)
             file.update({"observations/qpos": STATES[span], "observations/qvel": -STATES[span]})
-            file.update(action=ACTIONS[span], base_action=STATES[span])
+            file.update(action=ACTIONS[span], **{"base_action": STATES[span]} if mobile else {})
             if jpeg:
                 coded = {k: [cv2.imencode(".jpg", f)[1].ravel() for f in films[k]] for k in films}
                 file["compress_len"] = sizes = np.array([[*map(len, c)] for c in coded.values()])

@@ -27,6 +27,7 @@ def as_json(demos: Demonstrations) -> dict[str, Any]:
         "findings": [finding.describe() for finding in demos.audit.findings],
         "repairs": demos.repairs,
         "read_as": [*demos.recording.containers, *demos.recording.notes],
+        "unused": [*demos.recording.unused],
     }
 
 
@@ -34,7 +35,7 @@ def unreadable_as_json(error: Exception) -> dict[str, Any]:
     """The same keys, so that a script needs no second case."""
     unknown = dict.fromkeys(("episodes", "steps", "return_mean", "digest"))
     finding = Finding("unreadable", "error", str(error))
-    return unknown | {"findings": [finding.describe()], "repairs": [], "read_as": []}
+    return unknown | {"findings": [finding.describe()], "repairs": [], "read_as": [], "unused": []}
 
 
 def as_lines(demos: Demonstrations) -> Iterator[str]:
@@ -47,6 +48,7 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
     facts = {
         "path": shown(demos.path, 400),
         "read as": "; ".join([", ".join(recording.containers), *recording.notes]),
+        "unused": ", ".join(shown(key, 200) for key in recording.unused) or "none",
         "episodes": f"{len(episodes):,} ({ended:,} terminated, {lacking:,} lack the last state)",
         "steps": f"{sum(lengths):,}",
         "length": _spread(lengths, ",.0f"),

@@ -64,7 +64,12 @@ class Recording:
     flags: dict[str, str] = field(default_factory=dict)
     """The keys that say how episodes ended, by their roles."""
     columns: dict[str, list[str]] = field(default_factory=dict)
-    """For observations and actions that are several named columns: those names, in order."""
+    """For observations and actions that are several named columns: those names, in order.
+    Under `tasks`, each task's number and name."""
+    unused: dict[str, None] = field(default_factory=dict)
+    """The keys that play no role: each once, in order."""
+    tasks: dict[int, np.ndarray] = field(default_factory=dict)
+    """While reading: by an episode's place, a code for the task of each of its steps."""
     file_order: list[int] = field(default_factory=list)
     """Of a nested observation: its numbers in the file's order of parts. Empty if by name."""
     findings: dict[str, str] = field(default_factory=dict)

@@ -12,18 +12,18 @@ import numpy as np
 from imitation.data.arguments import construct
 from imitation.data.nested import width
 from imitation.data.on_disk import is_on_disk
-from imitation.demos.columns.names import VECTORS
-from imitation.demos.columns.search import Found, Search
+from imitation.demos.columns.search import Search
 from imitation.demos.columns.values import file_order
 from imitation.demos.edits import edited, reshaped
 from imitation.demos.episodes import Episode, Recording
 from imitation.demos.holding import FOR_TRAINING, held_if_small
 from imitation.demos.keys import DemoKeys
+from imitation.demos.layouts import replay
 from imitation.demos.layouts.axes import stretches
 from imitation.demos.layouts.cutting import cut
 from imitation.demos.layouts.stretch import row_type
 from imitation.demos.native import flat_arrays, is_native
-from imitation.demos.readers.paths import locate, read_path
+from imitation.demos.readers.paths import folder_of, locate, read_path
 from imitation.demos.readers.source import (
     MOST_BYTES,
     Node,
@@ -31,6 +31,7 @@ from imitation.demos.readers.source import (
     Unreadable,
     blaming,
     check_depth,
+    interpreting,
 )
 from imitation.errors import ImitationError
 
@@ -61,10 +62,11 @@ def load_demos(path: str | Path | Data, **keys: Any) -> list[Episode]:
 def read_recording(given: Path | Data, keys: DemoKeys, room: float = FOR_TRAINING) -> Recording:
     """Pictures of more than `room` bytes stay on disk."""
     where = str(given) if isinstance(given, Path) else "the demonstrations in memory"
-    # The later stages meet whatever a damaged file decodes to.
-    with Source(keys) as source, blaming(where):
+    with Source(keys) as source, blaming(where), interpreting():
+        source.folder = folder_of(given) if isinstance(given, Path) else Path()
         tree = read_path(given, source) if isinstance(given, Path) else as_tree(given)
-        recording = _find_episodes(tree, replace(keys, layout="steps") if is_native(tree) else keys)
+        own = replace(keys, layout="steps") if is_native(tree) else keys
+        recording = _find_episodes(tree, own, source)
         room = keys.max_gigabytes * 1e9 if keys.max_gigabytes else room
         recording.episodes = held_if_small(recording.episodes, room)
     if is_on_disk(recording.episodes[0].observations):
@@ -73,20 +75,19 @@ def read_recording(given: Path | Data, keys: DemoKeys, room: float = FOR_TRAININ
     return reshaped(recording, keys)
 
 
-def _find_episodes(tree: Node, keys: DemoKeys) -> Recording:
+def _find_episodes(tree: Node, keys: DemoKeys, source: Source) -> Recording:
     recording = Recording()
-    search = Search(keys, recording)
+    search = Search(keys, recording, source)
     parts: list[tuple[str, ...]] = []
     try:
         for found in search.walk(tree):
             parts = parts or list(found.fields["observations"].parts)
-            _align_columns(found, recording)
             for stretch in stretches(found, keys, recording.note):
                 cut(stretch, keys, recording)
     except Unreadable as error:
         raise Unreadable(search.explain(error)) from None
     if not recording.episodes:
-        raise Unreadable(search.complaint or "it holds no steps. Record at least one episode.")
+        raise Unreadable(search.complaint(tree))
     if not _are_alike(recording.episodes):
         raise Unreadable(
             "its episodes differ in the shape of their observations or actions, or only some "
@@ -94,19 +95,13 @@ def _find_episodes(tree: Node, keys: DemoKeys) -> Recording:
         )
     if not width(recording.episodes[0].observations):
         raise Unreadable("its observations hold no numbers. Save them again.")
+    search.tasks.give(
+        recording, source.tasks, file_order(recording.episodes[0].observations, parts)
+    )
+    read = {"format_version", *(replay.BOOKKEEPING if replay.NOTE in recording.notes else ())}
+    recording.unused = {key: None for key in recording.unused if key not in read}
     recording.file_order = file_order(recording.episodes[0].observations, parts, keys.drop_columns)
     return recording
-
-
-def _align_columns(found: Found, recording: Recording) -> None:
-    """A later file may have the first one's columns in another order."""
-    for role in VECTORS:
-        if (values := found.fields.get(role)) and values.side_by_side and len(values.parts) > 1:
-            paths = {"/".join(path): path for path in values.parts}
-            first = recording.columns.setdefault(role, list(paths))
-            if paths.keys() == set(first) and list(paths) != first:
-                ordered = {paths[name]: values.parts[paths[name]] for name in first}
-                found.fields[role] = replace(values, parts=ordered)
 
 
 def _are_alike(episodes: Sequence[Episode]) -> bool:

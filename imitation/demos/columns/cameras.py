@@ -1,25 +1,24 @@
 """Which pictures are parts of the observations, as `demos.cameras` says."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from imitation.demos.columns.fields import Fields, listed
-from imitation.demos.columns.names import Chosen
-from imitation.demos.columns.values import Values
-from imitation.demos.keys import DemoKeys
-from imitation.demos.readers.pictures import is_camera, resized
-from imitation.demos.readers.source import Node, Unreadable, shown
+from imitation.demos.columns.fields import Fields, entry_at, listed
+from imitation.demos.columns.values import Values, numbers
+from imitation.demos.keys import DemoKeys, Role
+from imitation.demos.readers.pictures import Picture, is_camera, picture_file, resized
+from imitation.demos.readers.source import Node, Unreadable, innermost, shown
 
 Parts = dict[tuple[str, ...], Any]
-STATES = ("observations", "next_observations")
+STATES: tuple[Role, ...] = ("observations", "next_observations")
 
 
 def with_cameras(
-    fields: Fields, node: Mapping[str, Node], chosen: Chosen, keys: DemoKeys
+    fields: Fields, node: Mapping[str, Node], unused: Sequence[str], keys: DemoKeys
 ) -> Fields:
     if keys.cameras is not None:
-        fields = _with_chosen(fields, node, chosen, keys.cameras)
+        fields = _with_chosen(fields, node, unused, keys.cameras)
     if size := keys.image_size:
         for role in [role for role in fields if role in STATES]:
             smaller: Parts = {
@@ -29,12 +28,14 @@ def with_cameras(
     return fields
 
 
-def _with_chosen(fields: Fields, node: Mapping[str, Node], chosen: Chosen, wanted: Any) -> Fields:
-    used = {key for found in chosen.values() for key in found}
-    within, unused = _cameras(fields["observations"]), [key for key in node if key not in used]
+def _with_chosen(
+    fields: Fields, node: Mapping[str, Node], unused: Sequence[str], wanted: Any
+) -> Fields:
+    within = _cameras(fields["observations"])
 
     def beside(keys: Iterable[str]) -> Parts:
-        return {(key,): entry for key in keys if is_camera(entry := node[key])}
+        found = {tuple(key.split("/")): _as_camera(entry_at(node, key)) for key in keys}
+        return {path: camera for path, camera in found.items() if is_camera(camera)}
 
     if isinstance(wanted, bool):
         paths, added = [*within] * wanted, beside(unused if wanted and not within else ())
@@ -57,6 +58,13 @@ def _with_chosen(fields: Fields, node: Mapping[str, Node], chosen: Chosen, wante
     return fields
 
 
+def _as_camera(entry: Node) -> Node:
+    """A list of steps has its frames, or their files' names, one by one."""
+    if isinstance(first := innermost(entry), Picture):
+        picture_file(first)
+    return numbers(entry) if isinstance(first, Picture) or getattr(first, "ndim", 0) > 2 else None
+
+
 def _cameras(values: Values) -> Parts:
     return {path: part for path, part in values.parts.items() if is_camera(part)}
 
@@ -69,12 +77,15 @@ def _is_named(path: tuple[str, ...], names: Iterable[str]) -> bool:
 
 def _joined(values: Values, cameras: Parts) -> Values:
     """Numbers that were one vector become the part `state`."""
-    numbers = {path: part for path, part in values.parts.items() if not is_camera(part)}
-    if not numbers and not cameras:
+    plain = {path: part for path, part in values.parts.items() if not is_camera(part)}
+    if not plain and not cameras:
         raise Unreadable("its observations are only pictures. Choose some with demos.cameras.")
+    above = "" if " to " in values.name else f"{values.name}/"
+    others = [above + "/".join(path) for path in _cameras(values) if path not in cameras]
+    values = replace(values, dropped=(*values.dropped, *others))
     if not cameras:
-        return replace(values, parts=numbers)
-    if numbers and (values.side_by_side or () in numbers):
-        numbers = {("state",): replace(values, parts=numbers).by_step()}
+        return replace(values, parts=plain)
+    if plain and (values.side_by_side or () in plain):
+        plain = {("state",): replace(values, parts=plain).by_step()}
     named = {path or ("image",): camera for path, camera in cameras.items()}
-    return Values(values.name, numbers | named)
+    return replace(values, parts=plain | named, side_by_side=False)

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
-from itertools import islice
 
 import numpy as np
 
 from imitation.data.nested import natural_order
 from imitation.demos.columns.names import FLAGS, VECTORS, Chosen, is_numbered, match_roles, ordered
-from imitation.demos.columns.values import Values, as_mapping, innermost, is_list, parts_of, plucked
+from imitation.demos.columns.values import Values, as_mapping, parts_of, plucked
 from imitation.demos.keys import DemoKeys, Role, Selector
-from imitation.demos.readers.source import Node, Sheet, Unreadable, shown
+from imitation.demos.readers.pictures import Picture, is_camera, picture_file
+from imitation.demos.readers.source import Node, Sheet, Unreadable, innermost, is_list, shown
 
 Fields = dict[Role, Values]
 ESSENTIAL = (*VECTORS, "rewards", *FLAGS)
@@ -38,8 +38,8 @@ def choose_keys(node: Mapping[str, Node], keys: DemoKeys, guesses: Chosen | None
 
 def read_fields(node: Mapping[str, Node], chosen: Chosen, keys: DemoKeys) -> Fields:
     fields: Fields = {}
-    for role, names in chosen.items():
-        entries = {name: _entry(node, name) for name in names}
+    for role, names in [(role, names) for role, names in chosen.items() if role != "tasks"]:
+        entries = {name: entry_at(node, name) for name in names}
         if len(names) == 1 and isinstance(sheet := entries[names[0]], Sheet):
             fields = _from_own_file(sheet, role) | fields
         elif values := _values(role, entries, keys.fields.get(role) is not None, node):
@@ -52,45 +52,8 @@ def read_fields(node: Mapping[str, Node], chosen: Chosen, keys: DemoKeys) -> Fie
     return fields
 
 
-def leading_axes(fields: Fields) -> int:
-    """0 if the fields are one step, 1 for time, and 2 for time with episodes or envs."""
-    observations, lengths = fields["observations"], fields.get("lengths")
-    if isinstance(observations.first, list):
-        return 2
-    shape, dtype = observations.shape, observations.first.dtype
-    if lengths and len(shape) > 2 and lengths.shape[:1] == shape[:1] and not lengths.is_ragged:
-        return 2 if np.max(lengths.first, initial=0) <= shape[1] else 1
-    scalars: tuple[Role, ...] = ("rewards", *FLAGS, "continues", "starts")
-    by_scalars = [_shared(fields[role].shape, shape) for role in scalars if role in fields]
-    actions, rewards = fields.get("actions"), fields.get("rewards")
-    if actions is None:
-        own_axes = 3 if dtype == np.uint8 and len(shape) > 2 else 1  # An image, or a vector.
-        return max(by_scalars, default=min(2, max(0, len(shape) - own_axes)))
-    may_be_scalar = dtype.kind in "iu" and dtype != np.uint8
-    by_actions = _shared(actions.shape, shape if may_be_scalar else shape[:-1])
-    if rewards is None:
-        return max([by_actions, *by_scalars])
-    if "next_observations" in fields:  # A step may hold the next n rewards.
-        by_scalars[0] = min(by_scalars[0], _shared(rewards.shape, actions.shape))
-    # A vector of actions may happen to be as long as an axis of the observation.
-    by_actions -= by_actions == len(actions.shape)
-    # Actions and rewards that agree show time even if the observations have rows missing or spare.
-    agree = rewards.shape[:1] == actions.shape[:1] > (1,) and len(shape) > 1
-    return max(int(agree), by_actions, *by_scalars)
-
-
 def listed(keys: Iterable[str]) -> str:
-    names = [shown(name, 24) for name in islice(keys, 9)]
-    return ", ".join(names[:8] + ["..."] * len(names[8:])) or "nothing"
-
-
-def _shared(shape: tuple[int, ...], observed: tuple[int, ...]) -> int:
-    """How many leading axes a field has in common with the observations, which may have T + 1."""
-    fits = [theirs - own in (0, 1) for own, theirs in zip(shape[:2], observed, strict=False)]
-    count = [*fits, False].index(False)
-    while count and shape[count - 1] == 1 and (observed[count - 1] == 1 or count == len(observed)):
-        count -= 1
-    return count
+    return shown(", ".join(keys), 160) or "nothing"
 
 
 def _first_rows(entry: Node) -> Node:
@@ -119,11 +82,11 @@ def _matches(node: Mapping[str, Node], item: str) -> list[str]:
     return [f"{parent}/{name}" for name in _matches(inner, rest)] if inner else []
 
 
-def _entry(node: Node, name: str) -> Node:
+def entry_at(node: Node, name: str) -> Node:
     if name in (as_mapping(innermost(node)) or ()):
         return plucked(node, name)
     parent, _, rest = name.partition("/")
-    return _entry(plucked(node, parent), rest)
+    return entry_at(plucked(node, parent), rest)
 
 
 def _values(role: Role, entries: dict[str, Node], explicit: bool, node: Node) -> Values | None:
@@ -133,20 +96,25 @@ def _values(role: Role, entries: dict[str, Node], explicit: bool, node: Node) ->
         spelt = {name: " ".join(name.split()) for name in set(entry)}  # Any blank is a space.
         ranks = {name: i for i, name in enumerate(sorted({*spelt.values()}, key=natural_order))}
         return Values(label, {(): np.array([ranks[spelt[name]] for name in entry])})
-    for name in entries if role in ESSENTIAL and isinstance(node, Sheet) else ():
-        if fault := node.faults.get(name):
+    for name, each in entries.items() if role in ESSENTIAL else ():
+        if isinstance(picture := innermost(each), Picture):
+            picture_file(picture)
+        elif isinstance(node, Sheet) and (fault := node.faults.get(name)):
             fix = f"Mend it, or set demos.decimal or demos.fields.{role}."
             raise Unreadable(f"{fault} in {shown(name)}. {fix}")
-    if not (parts := dict(parts_of(entries if others else entry, strict=role in ESSENTIAL))):
+    left: list[str] = []
+    if not (parts := dict(parts_of(entries if others else entry, role in ESSENTIAL, left=left))):
         return None
     if not others:  # A lone obs_0 is a vector of one number.
-        is_numbered_column = isinstance(node, Sheet) and is_numbered(first)
-        return Values(label, parts, is_numbered_column and role in VECTORS)
+        is_vector = isinstance(node, Sheet) and is_numbered(first) and role in VECTORS
+        is_vector &= not is_camera(parts.get(()))
+        return Values(label, parts, is_vector, tuple(f"{first}/{key}" for key in left))
     flat = all(isinstance(part, np.ndarray) and part.ndim <= 1 for part in parts.values())
     if explicit or flat or all(map(is_numbered, entries)):
-        return Values(label, parts, side_by_side=True)
+        return Values(label, parts, True, tuple(left))
     prefix = re.compile(r"^[A-Za-z]+[._/]")
-    return Values(label, {(prefix.sub("", path[0]), *path[1:]): p for path, p in parts.items()})
+    parts = {(prefix.sub("", path[0]), *path[1:]): part for path, part in parts.items()}
+    return Values(label, parts, False, tuple(left))
 
 
 def _is_text(entry: Node) -> bool:

@@ -34,6 +34,7 @@ SYNONYMS: dict[Role, str] = {
     "lengths": _forms("length len", "%s " + _forms(_EPISODES, "%s_%%s")),
     "episode_ids": _forms(_EPISODES, _NUMBERED),
     "step_numbers": _forms("step timestep frame", _NUMBERED) + " t timestamp time",
+    "tasks": _forms("task", _NUMBERED) + " task_name language_instruction instruction",
 }
 VECTORS: tuple[Role, ...] = ("observations", "next_observations", "actions")
 FLAGS: tuple[Role, ...] = ("terminations", "truncations", "dones")
@@ -41,11 +42,12 @@ MARKS: tuple[Role, ...] = ("continues", "starts", "lengths", "episode_ids", "ste
 ABOUT_A_FIELD = {"mean", "std", "var", "rms", "space", "dim", "shape", "size", "name", "names"}
 ABOUT_A_FIELD |= {"log", "logp", "prob", "probs", "logits", "mask", "dict", "noise", "norm"}
 FILLERS = {"expert", "demo", "demos", "all", "data", "buf", "buffer", "list", "array", "batch", "t"}
+RATES = ("fps", "frame_rate", "framerate", "frequency", "control_freq", "hz")
 
 
 @lru_cache(maxsize=256)
 def match_roles(keys: tuple[str, ...]) -> Chosen:
-    words = {key: _words(key) for key in keys}
+    words = {key: words_of(key) for key in keys}
     plain = {key: [word for word in each if word not in FILLERS] for key, each in words.items()}
     alike = [len(set(place)) == 1 for place in zip(*words.values(), strict=False)]
     shared = [*alike, False].index(False)  # As in hopper_obs and hopper_actions.
@@ -64,18 +66,22 @@ def match_roles(keys: tuple[str, ...]) -> Chosen:
 
 @lru_cache(maxsize=256)
 def is_numbered(key: str) -> bool:
-    return bool(words := _words(key)) and words[-1].isdigit()
+    return bool(words := words_of(key)) and words[-1].isdigit()
+
+
+def is_serial(name: str) -> bool:
+    return any(map(str.isdigit, name))
 
 
 def ordered(keys: Sequence[str]) -> list[str]:
     """Numbers sort, so obs_10 follows obs_9. Names keep the file's order: it is the only hint."""
     stems = {key: re.sub(r"[\d\W_]+", "", key.lower()) for key in keys}
-    by_number = sorted(keys, key=lambda key: natural_order("_".join(_words(key))))
+    by_number = sorted(keys, key=lambda key: natural_order("_".join(words_of(key))))
     queues = {stem: iter([k for k in by_number if stems[k] == stem]) for stem in {*stems.values()}}
     return [next(queues[stem]) for stem in stems.values()]
 
 
-def _words(key: str) -> list[str]:
+def words_of(key: str) -> list[str]:
     key = re.sub(r"_B(_T)?(_D\w+)?$", "", key)  # openai/imitation names an array's axes.
     key = re.sub(r"\s+[(\[][^\d]*[)\]]$", "", key)  # A unit.
     return re.findall(r"[^\W\d_]+|[0-9]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", key).lower())

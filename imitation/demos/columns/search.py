@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
@@ -12,16 +13,36 @@ import numpy as np
 
 from imitation.data.nested import natural_order
 from imitation.data.on_disk import OnDisk
+from imitation.demos.columns.actions import further_actions
 from imitation.demos.columns.cameras import with_cameras
-from imitation.demos.columns.fields import Fields, choose_keys, leading_axes, listed, read_fields
-from imitation.demos.columns.names import MARKS, VECTORS, Chosen, match_roles
+from imitation.demos.columns.fields import Fields, choose_keys, listed, read_fields
+from imitation.demos.columns.joining import Joining, are_places
+from imitation.demos.columns.leading import leading_axes
+from imitation.demos.columns.names import MARKS, VECTORS, Chosen, is_serial, match_roles
+from imitation.demos.columns.tasks import Tasks
 from imitation.demos.columns.tuples import guess_places, holds_tuples, is_tuple
-from imitation.demos.columns.values import as_mapping, innermost, is_list, numbers, plucked
+from imitation.demos.columns.unused import keys_beside, offered_keys
+from imitation.demos.columns.values import as_mapping, numbers, plucked
 from imitation.demos.episodes import Recording
 from imitation.demos.keys import DemoKeys
-from imitation.demos.readers.source import Folder, Lazy, Lines, Node, Unreadable, check_depth, shown
+from imitation.demos.readers.pictures import Picture
+from imitation.demos.readers.source import (
+    Folder,
+    Lazy,
+    Lines,
+    Node,
+    Source,
+    Unreadable,
+    check_depth,
+    innermost,
+    is_list,
+    shown,
+)
 
 MOST_COLUMNS = 10_000
+MOST_JUDGED = 1000
+ITEM = re.compile(r"(item|line) \d+")
+PART = re.compile(r"(part|catalog)[-_]?\d+")
 
 
 class Found(NamedTuple):
@@ -33,13 +54,14 @@ class Found(NamedTuple):
 
 
 class Search:
-    def __init__(self, keys: DemoKeys, recording: Recording) -> None:
-        self.keys, self.recording = keys, recording
-        self.complaint = ""
-        """Why nothing was found, if nothing is."""
+    def __init__(self, keys: DemoKeys, recording: Recording, source: Source) -> None:
+        self.keys, self.recording, self.source = keys, recording, source
+        self.tasks, self._joining = Tasks(keys), Joining(keys, recording)
+        self._unnamed = ""
+        """What to do about the first array that has no names."""
         self._path: list[str] = []
         self._steps: list[Node] = []
-        self._count = 0
+        self._count, self._has_observations = 0, False
 
     def explain(self, error: Unreadable) -> str:
         """With the place where the walk stands, and the step at fault if it is among steps."""
@@ -53,6 +75,17 @@ class Search:
                 cause = "a value is not a number, or not of the other steps' size. Mend it."
                 break
         return "".join(f"in {shown(name)}, " for name in path[-4:]) + cause
+
+    def complaint(self, tree: Node) -> str:
+        """Why nothing was found."""
+        if not (keys := [] if self._has_observations else offered_keys(tree)):
+            return self._unnamed or "it holds no steps. Record at least one episode."
+        are_files = isinstance(tree, Folder) and keys[0] in tree
+        may_be_episodes = are_files or all(map(is_serial, keys))
+        return (
+            f"it has no observations among {listed(keys)}. Name them with "
+            "demos.fields.observations=[KEY,...], and the actions likewise."
+        ) + f" Or each is an episode, and {self._unnamed}" * bool(may_be_episodes and self._unnamed)
 
     def walk(self, node: Node, is_episode: bool = False) -> Iterator[Found]:
         check_depth(depth := len(self._path))
@@ -79,51 +112,72 @@ class Search:
         node = (as_mapping(holder["_meta"]) if in_tianshou else None) or holder
         if groups := _numbered_groups(node):
             yield from self._members(groups)
+            self._leave(node, [key for key in node if not key[-1:].isdigit()])
+        elif parts := _parts_of_a_log(node):
+            yield from self.walk([step for name in parts for step in node[name]], is_episode)
+            self._leave(node, [key for key in node if key not in parts])
         elif _numbers_name_columns_within(node, self.keys):
             yield from self._members(node, is_episode)
         elif (chosen := choose_keys(node, self.keys)) and not _names_episodes(node, chosen):
             yield from (f._replace(holder=holder) for f in self._take(node, chosen, is_episode))
         else:
             yield from self._members(node, is_episode)
-            fault_is_within = self.complaint and (len(node) == 1 or all(map(_is_serial, node)))
-            if node and not fault_is_within:
-                are_files = isinstance(node, Folder) and "with no names" in self.complaint
-                within = f" Or each is an episode, and {self.complaint}" * are_files
-                self.complaint = (
-                    f"it has no observations among {listed(node)}. Name them with "
-                    f"demos.fields.observations=[KEY,...], and the actions likewise.{within}"
-                )
 
     def _members(self, node: Mapping[str, Node], is_episode: bool = False) -> Iterator[Found]:
         empty = []
         for name in sorted(node, key=natural_order):
-            before, alike = self._count, len(node) > 1 and _is_serial(name)
+            before, alike = self._count, len(node) > 1 and is_serial(name)
             self._path.append(name)
             yield from self.walk(node[name], is_episode or alike or before > 0)
             self._path.pop()
             empty += [name] * (self._count == before)
         if 0 < len(empty) < len(node):
             self.recording.note(f"no steps in {listed(empty)}")
+            self._leave(node, [name for name in empty if not ITEM.fullmatch(name)])
         elif not empty and len(node) > 1:
             self.recording.has_boundaries = True
+
+    def _leave(self, node: Mapping[str, Node], names: list[str]) -> None:
+        self.recording.unused |= dict.fromkeys(keys_beside(node, node.keys() - names))
 
     def _array(self, array: np.ndarray, is_episode: bool) -> Iterator[Found]:
         last = array.shape[-1] - 1
         columns = {str(i): array[..., i] for i in range(last + 1) if last < MOST_COLUMNS}
         yield from self._take(columns, choose_keys(columns, self.keys, {}), is_episode)
-        self.complaint = self.complaint or (
+        self._unnamed = self._unnamed or (
             f"it holds numbers of shape {array.shape}, with no names. Name the columns, from 0. "
             "If the last is the action and all others are observations, use "
             f"demos.fields.observations=0:{last} demos.fields.actions={last}."
         )
 
     def _take(self, node: Mapping[str, Node], chosen: Chosen, is_episode: bool) -> Iterator[Found]:
-        if "observations" in (fields := read_fields(node, chosen, self.keys)):
-            used = {key for found in chosen.values() for key in found}
-            if "actions" not in fields and (unused := [key for key in node if key not in used]):
-                self.recording.note(f"no actions among {listed(unused)}")
-            self._count += fields["observations"].shape[:1] != (0,)
-            yield Found(with_cameras(fields, node, chosen, self.keys), node, is_episode)
+        if not chosen:
+            return
+        keys, recording = self.keys, self.recording
+        tasks, chosen = self.tasks.read(node, chosen)
+        if keys.fields.get("actions") is None and (further := further_actions(node, chosen)):
+            chosen["actions"] = [*chosen.get("actions", []), *further]
+            keys = replace(keys, fields=keys.fields | {"actions": chosen["actions"]})
+            recording.findings["joined_actions"] = (
+                f"The actions are {listed(chosen['actions'])}, side by side. To choose others, use "
+                "demos.fields.actions=[KEY,...]."
+            )
+        if "observations" not in (fields := self._joining.aligned(read_fields(node, chosen, keys))):
+            return
+        self._joining.note_columns(fields, chosen, self.source.joints)
+        used = {key for role in fields for key in chosen.get(role, ())}
+        used |= {*self._joining.note_rate(node, "/".join(self._path)), tasks.name if tasks else ""}
+        unused = [*keys_beside(node, used)]
+        if "actions" not in fields and unused:
+            recording.note(f"no actions among {listed(unused)}")
+        fields = with_cameras(fields, node, unused, keys)
+        cameras = {"/".join(path) for path in fields["observations"].parts}
+        dropped = [key for values in fields.values() for key in values.dropped]
+        left = [key for key in unused if key not in cameras] + dropped + getattr(node, "blank", [])
+        recording.unused |= dict.fromkeys(left)
+        self._count += fields["observations"].shape[:1] != (0,)
+        self._has_observations = True
+        yield Found(fields | ({"tasks": tasks} if tasks else {}), node, is_episode)
 
     def _choose(self, record: Node) -> tuple[Mapping[str, Node], Chosen]:
         """For a mapping or a tuple."""
@@ -143,9 +197,21 @@ class Search:
             self._path.append(_item(items, index))
             fields = read_fields(*self._choose(items[index]), self.keys)
             self._path.pop()
-            if "observations" not in fields or (layout != "steps" and leading_axes(fields)):
+            if "observations" not in fields:
                 return False
+            if layout != "steps" and leading_axes(fields):
+                return self._are_joints(items, fields)
         return True
+
+    def _are_joints(self, items: list[Node], one: Fields) -> bool:
+        """An item's named vectors of one length look like an episode's columns. Many items tell."""
+        observations, is_named = one["observations"], as_mapping(items[0]) is not None
+        if not (is_named and observations.side_by_side and len(observations.shape) == 2):
+            return False
+        with suppress(Unreadable):
+            fields = read_fields(*self._choose(_by_key(items[:MOST_JUDGED])), self.keys)
+            return leading_axes(fields) == 1
+        return False
 
     def _shapes(self, step: Node) -> dict[str, object] | None:
         with suppress(Unreadable, TypeError):
@@ -160,7 +226,19 @@ def _item(items: Node, index: int) -> str:
 
 def _by_key(steps: list[Node]) -> Lazy:
     names = dict.fromkeys(name for step in (steps[0], steps[-1]) for name in as_mapping(step) or ())
-    return Lazy("a list of steps", {name: partial(plucked, steps, name) for name in names})
+    groups = [name for name in names if as_mapping(plucked(steps[0], name))]
+    return Lazy("a list of steps", {name: partial(plucked, steps, name) for name in names}, groups)
+
+
+def _parts_of_a_log(node: Mapping[str, Node]) -> list[str]:
+    """A recorder that names its pictures starts a new file of lines now and then."""
+    parts = sorted(
+        filter(PART.fullmatch, node if isinstance(node, Folder) else ()), key=natural_order
+    )
+    step = (
+        as_mapping(log[0]) if len(parts) > 1 and isinstance(log := node[parts[0]], Lines) else None
+    )
+    return parts if step and any(isinstance(value, Picture) for value in step.values()) else []
 
 
 def _by_place(steps: list[Node]) -> list[Node]:
@@ -169,20 +247,13 @@ def _by_place(steps: list[Node]) -> list[Node]:
     return [list(place) for place in zip(*steps, strict=True)]
 
 
-def _is_serial(name: str) -> bool:
-    return any(map(str.isdigit, name))
-
-
 def _numbers_name_columns_within(node: Mapping[str, Node], keys: DemoKeys) -> bool:
     """Whether `0:4` means columns of each entry, as of each file in a folder, and not entries."""
-    if (selector := keys.fields.get("observations")) is None:
-        return False
-    items = [str(item) for item in np.ravel(selector)]
-    if not items or not all(re.fullmatch(r"[-\d:]+", item) for item in items):
+    if not are_places(selector := keys.fields.get("observations")) or getattr(node, "faults", None):
         return False
     if isinstance(node, Folder):
         return set(node) != {str(each) for each in keys.fields.values() if each is not None}
-    if len(items) == 1 and ":" not in items[0]:
+    if not {":", ","} & set(str(selector)):
         return False
     some = [numbers(node[key]) for key in dict.fromkeys([*node][:2] + [*node][-1:])]
     shapes = {each.shape[1:] for each in some if isinstance(each, np.ndarray) and each.ndim}
@@ -192,7 +263,7 @@ def _numbers_name_columns_within(node: Mapping[str, Node], keys: DemoKeys) -> bo
 def _names_episodes(node: Mapping[str, Node], chosen: Chosen) -> bool:
     """Whether what looks like a field is a file such as state_action_0, with fields of its own."""
     first = chosen["observations"][0]
-    if "actions" in chosen or not _is_serial(first) or first not in node:
+    if "actions" in chosen or not is_serial(first) or first not in node:
         return False
     return "observations" in match_roles(tuple(as_mapping(innermost(node[first])) or ()))
 

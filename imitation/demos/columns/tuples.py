@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from imitation.demos.columns.names import Chosen
-from imitation.demos.columns.values import Values, as_mapping, is_list, parts_of
+from imitation.demos.columns.values import Values, as_mapping, parts_of
 from imitation.demos.keys import Role
-from imitation.demos.readers.source import Node, check_depth
+from imitation.demos.readers.source import Node, check_depth, is_list
 
 MOST_PLACES = 7  # Of (s, a, r, s', terminated, truncated, info).
 
@@ -50,7 +50,7 @@ def guess_places(places: Sequence[Node]) -> Chosen:
         action = max([*rest][:2], key=lambda key: (len(rest[key].shape), _kind(rest[key]) in "iu"))
         chosen["actions"] = [action]
         del rest[action]
-    return chosen | _scalar_roles({key: _all_of(v) for key, v in rest.items() if () in v.parts})
+    return chosen | _scalar_roles({key: v.flat for key, v in rest.items() if () in v.parts})
 
 
 def _outline(node: Node) -> tuple[int, ...] | None:
@@ -79,7 +79,3 @@ def _scalar_roles(scalars: dict[str, np.ndarray]) -> Chosen:
 
 def _kind(values: Values) -> str:
     return (values.first[0] if isinstance(values.first, list) else values.first).dtype.kind
-
-
-def _all_of(values: Values) -> np.ndarray:
-    return np.hstack([*map(np.ravel, values.first)]) if values.is_ragged else np.ravel(values.first)

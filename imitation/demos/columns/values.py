@@ -9,8 +9,8 @@ import numpy as np
 
 from imitation.data.nested import leaves, natural_order, structured, width
 from imitation.data.on_disk import is_on_disk
-from imitation.demos.readers.pictures import is_camera
-from imitation.demos.readers.source import Node, Unreadable, check_depth, shown
+from imitation.demos.readers.pictures import Picture, is_camera, named_camera
+from imitation.demos.readers.source import Node, Unreadable, check_depth, innermost, is_list, shown
 
 Ragged = np.ndarray | list[np.ndarray]
 MEDIA = {"path", "bytes", "timestamp"}  # How Hugging Face and LeRobot refer to a picture.
@@ -24,6 +24,8 @@ class Values:
     parts: Mapping[tuple[str, ...], Ragged]
     side_by_side: bool = False
     """The parts are columns of one vector, and not a nested observation's entries."""
+    dropped: tuple[str, ...] = ()
+    """The keys within it that are no parts: text, and cameras that were not wanted."""
 
     @property
     def first(self) -> Ragged:
@@ -33,6 +35,10 @@ class Values:
     def is_ragged(self) -> bool:
         return isinstance(self.first, list)
 
+    @property
+    def flat(self) -> np.ndarray:
+        return np.hstack([*map(np.ravel, self.first)]) if self.is_ragged else np.ravel(self.first)
+
     @cached_property
     def shape(self) -> tuple[int, ...]:
         """Of the largest part, in the longest episode if they differ."""
@@ -40,7 +46,10 @@ class Values:
             (len(part), *max(item.shape for item in part)) if isinstance(part, list) else part.shape
             for part in self.parts.values()
         ]
-        return (*min(shapes, key=len), len(shapes)) if self.side_by_side else max(shapes, key=len)
+        if not self.side_by_side:
+            return max(shapes, key=len)
+        alike = [len(set(sizes)) == 1 for sizes in zip(*shapes, strict=False)]
+        return (*shapes[0][: [*alike, False].index(False)], len(shapes))
 
     def __getitem__(self, index: Node) -> "Values":
         parts = {path: part[index] for path, part in self.parts.items()}
@@ -69,7 +78,7 @@ def _nested(parts: Mapping[tuple[str, ...], np.ndarray]) -> np.ndarray:
 
 
 def file_order(
-    nested: np.ndarray, paths: Sequence[tuple[str, ...]], dropped: int | Sequence[int]
+    nested: np.ndarray, paths: Sequence[tuple[str, ...]], dropped: int | Sequence[int] = ()
 ) -> list[int]:
     """The columns that `dropped` leaves, in the order of `paths`. Empty if that is theirs."""
     if not nested.dtype.names or any(map(is_camera, parts := [*leaves(nested)])):
@@ -87,16 +96,6 @@ def as_mapping(node: Node) -> Mapping[str, Node] | None:
     return node if isinstance(node, Mapping) else None
 
 
-def is_list(node: Node) -> bool:
-    return isinstance(node, list | tuple)
-
-
-def innermost(node: Node) -> Node:
-    while is_list(node) and node:
-        node = node[0]
-    return node
-
-
 def plucked(node: Node, key: str) -> Node:
     """Lists of mappings, as the same lists of one entry."""
     if is_list(node):
@@ -105,17 +104,20 @@ def plucked(node: Node, key: str) -> Node:
 
 
 def parts_of(
-    node: Node, strict: bool = False, path: tuple[str, ...] = ()
+    node: Node, strict: bool = False, path: tuple[str, ...] = (), left: list[str] | None = None
 ) -> Iterator[tuple[tuple[str, ...], Ragged]]:
-    """Entries such as a mission's text are left out. `strict` refuses text among numbers."""
+    """Entries such as a mission's text go to `left`. `strict` refuses text among numbers."""
     check_depth(len(path))
-    if (entries := as_mapping(innermost(node))) is not None:
-        for key in () if {"path"} < entries.keys() <= MEDIA else entries:
-            yield from parts_of(plucked(node, key), strict, (*path, key))
+    entries = as_mapping(innermost(node))
+    if entries is not None and not {"path"} < entries.keys() <= MEDIA:
+        for key in entries:
+            yield from parts_of(plucked(node, key), strict, (*path, key), left)
     elif (values := numbers(node)) is not None:
         yield path, values
     elif strict and path and str in (kinds := _kinds(node)) and kinds & {int, float}:
         raise Unreadable(f"{shown('/'.join(path))} has text among its numbers. Mend it.")
+    elif left is not None:
+        left.append("/".join(path))
 
 
 def _kinds(node: Node) -> set[type]:
@@ -127,6 +129,8 @@ def numbers(node: Node) -> Ragged | None:
         return None
     if is_on_disk(node):
         return node
+    if isinstance(innermost(node), Picture):
+        return named_camera(node)
     with suppress(ValueError, TypeError, OverflowError):
         array = np.asarray(node)
         if array.dtype.kind in "biuf":

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from imitation.data.on_disk import is_on_disk
-from imitation.demos.columns.fields import Fields, leading_axes
+from imitation.demos.columns.fields import Fields
+from imitation.demos.columns.leading import leading_axes
 from imitation.demos.columns.names import FLAGS, MARKS
 from imitation.demos.columns.search import Found
 from imitation.demos.episodes import Note
@@ -13,16 +14,21 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.layouts.collectors import untangled
 from imitation.demos.layouts.replay import filled_rows
 from imitation.demos.layouts.stretch import Columns, Stretch
+from imitation.demos.readers.smoothness import CORNER, time_runs_down
 from imitation.demos.readers.source import Unreadable
 
-CORNER = 64  # Rows and columns, from which the direction of time is judged.
-LEAST_JUDGED = 16
+__all__ = ["CORNER", "stretches", "time_runs_down"]
 
 
 def stretches(found: Found, keys: DemoKeys, note: Note) -> Iterator[Stretch]:
     labels = {role: values.name for role, values in found.fields.items()}
-    rings = filled_rows(found.holder, found.fields, keys, note)
-    for fields in rings or [found.fields]:
+    tasks = found.fields.get("tasks")
+    codes = np.unique(tasks.flat) if tasks else np.zeros(0)
+    # One task for all the steps fits any layout.
+    only: Columns = {"tasks": codes} if len(codes) == 1 else {}
+    given = {role: values for role, values in found.fields.items() if role not in only}
+    rings = filled_rows(found.holder, given, keys, note)
+    for fields in rings or [given]:
         observations, layout = fields["observations"], keys.layout
         if layout is None and leading_axes(found.fields) == 2:
             layout = "parallel" if rings or _is_time_first(fields) else "episodes"
@@ -30,30 +36,15 @@ def stretches(found: Found, keys: DemoKeys, note: Note) -> Iterator[Stretch]:
             columns = _by_step(fields)
             if not (rings or (found.is_episode and is_on_disk(columns["observations"]))):
                 columns = untangled(columns, found.holder, note)
-            yield Stretch(columns, labels, found.is_episode, note)
+            yield Stretch(columns | only, labels, found.is_episode, note)
         elif layout == "parallel" and not observations.is_ragged:
             note("axes (time, env)")
             for columns, is_episode in _envs(fields):
-                yield Stretch(columns, labels, found.is_episode or is_episode, note)
+                yield Stretch(columns | only, labels, found.is_episode or is_episode, note)
         else:
             note("axes (episode, time)")
-            yield from (Stretch(columns, labels, True, note) for columns in _episodes(fields, note))
-
-
-def time_runs_down(states: np.ndarray) -> bool:
-    """Some feature changes little from step to step, but none from episode to episode."""
-
-    def roughness(axis: int) -> float:
-        """1 for independent rows."""
-        spread = 2 * states.var(axis=axis).mean(axis=0)
-        steps = np.square(np.diff(states, axis=axis)).mean(axis=(0, 1))
-        judged = (spread > 0) & (states.shape[axis] >= LEAST_JUDGED)
-        return float(np.min(steps / spread, initial=1, where=judged))
-
-    states = states.reshape(*states.shape[:2], -1)[..., :CORNER].astype(float)
-    with np.errstate(all="ignore"):
-        is_continuous = bool((states % 1).any())
-        return states.shape[1] > 1 and is_continuous and roughness(0) < 0.4 * roughness(1)
+            for columns in _episodes(fields, note):
+                yield Stretch(columns | only, labels, True, note)
 
 
 def _by_step(fields: Fields) -> Columns:
@@ -102,7 +93,7 @@ def _envs(fields: Fields) -> Iterator[tuple[Columns, bool]]:
 def _episodes(fields: Fields, note: Note) -> Iterator[Columns]:
     count = fields["observations"].shape[0]
     fitting = {role: values for role, values in fields.items() if values.shape[:1] == (count,)}
-    for role in fields.keys() - fitting.keys() - set(MARKS):
+    for role in fields.keys() - fitting.keys() - {*MARKS, "tasks"}:
         raise Unreadable(
             f"{fields[role].name} has shape {fields[role].shape}, for {count} episodes. Leave it "
             f"out with demos.fields.{role}=[], or say what the axes are with demos.layout."

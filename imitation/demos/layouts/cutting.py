@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from imitation.demos.columns.names import FLAGS, VECTORS
+from imitation.demos.columns.tasks import UNKNOWN
 from imitation.demos.episodes import ARRAYS, Episode, Recording, column
 from imitation.demos.keys import DemoKeys, Role
 from imitation.demos.layouts.stretch import Columns, Stretch
@@ -21,9 +22,14 @@ def cut(stretch: Stretch, keys: DemoKeys, recording: Recording) -> None:
     given = _given_stops(keys.episode_length, stretch.steps)
     stops = np.unique(np.concatenate([*marked.values(), given, [0, stretch.steps]]))[1:]
     episodes = list(_episodes(stretch, stops))
+    tasks = _tasks(stretch, stops)
     if _continues(stretch, recording):
         episodes[0] = _joined(recording.episodes.pop(), episodes[0])
-        recording.unfinished.discard(len(recording.episodes))
+        recording.unfinished.discard(place := len(recording.episodes))
+        before = recording.tasks.pop(place, np.full(len(episodes[0]) - stops[0], UNKNOWN))
+        tasks[:1] = [np.r_[before, codes] for codes in tasks[:1]]
+    recording.tasks.update(enumerate(tasks, len(recording.episodes)))
+    recording.unused |= dict.fromkeys(stretch.ignored)
     recording.episodes += episodes
 
     recording.has_boundaries &= bool(marked or stretch.is_episode or keys.episode_length)
@@ -39,6 +45,16 @@ def cut(stretch: Stretch, keys: DemoKeys, recording: Recording) -> None:
         unflagged = np.count_nonzero(stops[0 if is_joined else -1 :] > max(raised))
         count = len(recording.episodes)
         recording.unfinished.update(range(count - unflagged, count))
+
+
+def _tasks(stretch: Stretch, stops: np.ndarray) -> list[np.ndarray]:
+    """For each episode. A file may give one a step, an observation or an episode, or just one."""
+    codes, count = stretch.columns.get("tasks", np.zeros(0)), len(stops)
+    if len(codes) == stretch.steps + count:
+        codes = np.delete(codes, stops + np.arange(count))
+    elif len(codes) in (1, count):
+        codes = np.repeat(np.broadcast_to(codes, count), np.diff(stops, prepend=0))
+    return np.split(codes, stops[:-1]) if len(codes) == stretch.steps else []
 
 
 def _marked_stops(stretch: Stretch) -> Columns:

@@ -13,6 +13,8 @@ from imitation.demos.readers.source import Node
 SIZES = ("_size", "size", "current_size")
 POSITIONS = ("pos", "_index", "_insertion_idx", "ptr", "idx")
 CAPACITIES = ("maxsize", "buffer_size", "max_size", "capacity")
+BOOKKEEPING = {*SIZES, *POSITIONS, *CAPACITIES, "full", "action_space", "optimize_memory_usage"}
+NOTE = "a replay buffer's filled rows"
 
 
 def filled_rows(
@@ -22,7 +24,7 @@ def filled_rows(
     length = fields["observations"].shape[:1]
     if not length or fields["observations"].is_ragged or not (rings := _rings(holder, *length)):
         return []
-    note("a replay buffer's filled rows")
+    note(NOTE)
     stored = {r: v for r, v in fields.items() if v.shape[:1] == length and not v.is_ragged}
     is_sb3 = "dones" in holder and "actions" in stored and not keys.rescale_actions
     if is_sb3 and (actions := _unscaled(stored["actions"], holder.get("action_space"))):

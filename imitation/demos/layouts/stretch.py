@@ -20,6 +20,8 @@ class Stretch:
         self.columns, self.labels, self.note = dict(columns), dict(labels), note
         self.is_episode = is_episode
         """The file's structure bounds it."""
+        self.ignored: list[str] = []
+        """The keys that have a role's name, and not its shape."""
         self._flatten_scalars()
         self._read_continues_as_dones()
         self.steps = self._count_steps()
@@ -52,6 +54,7 @@ class Stretch:
             elif role in ("rewards", *FLAGS):
                 raise self.misfit(role, "one number a step")
             else:
+                self.ignored.append(self.labels[role])
                 del self.columns[role]
 
     def _read_continues_as_dones(self) -> None:
@@ -118,6 +121,7 @@ class Stretch:
     def _check_shapes(self) -> None:
         if "rewards" in self.columns and len(self.columns["rewards"]) == 1 != self.steps:
             self.note(f"{self.labels['rewards']} is not a reward of each step")
+            self.ignored.append(self.labels["rewards"])
             del self.columns["rewards"]
         for role in OF_EVERY_STEP:
             if role in self.columns and self.per_step(role) is None:

@@ -105,7 +105,7 @@ def _read(file: IO[bytes], where: str, source: Source, depth: int) -> Node:
         return hdf5.read(file, where, path, source)
     if head.startswith(b"\x93NUMPY") or pickles.begins(head):
         return pickles.read(file, source)
-    return text.read(file, head, source)
+    return text.read(file, head, Path(where).parent, source)
 
 
 def _read_pieces(unpacked: Iterator[bytes], where: str, source: Source, depth: int) -> Node:

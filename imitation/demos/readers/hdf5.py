@@ -59,10 +59,17 @@ def read(file: IO[bytes], where: str, path: Path | None, source: Source) -> Node
         # tianshou keeps a buffer's size in attributes. Others may be named like a field.
         sizes = {name: partial(_number, item.attrs, name) for name in item.attrs if name[:1] == "_"}
         names = [name for name in item if not (is_matlab and name.startswith("#"))]
-        return Lazy(where, sizes | {name: partial(entry, item, name, depth) for name in names})
+        entries = {name: partial(entry, item, name, depth) for name in names}
+        return Lazy(where, sizes | entries, [name for name in names if _is_group(item, name)])
 
     root = group(source.enter_context(h5py.File(file, "r")), 0)
     return matlab.tidied(root) if is_matlab else root
+
+
+def _is_group(parent: Any, name: str) -> bool:
+    h5py = import_extra("h5py", "hdf5", "Reading HDF5")
+    is_own = isinstance(parent.get(name, getlink=True), h5py.HardLink)
+    return is_own and parent.get(name, getclass=True) is h5py.Group
 
 
 def _number(attributes: Any, name: str) -> Node:

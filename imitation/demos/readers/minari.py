@@ -46,7 +46,8 @@ def read(data: Path, source: Source) -> Node:
         fields = {key: stored[key][steps] for key in ("rewards", "terminations", "truncations")}
         for key, rows in (("observations", slice(None)), ("actions", steps)):
             fields[key] = _decoded(stored[key], spaces[key], rows, source)
-        return fields
+        others = {key: partial(stored.__getitem__, key) for key in stored}
+        return Lazy(str(data), others | {k: partial(fields.get, k) for k in fields}, stored.groups)
 
     source.spend(1000 * (count := int(metadata["total_episodes"])))
     return Lazy(str(data), {f"episode_{n}": partial(episode, n) for n in range(count)})

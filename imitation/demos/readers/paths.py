@@ -26,6 +26,11 @@ def locate(path: Path) -> Path:
     )
 
 
+def folder_of(path: Path) -> Path:
+    """The folder itself, or the one that holds a file or all that a pattern matches."""
+    return next(each for each in (path, *path.parents) if os.path.isdir(each))  # noqa: PTH112
+
+
 def read_path(path: Path, source: Source) -> Node:
     if path.is_file():
         return read_file(path, source)
@@ -49,10 +54,8 @@ def _read_folder(folder: Path, source: Source) -> Node:
         return minari.read(data, source)
     if any((folder / mark).is_file() for mark in zarr.MARKS):
         return zarr.read_folder(folder, source)
-    if (folder / lerobot.INFO).is_file() and (folder / "data").is_dir():
-        if source.keys.cameras:
-            return lerobot.Dataset(folder, source).read()
-        source.saw("LeRobot without cameras (see demos.cameras)")
+    if (folder / lerobot.INFO).is_file() and any(folder.glob("data/**/*.parquet")):
+        return lerobot.Dataset(folder, source).read()
     if (folder / "state.json").is_file() and (folder / "dataset_info.json").is_file():
         source.saw("Hugging Face dataset")
         listed = json.loads((folder / "state.json").read_bytes())["_data_files"]

@@ -1,7 +1,11 @@
 """A camera's frames, which are read as they are needed, however a file stores them."""
 
 import io
+import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
+from glob import escape
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -9,14 +13,72 @@ from PIL import Image
 
 from imitation.data.on_disk import OnDisk
 from imitation.data.spaces import SMALLEST_IMAGE
-from imitation.demos.readers.source import Unreadable, blaming
+from imitation.demos.readers.source import Node, Unreadable, blaming, innermost, is_list, shown
 
 JPEG = b"\xff\xd8\xff"
+SUFFIX = re.compile(r"\.(jpe?g|png)\b", re.I)
+
+
+class Picture(str):
+    """The name of a picture's file, as a log gives it."""
+
+    beside: Path
+    """The log's folder."""
+    within: Path
+    """The dataset's."""
+
+    @cached_property
+    def file(self) -> Path | None:
+        """The longest end of the name that is there, since logs keep another machine's paths."""
+        parts = [part for part in PureWindowsPath(self).parts if not {"/", "\\", ":"} & set(part)]
+        ends = [Path(*parts[start:]) for start in range(len(parts))]
+        places = (folder / end for end in ends for folder in (self.beside, self.within))
+        if found := next(filter(self._is_in_dataset, places), None):
+            return found
+        below = [*filter(self._is_in_dataset, self.beside.glob(f"*/{escape(str(ends[-1]))}"))]
+        return below[0] if len(below) == 1 else None
+
+    def _is_in_dataset(self, path: Path) -> bool:
+        return path.resolve().is_relative_to(self.within.resolve()) and path.is_file()
+
+
+def as_picture(value: Node, beside: Path, within: Path) -> Node:
+    """Anything but the name of a picture stays as it is."""
+    if not isinstance(value, str) or not SUFFIX.fullmatch(value[value.rfind(".") :]):
+        return value
+    picture = Picture(value)
+    picture.beside, picture.within = beside, within
+    return picture
+
+
+def picture_file(name: Node) -> Path:
+    if not (isinstance(name, Picture) and name.file):
+        raise Unreadable(
+            f"the picture {shown(repr(name), 80)} is not in the dataset's folder, or is in several "
+            "of its folders. Put it beside the log, or mend the name."
+        )
+    return name.file
+
+
+def named_camera(names: Node) -> Node:
+    """One frame, a camera, or one an episode. None if the pictures did not come with the log."""
+    if not innermost(names).file:
+        return None
+    if not is_list(names):
+        return named_camera([names])[0]
+    if is_list(names[0]):
+        return [*map(named_camera, names)]
+
+    def frame(row: int) -> np.ndarray:
+        with blaming(str(file := picture_file(names[row]))):
+            return decoded(file.read_bytes())
+
+    return frames(str(names[0].beside), len(names), frame)
 
 
 def has_frames(shape: Sequence[int]) -> bool:
     """Whether it is that of one picture a step, with its channels first or last."""
-    return len(shape) == 4 and min(shape) > 0 and sorted(shape[1:])[1] >= SMALLEST_IMAGE
+    return len(shape) == 4 and min(shape[1:]) > 0 and sorted(shape[1:])[1] >= SMALLEST_IMAGE
 
 
 def is_camera(values: Any) -> bool:

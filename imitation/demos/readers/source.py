@@ -2,10 +2,11 @@
 
 import io
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from operator import call
+from pathlib import Path
 from typing import IO, Any
 
 from imitation.demos.keys import DemoKeys
@@ -31,6 +32,8 @@ class Sheet(dict[str, Node]):
     def __init__(self) -> None:
         self.faults: dict[str, str] = {}
         """For each column that is not all numbers, the line and the cell that show it."""
+        self.blank: list[str] = []
+        """The columns that have a name and nothing else."""
 
 
 class Lines(list[Node]):
@@ -43,8 +46,12 @@ class Lines(list[Node]):
 class Lazy(Mapping[str, Node]):
     """Entries that are read when asked for, so that unused ones cost nothing."""
 
-    def __init__(self, where: str, readers: Mapping[str, Callable[[], Node]]) -> None:
+    def __init__(
+        self, where: str, readers: Mapping[str, Callable[[], Node]], groups: Container[str] = ()
+    ) -> None:
         self.where, self.readers = where, readers
+        self.groups = groups
+        """The keys whose entries have keys of their own, and cost little to open."""
 
     def __getitem__(self, key: str) -> Node:
         read = self.readers[key]
@@ -72,6 +79,12 @@ class Source(ExitStack):
         super().__init__()
         self.keys = keys
         self.containers: dict[str, None] = {}
+        self.folder = Path()
+        """The dataset's own. No file that the data names is read from outside it."""
+        self.joints: dict[str, list[str]] = {}
+        """The names of a key's numbers, in the order of the first dataset that has the key."""
+        self.tasks: dict[str, int] = {}
+        """The number of each task that a dataset's description names."""
         self.stored = self.unpacked = self.left = 0
         self.recent: Any = lru_cache(MOST_OPEN)(call)
         """Calls what opens a file or unpacks a chunk, and keeps the last few results."""
@@ -103,6 +116,16 @@ class Source(ExitStack):
         self.containers[container] = None
 
 
+def is_list(node: Node) -> bool:
+    return isinstance(node, list | tuple)
+
+
+def innermost(node: Node) -> Node:
+    while is_list(node) and node:
+        node = node[0]
+    return node
+
+
 def size_of(file: IO[bytes]) -> int:
     """Rewinds it too."""
     return file.seek(0, io.SEEK_END) - file.seek(0)
@@ -125,8 +148,22 @@ def check_depth(depth: int) -> None:
 
 
 @contextmanager
-def blaming(where: str, damage: type[Exception] = Exception) -> Iterator[None]:
-    """Decoders fail on damaged input in any way, so by default any error is `damage`."""
+def interpreting() -> Iterator[None]:
+    """Around work on what has been decoded, whose failure is no sign of damage."""
+    try:
+        yield
+    except (ImitationError, Unreadable, RecursionError, OSError, UnicodeError):
+        raise
+    except Exception as error:
+        raise Unreadable(
+            f"its layout is not understood ({shown(f'{type(error).__name__}: {error}', 120)}). "
+            "Describe it with demos.fields and demos.layout, or save it as named arrays."
+        ) from error
+
+
+@contextmanager
+def blaming(where: str) -> Iterator[None]:
+    """Decoders fail on damaged input in any way, so any other error counts as damage."""
     try:
         yield
     except ImitationError:
@@ -139,7 +176,7 @@ def blaming(where: str, damage: type[Exception] = Exception) -> Iterator[None]:
         ) from None
     except PermissionError as error:
         raise ImitationError(f"Cannot read {where}: {error.strerror}. Allow it.") from error
-    except (damage, MemoryError) as error:
+    except Exception as error:
         reason = shown(f"{type(error).__name__}: {error}", 120)
         raise ImitationError(
             f"Cannot read {where}: it is damaged or cut short ({reason}). Copy or save it again."

@@ -4,7 +4,7 @@ import csv
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import IO
@@ -15,14 +15,16 @@ from imitation.demos.readers.cells import LIST, NUMBER, decimal_mark, value_of
 from imitation.demos.readers.source import Node, Sheet, Source, Unreadable, shown
 
 SAMPLE, CHUNK = 2**15, 2**19  # In characters.
+MOST_FIELDS = 7
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 REMARK = re.compile(r"#.*|(grand |sub)?totals?:?|sum:?", re.I | re.S)
 Rows = dict[int, list[str]]
 """Cells, by the number of their line."""
 
 
-def read_table(file: IO[str], source: Source) -> Node:
-    """A `Sheet` if there is a header, else one array."""
+def read_table(file: IO[str], named: Callable[[Node], Node], source: Source) -> Node:
+    """`named` tells the names of pictures from other text."""
+    csv.field_size_limit(2**31 - 1)  # A wrong delimiter, when tried, makes a long row one cell.
     keys, chunks = source.keys, _chunks(file)
     sample = next(chunks, "")
     given = {"tab": "\t", "space": " "}.get(keys.delimiter or "", keys.delimiter)
@@ -45,12 +47,28 @@ def read_table(file: IO[str], source: Source) -> Node:
     for name in names:
         values = _joined(pieces.pop(0), name in sheet.faults)
         if name and (isinstance(values, list) or not np.isnan(values).all()):
-            sheet[name] = values
-    if not all(name.isdigit() for name in sheet):
-        return sheet
-    for fault in sheet.faults.values():
-        raise Unreadable(f"{fault}. Mend it, or add a header.")
-    return np.column_stack(list(sheet.values()))
+            sheet[name] = [*map(named, values)] if name in sheet.faults else values
+        elif name:
+            sheet.blank.append(name)
+    return _without_header(sheet) if all(name.isdigit() for name in sheet) else sheet
+
+
+def _without_header(sheet: Sheet) -> Node:
+    """One array, or a tuple of fields if each is a row, or else columns under their numbers."""
+    columns = list(sheet.values())
+    if len(columns[0]) <= MOST_FIELDS < len(columns) and not sheet.faults:
+        rows = tuple(map(list, zip(*columns, strict=True)))
+        if all(len({*map(np.shape, row)}) == 1 for row in rows) and np.ndim(rows[0]) > 1:
+            return rows if len(rows) > 1 else np.array(rows[0])
+    numbered = Sheet()
+    for name, values in sheet.items():
+        if name in sheet.faults:
+            numbered.faults[str(len(numbered))] = sheet.faults[name]
+        elif isinstance(values, list) and len({*map(np.shape, values)}) > 1:
+            raise Unreadable(f"the lists in column {name} differ in length. Give them one length.")
+        for column in [values] if name in sheet.faults else np.column_stack([values]).T:
+            numbered[str(len(numbered))] = column
+    return numbered if numbered.faults else np.column_stack(list(numbered.values()))
 
 
 def _chunks(file: IO[str]) -> Iterator[str]:
@@ -178,5 +196,5 @@ def _joined(pieces: list[Node], is_text: bool) -> Node:
     if is_text:
         return [str(cell) for cell in chain(*pieces)]
     if any(isinstance(piece, list) for piece in pieces):
-        return [cell if isinstance(cell, list) else None for cell in chain(*pieces)]
+        return [cell if cell == cell else None for cell in chain(*pieces)]
     return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

@@ -3,9 +3,13 @@
 import io
 import json
 import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import IO
 
-from imitation.demos.readers.source import Lines, Node, Source, Unreadable, size_of
+from imitation.demos.readers.pictures import SUFFIX, as_picture
+from imitation.demos.readers.source import Lines, Node, Source, Unreadable, interpreting, size_of
 from imitation.demos.readers.tables import read_table
 
 BLANK = re.compile(r"(?:\s+|(?:#|//).*)*+")  # With comments.
@@ -15,7 +19,7 @@ PRINTED = re.compile(r'\[+ *[-+.\de]+ +[-.\d]|(\[(\[[^][{"]*\][,\s]*|[^][{"]*)\]
 MOST_PARTS = 8  # Fewer numbered keys may be the parts of a tuple.
 
 
-def read(file: IO[bytes], head: bytes, source: Source) -> Node:
+def read(file: IO[bytes], head: bytes, folder: Path, source: Source) -> Node:
     source.spend(size_of(file) // 2)
     # A byte that is not Unicode stays what it is, so it may stand in a name but never in a number.
     text = io.TextIOWrapper(file, json.detect_encoding(head), errors="surrogateescape")
@@ -27,18 +31,24 @@ def read(file: IO[bytes], head: bytes, source: Source) -> Node:
             "delimited text. Save it as one of them."
         )
     first = _after_blanks(start, 0)
-    if JSON.match(start, first) and not PRINTED.match(start, first):
-        source.saw("JSON")
-        return _read_json(text.read())
-    return read_table(text, source)
+    named = partial(as_picture, beside=folder, within=source.folder)
+    with interpreting():
+        if JSON.match(start, first) and not PRINTED.match(start, first):
+            source.saw("JSON")
+            return _read_json(text.read(), named)
+        return read_table(text, named, source)
 
 
 def _after_blanks(text: str, position: int) -> int:
     return blank.end() if (blank := BLANK.match(text, position)) else position
 
 
-def _read_json(text: str) -> Node:
-    decoder, values, line, start, end = json.JSONDecoder(), Lines(), 1, 0, 0
+def _read_json(text: str, named: Callable[[Node], Node]) -> Node:
+    def with_pictures(entries: dict[str, Node]) -> Node:
+        return {k: [*map(named, v)] if type(v) is list else named(v) for k, v in entries.items()}
+
+    decoder = json.JSONDecoder(object_hook=with_pictures if SUFFIX.search(text) else None)
+    values, line, start, end = Lines(), 1, 0, 0
     while (position := _after_blanks(text, end)) < len(text):
         line, start = line + text.count("\n", start, position), position
         try:

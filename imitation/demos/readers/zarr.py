@@ -65,9 +65,8 @@ def _read(store: Any, arrays: dict[Place, Any], path: Path, source: Source) -> N
         place = (*place, "data") if is_replay else place
         names = sorted({each[len(place)] for each in arrays if each[: len(place)] == place})
         entries = {name: partial(node, (*place, name)) for name in names}
-        return Lazy(
-            str(path), entries | {"episode_ends": partial(node, ends)} if is_replay else entries
-        )
+        entries |= {"episode_ends": partial(node, ends)} if is_replay else {}
+        return Lazy(str(path), entries, [name for name in names if (*place, name) not in arrays])
 
     return node(())
 
