@@ -226,8 +226,8 @@ def _item(items: Node, index: int) -> str:
 
 def _by_key(steps: list[Node]) -> Lazy:
     names = dict.fromkeys(name for step in (steps[0], steps[-1]) for name in as_mapping(step) or ())
-    groups = [name for name in names if as_mapping(plucked(steps[0], name))]
-    return Lazy("a list of steps", {name: partial(plucked, steps, name) for name in names}, groups)
+    entries = {name: partial(plucked, steps, name) for name in names}
+    return Lazy("a list of steps", entries, lambda name: bool(as_mapping(plucked(steps[0], name))))
 
 
 def _parts_of_a_log(node: Mapping[str, Node]) -> list[str]:

@@ -17,7 +17,7 @@ def keys_beside(node: Mapping[str, Node], used: Collection[str], above: str = ""
     """The paths that are not in `used`, nor below one that is. It reads no array for them."""
     for key in [key for key in node if above + key not in used]:
         is_entered = any(each.startswith(f"{above}{key}/") for each in used)
-        is_cheap = not isinstance(node, Lazy) or key in node.groups
+        is_cheap = not isinstance(node, Lazy) or node.is_group(key)
         may_open = is_entered or (is_cheap and above.count("/") < DEEPEST)
         if is_entered and isinstance(node, Table) and (joints := node.joints(key)):
             yield from (name for name in joints if name not in used)

@@ -60,7 +60,7 @@ def read(file: IO[bytes], where: str, path: Path | None, source: Source) -> Node
         sizes = {name: partial(_number, item.attrs, name) for name in item.attrs if name[:1] == "_"}
         names = [name for name in item if not (is_matlab and name.startswith("#"))]
         entries = {name: partial(entry, item, name, depth) for name in names}
-        return Lazy(where, sizes | entries, [name for name in names if _is_group(item, name)])
+        return Lazy(where, sizes | entries, partial(_is_group, item))
 
     root = group(source.enter_context(h5py.File(file, "r")), 0)
     return matlab.tidied(root) if is_matlab else root

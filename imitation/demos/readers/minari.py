@@ -47,7 +47,9 @@ def read(data: Path, source: Source) -> Node:
         for key, rows in (("observations", slice(None)), ("actions", steps)):
             fields[key] = _decoded(stored[key], spaces[key], rows, source)
         others = {key: partial(stored.__getitem__, key) for key in stored}
-        return Lazy(str(data), others | {k: partial(fields.get, k) for k in fields}, stored.groups)
+        return Lazy(
+            str(data), others | {k: partial(fields.get, k) for k in fields}, stored.is_group
+        )
 
     source.spend(1000 * (count := int(metadata["total_episodes"])))
     return Lazy(str(data), {f"episode_{n}": partial(episode, n) for n in range(count)})

@@ -2,7 +2,7 @@
 
 import io
 import zlib
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from operator import call
@@ -47,11 +47,14 @@ class Lazy(Mapping[str, Node]):
     """Entries that are read when asked for, so that unused ones cost nothing."""
 
     def __init__(
-        self, where: str, readers: Mapping[str, Callable[[], Node]], groups: Container[str] = ()
+        self,
+        where: str,
+        readers: Mapping[str, Callable[[], Node]],
+        is_group: Callable[[str], bool] = lambda key: False,
     ) -> None:
         self.where, self.readers = where, readers
-        self.groups = groups
-        """The keys whose entries have keys of their own, and cost little to open."""
+        self.is_group = is_group
+        """Whether a key's entry has keys of its own, and costs little to open."""
 
     def __getitem__(self, key: str) -> Node:
         read = self.readers[key]

@@ -66,7 +66,7 @@ def _read(store: Any, arrays: dict[Place, Any], path: Path, source: Source) -> N
         names = sorted({each[len(place)] for each in arrays if each[: len(place)] == place})
         entries = {name: partial(node, (*place, name)) for name in names}
         entries |= {"episode_ends": partial(node, ends)} if is_replay else {}
-        return Lazy(str(path), entries, [name for name in names if (*place, name) not in arrays])
+        return Lazy(str(path), entries, lambda name: (*place, name) not in arrays)
 
     return node(())
 
