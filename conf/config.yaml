@@ -39,7 +39,7 @@ init: null     # An earlier run, or a policy file, whose policy this run starts 
 expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, or scripted.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
 steps: null    # The run's budget of env steps, counted over all envs. With null, imitation stops by itself within 150,000, and other methods take 100,000, as does imitation where the env reports success.
-keep: null     # Which policy the run ends with: best (by closeness) or last. With null, imitation keeps the best, and other methods the last.
+keep: null     # Which policy the run ends with: best (by closeness) or last. With null, imitation keeps the best, and other methods the last. Cloning's best is by held-out loss.
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
 compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
@@ -48,7 +48,7 @@ demos:
   path: null                 # The demonstrations: a file, a folder, a pattern or a Minari id. With null, the bundled ones are used.
   episodes: null             # The first N. null: all of a file, or bundled_episodes.
   stride: 1                  # Keep only every k-th transition.
-  held_out: 0.0              # The share of episodes, rounded down, that is only used to judge the policy.
+  held_out: 0.0              # The share of episodes, rounded down, that is set aside to judge the policy.
   bundled: null              # The name of the bundled ones. The env chooses.
   bundled_episodes: null     # How many of them a run uses. The env chooses.
   # How to read them. null: as their names and shapes suggest.
@@ -78,10 +78,13 @@ demos:
   # Repairs.
   drop_episodes: []          # Episodes to leave out, counted from 0.
   skip_steps: 0              # How many steps to leave out at the start of each episode.
-  shift_actions: 0           # 1 gives each state the following row's action, and -1 the previous one's.
-  rescale_actions: false     # Stretch the actions from [-1, 1] to the env's bounds.
+  shift_actions: 0           # 1 gives each state the following row's action, and -1 the previous one's. 2 and -2 go a row further.
+  rescale_actions: false     # Stretch the actions to the env's bounds: from [-1, 1] with true, or from [LOW,HIGH].
+  scale_columns: []          # Multiply columns of the observations, to bring them to the env's units: [[COLUMN,FACTOR],...].
+  columns: []                # Which of the env's columns each of the file's observed numbers is, in the file's order.
   terminated: null           # Whether the env ended the episodes. null: as the file and the audit say.
   repair: true               # Make the repairs that the audit is sure of.
+  verify: true               # Judge the file against the env's own steps, and refuse what the env contradicts.
 
 schedule:
   log_every: null         # How many env steps lie between two rows of metrics. With null, a run has about 50.
@@ -121,8 +124,9 @@ hydra:
         policy         mlp cnn gmm rnn flow diffusion
         discriminator  mlp cnn shaped
         logger         local wandb tensorboard
-        experiment     gail rl_toolkit rl_toolkit_halfcheetah di_engine_cartpole di_engine_walker2d
-                       di_engine_lunarlander di_engine_pong tianshou_hardcore minigrid_ngu
+        experiment     gail gail_published rl_toolkit rl_toolkit_halfcheetah di_engine_cartpole
+                       di_engine_walker2d di_engine_lunarlander di_engine_pong tianshou_hardcore
+                       minigrid_ngu
         search         gail
         hydra/launcher basic joblib submitit_slurm submitit_local ray
 

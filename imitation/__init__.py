@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from imitation.rewards import RewardFunction, RewardModel
     from imitation.rewards.adversarial import AdversarialRewardModel
 
-__version__ = "1.1.0"
+__version__ = "1.2.0.dev0"
 
 if _message := clash():
     warnings.warn(_message, stacklevel=2)

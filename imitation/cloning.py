@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from imitation.compiling import Compiler, compiled
@@ -11,6 +12,7 @@ from imitation.data.streams import Stream
 from imitation.demos.lessons import Lessons
 from imitation.demos.pairs import Pairs
 from imitation.demos.windows import Windows
+from imitation.nets.idle import idle_columns
 from imitation.nets.optimizer import Adam
 from imitation.nets.policy import CloningLoss, Policy
 
@@ -21,6 +23,31 @@ def examples(policy: Policy, pairs: Pairs) -> Pairs | Windows:
     """The demonstrations in the form that this policy learns from."""
     window = policy.window
     return pairs if policy.is_plain else Windows(pairs, window.history, window.chunk, window.steps)
+
+
+def standardize(policy: Policy, pairs: Pairs, has_goal: bool, is_final: bool = False) -> None:
+    """Move the policy's normaliser to the demonstrations. `is_final` if it sees nothing else."""
+    normalizer, asked = policy.normalizer, policy.magnify_gaps
+    for observations, _ in pairs.blocks():
+        normalizer.update(observations)
+    if is_final and normalizer.follows_rows and normalizer.pixels < normalizer.size:
+        observations, actions = next(pairs.blocks())
+        numbers = normalizer.as_floats(observations)[:, normalizer.pixels :].cpu().numpy()
+        spread = normalizer.moments.variance[normalizer.pixels :].sqrt().cpu().numpy()
+        is_alike = spread <= 2 * numbers.std(axis=0) + 1e-9  # The other blocks may differ.
+        normalizer.ignore(idle_columns(numbers, actions.cpu().numpy()) & is_alike)
+    if normalizer.can_magnify and (has_goal if asked is None else asked):
+        evenly = np.arange(0, len(pairs), -(-len(pairs) // MOST_CALIBRATED))
+        normalizer.magnify_gaps(pairs[evenly][0])
+    if isinstance(shown := examples(policy, pairs), Windows):
+        policy.calibrate(shown.blocks(-(-MOST_CALIBRATED // shown.steps)))
+
+
+@torch.no_grad()
+def held_out_loss(policy: Policy, pairs: Pairs) -> float:
+    stream, blocks = Stream(0, "held out"), examples(policy, pairs).blocks()
+    errors = [(policy.held_out_error(o, a, stream).item(), len(a)) for o, a in blocks]
+    return sum(error * rows for error, rows in errors) / sum(rows for _, rows in errors)
 
 
 @dataclass(eq=False)
@@ -37,24 +64,12 @@ class Cloning:
 
     def loss(self) -> Tensor:
         """On a random batch."""
-        observations, actions = drawn(self._batch)
+        observations, actions, *known = drawn(self._batch)
         observations = self.policy.normalizer.as_floats(observations)
         if self.observation_noise:
             noise = self.stream.normal(observations) * self.observation_noise
             observations = observations + noise / self.policy.normalizer.scale
-        return self.policy.training_loss(observations, actions, self.kind, self.stream)
-
-    def standardize(self, has_goal: bool) -> None:
-        """Move the policy's normaliser to the demonstrations."""
-        pairs, normalizer = self.lessons.pairs, self.policy.normalizer
-        asked = self.policy.magnify_gaps
-        for observations, _ in pairs.blocks():
-            normalizer.update(observations)
-        if normalizer.can_magnify and (has_goal if asked is None else asked):
-            evenly = np.arange(0, len(pairs), -(-len(pairs) // MOST_CALIBRATED))
-            normalizer.magnify_gaps(pairs[evenly][0])
-        if isinstance(shown := examples(self.policy, pairs), Windows):
-            self.policy.calibrate(shown.blocks(-(-MOST_CALIBRATED // shown.steps)))
+        return self.policy.training_loss(observations, actions, self.kind, self.stream, *known)
 
     def fit(self, updates: int, learning_rate: float, anneal_to: float) -> Tensor:
         """All at once, with an optimiser of its own. Returns the last loss."""
@@ -68,8 +83,8 @@ class Cloning:
     def update(self, rate_scale: float) -> Tensor:
         return self.optimizer.minimize(self.loss(), rate_scale)
 
-    def _batch(self) -> tuple[Tensor, Tensor]:
-        observations, actions = examples(self.policy, self.lessons.pairs).draw(
+    def _batch(self) -> tuple[Tensor, ...]:
+        observations, *targets = examples(self.policy, self.lessons.pairs).draw(
             self.batch_size, self.stream
         )
-        return self.policy.augmented(observations, self.stream), actions
+        return self.policy.augmented(observations, self.stream), *targets

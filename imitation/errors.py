@@ -43,9 +43,9 @@ class NonFiniteError(ImitationError):
 class Interrupted(KeyboardInterrupt):
     """Not an Exception, so that it ends a sweep as well as its job."""
 
-    def __init__(self, signal_number: int) -> None:
+    def __init__(self, signal_number: int, is_urgent: bool = False) -> None:
         super().__init__(signal_number)
-        self.signal_number = signal_number
+        self.signal_number, self.is_urgent = signal_number, is_urgent
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 import torch
 from torch import Tensor
@@ -18,6 +18,7 @@ from imitation.data.transitions import Transitions
 from imitation.demos.episodes import Episode
 from imitation.demos.lessons import Lessons
 from imitation.demos.pace import Pace
+from imitation.demos.pairs import Pairs
 from imitation.envs import Environment
 from imitation.errors import MissingDemosError
 from imitation.nets.discriminators import Discriminator
@@ -80,6 +81,10 @@ class Context:
     folder: Path | None = None
     """The run's, for what must be saved at once and cannot wait for a checkpoint."""
     reward_reads_policy: bool = False
+    held_out: Pairs | None = None
+    all_demos: Lessons | None = None
+    """With the episodes that are held out of `demos`."""
+    keep: Literal["best", "last"] | None = None
 
     @property
     def has_goal(self) -> bool:
@@ -111,6 +116,15 @@ class RewardContext(Context):
     def make_encoder(self, size: int, **keys: Any) -> Encoder:
         """The network that the `discriminator` group configures, with `size` outputs."""
         return self.make_discriminator(outputs=size, **keys)
+
+
+class Kept(NamedTuple):
+    """The policy that a run would end with, and the time at which it was the agent's."""
+
+    policy: Policy
+    step: int
+    held_out_loss: float | None = None
+    """Where the policy has learned from the held-out episodes: that of its twin, which has not."""
 
 
 class Updater(Protocol):
@@ -173,6 +187,14 @@ class AgentUpdater(Updater, Protocol):
     @property
     def final_policy(self) -> Policy:
         """The policy that is scored and saved."""
+
+    @property
+    def kept(self) -> Kept | None:
+        """If it chooses among its own policies."""
+
+    @property
+    def untaught_policy(self) -> Policy:
+        """One that is trained alike, but never on the held-out episodes."""
 
     def method(self, reward: str) -> str:
         """What to call training with this reward, such as `gail+bc`."""

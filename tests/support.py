@@ -20,6 +20,7 @@ from imitation.data.storage import CHECKPOINT
 from imitation.data.transitions import Transitions
 from imitation.demos.episodes import Episode
 from imitation.jobs.build import build_algorithm
+from imitation.runs.settings import by_key
 
 ROOT = Path(__file__).parents[1]
 SUITE = ROOT.parent / "shared" / "demos" / "suite"
@@ -79,17 +80,17 @@ FIRST_REWARD_MODELS = [
     *("rnd", "icm", "ngu", "env", "constant"),
 ]
 REWARD_MODELS = [*FIRST_REWARD_MODELS, "gail_proximity", "proximity"]
+WITH_A_NETWORK = [
+    *("gail", "gail_proximity", "airl", "gcl", "red", "trex", "drex", "preferences"),
+    *("rnd", "icm", "ngu"),
+]
 
 
 def tiny(agent, reward_model, env="pendulum"):
     """Overrides for an unguided run of any pair, of a few rounds."""
     overrides = [f"env={env}", f"agent={agent}", f"reward_model={reward_model}", "guidance=none"]
-    overrides += [
-        *_SMALL,
-        "agent.batch_size=32",
-        "demos.episodes=3",
-        "discriminator.hidden_sizes=[16]",
-    ]
+    overrides += [*_SMALL, "agent.batch_size=32", "demos.episodes=3"]
+    overrides += ["discriminator.hidden_sizes=[16]"] * (reward_model in WITH_A_NETWORK)
     overrides += [f"reward_model.{key}" for key in _QUICK_REWARDS.get(reward_model, [])]
     overrides += ["env.training_time_limit=200", f"steps={640 if reward_model == 'drex' else 256}"]
     if agent == "ppo":
@@ -128,14 +129,23 @@ def finish(algorithm):
     return algorithm
 
 
+def merged(arguments):
+    """Tests build on shared lists of overrides, so here a later key replaces an earlier one."""
+    arguments = [str(argument) for argument in arguments]
+    if arguments[:1] not in (["train"], ["check"]):
+        return arguments
+    last = by_key(each for each in arguments if "=" in each)
+    return [each for each in arguments if "=" not in each or each in last.values()]
+
+
 def imitate(*arguments):
     """Run a command in this process, and return its exit code."""
-    return main([str(argument) for argument in arguments])
+    return main(merged(arguments))
 
 
 def imitate_in_subprocess(*arguments, **options):
     return subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+        [*COMMAND, *merged(arguments)], capture_output=True, text=True, timeout=300, **options
     )
 
 

@@ -1,5 +1,5 @@
 # @package _global_
-# GAIL as published, with no cloning and no other reward. Its agent is SAC, as in DAC.
+# GAIL's reward alone, under this project's SAC and stabilisers. experiment=gail_published is the paper's method.
 defaults:
   - override /guidance: none
   - override /reward_model: gail

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from imitation.agents.guidance import Guidance
 from imitation.agents.inferred_actions import InferredActions
-from imitation.cloning import Cloning
+from imitation.cloning import Cloning, standardize
 from imitation.data.arguments import Finite, Share, construct
 from imitation.data.experience import Experience
 from imitation.data.state import Stateful
@@ -23,7 +23,7 @@ from imitation.nets.adoption import adopt
 from imitation.nets.optimizer import MovingAverage
 from imitation.nets.policy import Policy
 from imitation.nets.stored import StoredModule
-from imitation.protocols import Context, Metrics, Named, Need, Needs
+from imitation.protocols import Context, Kept, Metrics, Named, Need, Needs
 
 Rate = Annotated[float, Field(gt=0, le=1)]
 WARM_START_UPDATES = 1000
@@ -74,7 +74,8 @@ class Agent(Named, Stateful, ABC):
         if (earlier := self.context.initial_policy) is not None:
             self.start_from(earlier)
         elif self.guided:
-            self.cloning.standardize(self.context.has_goal)
+            is_final = getattr(self, "round_steps", None) == 0
+            standardize(self.policy, self.lessons.pairs, self.context.has_goal, is_final)
         self.inferred = None
         if self.guided and self.guidance.inverse_updates_per_step and not self.lessons.has_actions:
             self.inferred = InferredActions(self.policy, self.lessons, self.context)
@@ -94,6 +95,14 @@ class Agent(Named, Stateful, ABC):
     @property
     def final_policy(self) -> Policy:
         return self.average.network
+
+    @property
+    def kept(self) -> Kept | None:
+        return None
+
+    @property
+    def untaught_policy(self) -> Policy:
+        return self.final_policy
 
     @property
     def offline_updates(self) -> int:

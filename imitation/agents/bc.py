@@ -1,25 +1,34 @@
 """Behaviour cloning: supervised learning on the demonstrations, with no env steps."""
 
-from dataclasses import dataclass
+import math
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from imitation.agents.base import PRECISE_UPDATES, Agent
-from imitation.cloning import Cloning
+from imitation.cloning import Cloning, held_out_loss
 from imitation.compiling import compiled
 from imitation.data.arguments import Positive, Rows, Size, Weight
 from imitation.data.experience import Experience
+from imitation.data.streams import Stream
 from imitation.demos.lessons import Lessons
 from imitation.nets.optimizer import Adam
-from imitation.nets.policy import CloningLoss
-from imitation.protocols import Metrics, Need, Needs
+from imitation.nets.policy import CloningLoss, Policy
+from imitation.protocols import Kept, Metrics, Need, Needs
 
 UPDATES = 2000
+JUDGEMENTS, FIRST_JUDGED = (
+    50,
+    8,
+)  # On the held-out episodes: how many a run has, and at which update.
 
 
 @dataclass(kw_only=True, eq=False)
 class BC(Agent):
+    """With `refit` it learns from held-out episodes too, and a twin that does not is judged."""
+
     name = "bc"
-    state = ("optimizer",)
+    state = ("optimizer", "twin", "done", "best", "best_update", "best_loss")
     needs_plain_policy = False
     gamma: ClassVar[float] = 0.0
     round_steps: ClassVar[int] = 0
@@ -31,15 +40,62 @@ class BC(Agent):
     weight_decay: Weight = 0.0
     observation_noise: Weight = 0.0
     loss: CloningLoss = "mse"
+    refit: bool = True
 
     def setup(self) -> None:
         parameters = self.policy.parameters()
         self.optimizer = Adam("cloning", parameters, self.learning_rate, self.weight_decay)
         rows = self.batch_size, self.observation_noise, self.loss
         self.own_cloning = Cloning(self.policy, self.lessons, self.stream, self.compiler, *rows)
+        self.twin = self._make_twin() if self.refit and self.context.held_out else None
+        keep = self.context.keep or ("best" if self.refit else "last")
+        self.best = (
+            deepcopy(self.final_policy) if keep == "best" and self.context.held_out else None
+        )
+        self.done, self.best_update, self.best_loss = 0, 0, math.inf
+
+    def _make_twin(self) -> "BC":
+        context = replace(self.context, held_out=None, stream=Stream(self.stream.seed(), "twin"))
+        twin = replace(self, context=context, refit=False)
+        for theirs, ours in zip(twin.policy.parameters(), self.policy.parameters(), strict=True):
+            theirs.detach().copy_(ours)
+        return twin
+
+    def pretrain(self) -> Metrics:
+        if self.twin:
+            self.twin.pretrain()
+        return super().pretrain()
 
     def update_offline(self, progress: float) -> Metrics:
-        return self.clone(self.rate_scale(progress))
+        if self.twin:
+            self.twin.update_offline(progress)
+        metrics, self.done = self.clone(self.rate_scale(progress)), self.done + 1
+        if self.best is not None and self._is_judged:
+            self._keep_if_best(self.best)
+        return metrics
+
+    @property
+    def _is_judged(self) -> bool:
+        """At even intervals, and also early, since a few noisy labels are soon memorised."""
+        done, end = self.done, self.offline_updates
+        is_early = done >= FIRST_JUDGED and done.bit_count() == 1
+        return is_early or done == end or done % max(1, end // JUDGEMENTS) == 0
+
+    def _keep_if_best(self, best: Policy) -> None:
+        assert self.context.held_out is not None
+        if (loss := held_out_loss(self.untaught_policy, self.context.held_out)) <= self.best_loss:
+            best.load_state_dict(self.final_policy.state_dict())
+            self.best_update, self.best_loss = self.done, loss
+
+    @property
+    def kept(self) -> Kept | None:
+        if self.best is None or not self.best_update:
+            return None
+        return Kept(self.best, self.best_update, self.best_loss)
+
+    @property
+    def untaught_policy(self) -> Policy:
+        return (self.twin or self).final_policy
 
     @compiled
     def clone(self, rate_scale: float) -> Metrics:
@@ -64,7 +120,8 @@ class BC(Agent):
 
     @property
     def lessons(self) -> Lessons:
-        return self.context.require_demos("agent=bc")
+        shown = self.context.require_demos("agent=bc")
+        return (self.refit and self.context.all_demos) or shown
 
     @property
     def needs(self) -> Needs:

@@ -10,7 +10,7 @@ from imitation.data.state import Stateful
 from imitation.demos.lessons import Lessons
 from imitation.nets.distributions import ActionDistribution, Categorical, Gaussian
 from imitation.nets.layers import mlp
-from imitation.nets.normalizer import RunningMoments
+from imitation.nets.normalizer import RunningMoments, without_outliers
 from imitation.nets.optimizer import Adam
 from imitation.nets.policy import Policy
 from imitation.protocols import Context, Metrics
@@ -57,7 +57,8 @@ class InferredActions(Stateful):
         self.blocks = np.array_split(shown.newest(), -(-len(shown) // ROWS_AT_ONCE))
         moments = RunningMoments((policy.normalizer.size,)).to(context.device)
         for rows in map(shown.__getitem__, self.blocks):
-            moments.update(self.model.changes(rows.observations, rows.next_observations))
+            changes = self.model.changes(rows.observations, rows.next_observations)
+            moments.update(without_outliers(changes))
         # A change is small beside a state, and all that tells of the action.
         self.model.change_scale.copy_(moments.variance.sqrt().clamp(min=0.03).reciprocal())
         self.labels = torch.from_numpy(shown.columns["actions"])

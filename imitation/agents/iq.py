@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from imitation.agents.base import Agent, Rate
-from imitation.cloning import Cloning
+from imitation.cloning import standardize
 from imitation.compiling import compiled
 from imitation.data.arguments import Positive, ProperShare, Rows, Size, Width
 from imitation.data.buffer import Buffer
@@ -56,9 +56,7 @@ class IQ(Agent):
         if not self.online or self.context.environment is None:
             self.round_steps = self.replay_size = 0
         if self.lessons.has_actions and self.context.initial_policy is None and not self.guided:
-            Cloning(self.policy, self.lessons, self.stream, self.compiler).standardize(
-                self.context.has_goal
-            )
+            standardize(self.policy, self.lessons.pairs, self.context.has_goal)
         keys = list(self.critic_hidden_sizes), self.temperature, self.gamma
         self.values = SoftValues(self.policy, *keys).to(self.context.device)
         self.target = MovingAverage(self.values, self.tau)

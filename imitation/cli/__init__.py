@@ -6,7 +6,7 @@ from importlib import import_module
 
 from imitation import __version__
 from imitation.errors import ImitationError, suggestion
-from imitation.runs.settings import overruled
+from imitation.runs.settings import by_key, refuse_repeats
 
 COMMANDS = {
     "train": "Train a policy. -m sweeps, and resume=RUN continues a run.",
@@ -45,8 +45,8 @@ def main(arguments: list[str] | None = None) -> int:
         elif command == "--version":
             print(__version__)
         elif command in COMMANDS:
-            if command in ("train", "check"):
-                _warn_of_repeats(rest)
+            if command in ("train", "check") and "resume" not in by_key(rest):
+                refuse_repeats(rest)  # A resumed run's command may repeat its first, and add to it.
             import_module(f"imitation.cli.{command}").main(rest)
         else:
             raise ImitationError(f"There is no command {command}. {suggestion(command, COMMANDS)}")
@@ -62,10 +62,3 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt as interrupt:
         return 128 + int(getattr(interrupt, "signal_number", signal.SIGINT))
     return 0
-
-
-def _warn_of_repeats(overrides: list[str]) -> None:
-    """Scripts rely on Hydra's rule that the last override wins, so these are not refused."""
-    if pairs := overruled(overrides):
-        ignored = "; ".join(f"{last} replaces {first}" for first, last in pairs)
-        print(f"warning: A key is given twice: {ignored}.", file=sys.stderr)

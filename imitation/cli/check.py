@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -10,13 +11,15 @@ from imitation.cli.options import split_options
 from imitation.config.composition import as_text, compose_config
 from imitation.config.inputs import build_demos, build_env_or_none
 from imitation.config.mistakes import explaining
-from imitation.data.arguments import construct
+from imitation.data.arguments import Count, construct
 from imitation.data.files import refuse_existing
 from imitation.demos.audit.findings import counted
 from imitation.demos.description import as_json, as_lines, unreadable_as_json
-from imitation.demos.selection import Demonstrations, open_demos
+from imitation.demos.selection import Demonstrations
 from imitation.envs import Environment
 from imitation.errors import ImitationError
+from imitation.verifying import verified_demos
+from imitation.verifying.replay import replay_actions
 
 
 def main(arguments: list[str]) -> None:
@@ -36,15 +39,17 @@ def check(
     out: Path | None = None,
     minari: str | None = None,
     overwrite: bool = False,
+    replay: Count = 20,
 ) -> None:
     """usage: imitate check demos.path=PATH [env=NAME] [demos.KEY=VALUE ...] [format=json]
 
-    Says how demonstrations were read and what is wrong with them. With an env, it also compares
-    them with that env's spaces and time limit. It exits with 1 if training would refuse them.
+    Says how demonstrations were read and what is wrong with them. With an env, it also judges
+    them against that env's own steps. It exits with 1 if training would refuse them.
 
       plot       Draw the episodes into this image file.
       out        Save them, as repaired, in the native .npz format.
       minari     Save them as a local Minari dataset with this id, such as mine/hopper-v0.
+      replay     How many episodes' actions to play again in the env. By default it is 20.
       overwrite  true replaces an existing file.
 
     reading:  demos.fields.observations=KEY (also actions, rewards, ...)  demos.layout=episodes
@@ -53,6 +58,7 @@ def check(
               demos.cameras=true  demos.cameras=[top,wrist]  demos.image_size=[96,128]
     repairs:  demos.shift_actions=1  demos.skip_steps=1  demos.drop_episodes=[3]
               demos.rescale_actions=true  demos.terminated=false  demos.repair=false
+              demos.scale_columns=[[2,0.01]]  demos.columns=[1,0,2]  demos.verify=false
 
     examples:
       imitate check demos.path=mine.pkl env=hopper plot=mine.png
@@ -62,9 +68,16 @@ def check(
         demos, environment = _open(overrides)
     except ImitationError as error:
         if format == "json":
-            print(json.dumps(unreadable_as_json(error)))
+            print(json.dumps(unreadable_as_json(error) | {"replay": None}))
         raise
-    print(json.dumps(as_json(demos)) if format == "json" else "\n".join(as_lines(demos)))
+    replayed = None
+    if environment and demos.audit.target and demos.episodes[0].actions is not None:
+        is_fit = replay and not demos.audit.errors
+        replayed = replay_actions(demos.audit.episodes[:replay], environment) if is_fit else None
+    if format == "json":
+        print(json.dumps(as_json(demos) | {"replay": replayed and asdict(replayed)}))
+    else:
+        print("\n".join([*as_lines(demos), *[f"\nreplay: {replayed}"] * bool(replayed)]))
     episodes, written = demos.audit.episodes, []
     if plot:
         from imitation.demos.drawing import draw_episodes
@@ -100,6 +113,6 @@ def _open(overrides: list[str]) -> tuple[Demonstrations, Environment | None]:
     env = build_env_or_none(config) if has_env else None
     environment = env if isinstance(env, Environment) else None
     keys = build_demos(config)
-    if not (has_env or keys.path) or (demos := open_demos(keys, environment)) is None:
+    if not (has_env or keys.path) or (demos := verified_demos(keys, environment)) is None:
         raise ImitationError("demos.path= is missing. Give the demonstrations to check.")
     return demos, environment

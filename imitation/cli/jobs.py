@@ -3,6 +3,7 @@
 import sys
 import traceback
 from contextlib import chdir, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -21,7 +22,7 @@ from imitation.runs.folder import Row, RunFolder
 from imitation.runs.measures import LOWER_IS_BETTER, usual_objective
 
 
-def perform(config: DictConfig, launch_id: str, directory: Path) -> float | None:
+def perform(config: DictConfig, launch_id: str, directory: Path, swept: list[str]) -> float | None:
     """Returns what a sweeper maximises: the mean of `objective`. None if the job failed.
 
     `directory` is where the command was given, and so where its relative paths start.
@@ -37,7 +38,10 @@ def perform(config: DictConfig, launch_id: str, directory: Path) -> float | None
     quiet = hydra.runtime.choices["hydra/launcher"] != "basic"  # Jobs share the terminal.
     with chdir(directory) if directory.is_dir() and not hydra.job.chdir else nullcontext():
         try:
-            jobs = jobs_of(folder, resolved(config), overrides)
+            varied = [*swept, *(hydra.sweeper.get("params") or ())]
+            jobs = [
+                replace(job, swept=varied) for job in jobs_of(folder, resolved(config), overrides)
+            ]
         except (ImitationError, OmegaConfBaseException) as error:
             _note_failure(Job(RunFolder(folder), {}, overrides), error, launch)
             return None

@@ -16,6 +16,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from imitation.cli.jobs import perform
 from imitation.cli.sweeps import summarizing
+from imitation.config.changes import swept_keys
 from imitation.config.composition import (
     CONF_DIR,
     VERSION_BASE,
@@ -45,7 +46,7 @@ def main(arguments: list[str]) -> None:
 
     def job(config: DictConfig) -> float | None:
         try:
-            return perform(config, launch, directory)
+            return perform(config, launch, directory, swept_keys(quoted))
         except (ImitationError, OmegaConfBaseException) as error:
             if HydraConfig.get().mode == RunMode.MULTIRUN:  # Only so does it reach the launcher.
                 raise

@@ -32,6 +32,12 @@ def env_grid(overrides: list[str]) -> list[list[str]]:
     return [list(cell) for cell in product(*axes)]
 
 
+def swept_keys(arguments: list[str]) -> list[str]:
+    """Of a command line that Hydra has accepted, flags and all."""
+    overrides = _parsed([each for each in arguments if "=" in each and each[0] != "-"])
+    return [each.key_or_group for each in overrides if each.is_sweep_override()]
+
+
 def refuse_large(cells: int) -> None:
     if not 0 < cells <= MOST_CELLS:
         raise ImitationError(f"A grid has from 1 to {MOST_CELLS:,} cells. List other values.")

@@ -79,12 +79,17 @@ class Codec:
             batch = self._batch(values)
             given = f"shape {batch.shape[1:]}" if batch.ndim else "no rows"
             if batch.ndim and self.accepts(batch):
+                self.refuse_meaningless(batch, name)
                 return self.encode(batch)
         except (KeyError, IndexError, TypeError, ValueError):
             given = "another structure"
         raise ImitationError(
             f"{name} has {given}, but the env's has {self}. Pass values of that env."
         )
+
+    def refuse_meaningless(self, batch: np.ndarray, name: str) -> None:
+        if not all(part.dtype.kind != "f" or np.isfinite(part).all() for part in leaves(batch)):
+            raise ImitationError(f"{name} has NaN or infinity. Pass only finite numbers.")
 
     def __str__(self) -> str:
         return f"shape {self.shape}"
@@ -179,6 +184,18 @@ class Image(Codec):
     def frames(self) -> int:
         return self.images[0][0]
 
+    def refuse_meaningless(self, batch: np.ndarray, name: str) -> None:
+        """As bytes, a picture from 0 to 1 would be black."""
+        if batch.dtype == np.uint8:
+            return
+        pixels = as_rows(batch)
+        is_shares = batch.dtype.kind == "f" and pixels.max(initial=0) == 1
+        if is_shares or not np.array_equal(pixels, pixels.round().clip(0, 255)):
+            raise ImitationError(
+                f"{name} has pixels from {pixels.min():.3g} to {pixels.max():.3g}. "
+                "Pass whole numbers from 0 to 255, such as (255 * frame).round().astype('uint8')."
+            )
+
     def arranged(self, batch: Any, xp: Any = np) -> Any:
         batch = batch.reshape(-1, *self.shape)
         batch = xp.moveaxis(batch, -1, -3) if self.channels_last else batch
@@ -249,14 +266,20 @@ class Nested(Codec):
         named = values.dtype.names == tuple(self.parts)
         return named and all(part.accepts(values[name]) for name, part in self.parts.items())
 
-    def encode(self, values: Any) -> np.ndarray:
-        batch = self._batch(values)
+    def _parts_of(self, batch: np.ndarray) -> Iterator[tuple[Codec, np.ndarray]]:
         arrays = list(leaves(batch))
         if len(arrays) != len(self.leaves):  # The parts lie side by side.
             arrays = np.split(
                 as_rows(batch), np.cumsum([len(leaf.low) for leaf in self.leaves])[:-1], axis=1
             )
-        rows = [leaf.encode(array) for leaf, array in zip(self.leaves, arrays, strict=True)]
+        return zip(self.leaves, arrays, strict=True)
+
+    def refuse_meaningless(self, batch: np.ndarray, name: str) -> None:
+        for leaf, array in self._parts_of(batch):
+            leaf.refuse_meaningless(array, name)
+
+    def encode(self, values: Any) -> np.ndarray:
+        rows = [leaf.encode(array) for leaf, array in self._parts_of(self._batch(values))]
         if not self.images:
             return np.hstack(rows)
         rows.sort(key=lambda part: part.dtype != np.uint8)

@@ -6,6 +6,7 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Space, Tuple
 
 from imitation.data.codecs import Clipped, Codec, Embedded, Flat, Image, Nested, OneHot, Scaled
+from imitation.data.rotations import Rotations, Turning, TurningBox
 from imitation.errors import ImitationError
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Spaces:
         self.observations = _observation_codec(observation_space, "observations", self.encoder)
         self.actions = _action_codec(action_space)
         self.discrete = isinstance(self.actions, OneHot)
-        self.bounded = not isinstance(self.actions, Clipped)
+        self.bounded = not isinstance(action_space, Box) or action_space.is_bounded()
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -78,6 +79,8 @@ def _observation_codec(space: Space[Any], place: str, encoder: "ResNet | None") 
         return _one_hot(space)
     if isinstance(space, MultiBinary):
         return Flat(np.zeros(space.shape), np.ones(space.shape), space.dtype, whole=True)
+    if isinstance(space, TurningBox):
+        return Turning(space)
     if isinstance(space, Box) and encoder and _is_image(space):
         return Embedded(space.low, space.high, encoder)
     if isinstance(space, Box):
@@ -95,7 +98,10 @@ def _action_codec(space: Space[Any]) -> Codec:
     if isinstance(space, MultiBinary):
         return OneHot(np.full(space.shape, 2), np.zeros(space.shape, int), space.dtype)
     if isinstance(space, Box):
-        return (Scaled if space.is_bounded() else Clipped)(space.low, space.high, space.dtype)
+        kind = Scaled if space.is_bounded() else Clipped
+        if isinstance(space, TurningBox):
+            return Turning(space, kind)
+        return kind(space.low, space.high, space.dtype)
     raise _unsupported(space, "actions", "Box, Discrete, MultiDiscrete or MultiBinary")
 
 
@@ -129,7 +135,8 @@ def _describe(space: Space[Any]) -> dict[str, Any]:
     if isinstance(space, MultiBinary):
         return {"type": "multi_binary", "shape": list(space.shape)}
     assert isinstance(space, Box)
-    return {"type": "box", "low": space.low, "high": space.high}
+    rotations = space.rotations._asdict() if isinstance(space, TurningBox) else {}
+    return {"type": "box", "low": space.low, "high": space.high, **rotations}
 
 
 def _rebuild(description: dict[str, Any]) -> Space[Any]:
@@ -144,4 +151,7 @@ def _rebuild(description: dict[str, Any]) -> Space[Any]:
             return MultiDiscrete(counts, counts.dtype, start=starts)
         case {"type": "multi_binary", "shape": shape}:
             return MultiBinary(shape)
-    return Box(description["low"], description["high"], dtype=description["low"].dtype)
+    box = Box(description["low"], description["high"], dtype=description["low"].dtype)
+    if "angles" in description:
+        return TurningBox(box, Rotations(description["angles"], description["quaternions"]))
+    return box

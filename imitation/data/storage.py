@@ -72,10 +72,10 @@ class Format:
             )
 
 
-POLICY = Format("policy", 1)
-REWARD = Format("reward", 1)
+POLICY = Format("policy", 2)
+REWARD = Format("reward", 2)
 ANSWER = Format("answer", 1)
-CHECKPOINT = Format("checkpoint", 2)
+CHECKPOINT = Format("checkpoint", 3)
 
 
 def _checksum(content: Any, arrays: dict[str, np.ndarray]) -> int:

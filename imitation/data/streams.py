@@ -1,6 +1,5 @@
 """Owned random streams. Nothing in training draws from a global generator."""
 
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from imitation.data.seeds import draw_seed, named_generator
 from imitation.data.staging import drawn
 
 
@@ -19,7 +19,7 @@ class Stream:
     """
 
     def __init__(self, seed: int, name: str) -> None:
-        self.generator = np.random.default_rng([seed, zlib.crc32(name.encode())])
+        self.generator = named_generator(seed, name)
 
     def normal(self, like: Tensor) -> Tensor:
         return self._floats("standard_normal", like.shape, like.device)
@@ -43,7 +43,7 @@ class Stream:
         return self.generator.permutation(values)
 
     def seed(self) -> int:
-        return int(self.generator.integers(2**31))
+        return draw_seed(self.generator)
 
     @contextmanager
     def initializing(self) -> Iterator[None]:

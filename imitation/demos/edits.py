@@ -1,5 +1,6 @@
 """What the user's keys change in episodes once they are read."""
 
+import json
 from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
@@ -8,12 +9,15 @@ import numpy as np
 
 from imitation.data.nested import as_rows, width
 from imitation.demos.audit.findings import Target
-from imitation.demos.audit.jumps import find_breaks
+from imitation.demos.audit.jumps import Places, find_breaks
 from imitation.demos.episodes import Episode, Recording
 from imitation.demos.keys import DemoKeys
 from imitation.errors import ImitationError
 
-EDITS = ("drop_episodes", "skip_steps", "shift_actions", "terminated", "rescale_actions")
+EDITS = (
+    *("drop_episodes", "skip_steps", "shift_actions", "terminated", "rescale_actions"),
+    *("scale_columns", "columns"),
+)
 
 
 def reshaped(recording: Recording, keys: DemoKeys) -> Recording:
@@ -22,7 +26,7 @@ def reshaped(recording: Recording, keys: DemoKeys) -> Recording:
         recording.episodes = [_without(columns, episode) for episode in recording.episodes]
         recording.note(f"columns {columns} dropped")
     if keys.split_at_jumps:
-        _split_at_jumps(recording)
+        recording = split(recording, *find_breaks(recording.episodes))
         recording.note("split at jumps")
     return recording
 
@@ -41,8 +45,10 @@ def edited(recording: Recording, keys: DemoKeys, target: Target | None = None) -
         episodes = [_shifted(episode, keys.shift_actions) for episode in episodes]
     if keys.terminated is not None:
         episodes = [replace(episode, terminated=keys.terminated) for episode in episodes]
-    if keys.rescale_actions:
-        episodes = [_rescaled(episode, target) for episode in episodes]
+    if keys.action_range:
+        episodes = [_rescaled(episode, keys.action_range, target) for episode in episodes]
+    if keys.scale_columns or keys.columns:
+        episodes = [_as_the_envs(episode, keys) for episode in episodes]
     if not (kept := [n for n, episode in enumerate(episodes) if len(episode) and n not in dropped]):
         raise ImitationError(
             "No step is left of the demonstrations. Lower demos.skip_steps or demos.drop_episodes."
@@ -53,7 +59,11 @@ def edited(recording: Recording, keys: DemoKeys, target: Target | None = None) -
 
 def describe_edits(keys: DemoKeys) -> list[str]:
     asked = [name for name in EDITS if getattr(keys, name) not in (getattr(DemoKeys, name), [])]
-    return [f"demos.{name}={getattr(keys, name)}".lower().replace(" ", "") for name in asked]
+    return [override(name, getattr(keys, name)) for name in asked]
+
+
+def override(key: str, value: object) -> str:
+    return f"demos.{key}={json.dumps(value, separators=(',', ':'))}"
 
 
 def _without(columns: list[int], episode: Episode) -> Episode:
@@ -68,8 +78,22 @@ def _without(columns: list[int], episode: Episode) -> Episode:
     return replace(episode, observations=before, next_observations=after)
 
 
-def _split_at_jumps(recording: Recording) -> None:
-    (jumps, mismatches), pieces, unfinished = find_breaks(recording.episodes), [], set()
+def _as_the_envs(episode: Episode, keys: DemoKeys) -> Episode:
+    size, factors = width(episode.observations), dict(keys.scale_columns)
+    if max(factors, default=0) >= size or sorted(keys.columns) not in ([], [*range(size)]):
+        raise ImitationError(
+            f"Observations have columns 0 to {size - 1}. List each once in demos.columns, and no "
+            "other in demos.scale_columns."
+        )
+    scales = np.array([factors.get(column, 1) for column in range(size)], np.float32)
+    both, order = (episode.observations, episode.next_observations), keys.columns or range(size)
+    before, after = ((as_rows(values) * scales)[:, np.argsort(order)] for values in both)
+    return replace(episode, observations=before, next_observations=after)
+
+
+def split(recording: Recording, jumps: Places, mismatches: Places) -> Recording:
+    """After each of these steps. A piece keeps its episode's number, if that has one."""
+    pieces, numbers, unfinished = [], [], set()
     inner: dict[int, set[int]] = defaultdict(set)
     for index, step in jumps | mismatches:
         inner[index].add(step + 1)
@@ -78,24 +102,30 @@ def _split_at_jumps(recording: Recording) -> None:
             piece = episode.part(start, stop)
             # After a jump comes a reset, and not where the step led.
             pieces.append(piece.without_last_observation() if (index, stop - 1) in jumps else piece)
-        if index in recording.unfinished:
-            unfinished.add(len(pieces) - 1)
-    recording.episodes, recording.unfinished, recording.has_boundaries = pieces, unfinished, True
+            numbers += recording.numbers[index : index + 1]
+        if (numbers[-1] if numbers else index) in recording.unfinished:
+            unfinished.add(numbers[-1] if numbers else len(pieces) - 1)
+    return replace(
+        recording, episodes=pieces, numbers=numbers, unfinished=unfinished, has_boundaries=True
+    )
 
 
 def _shifted(episode: Episode, shift: int) -> Episode:
-    """Each state gets the action and the reward of the following row, or of the previous one."""
-    early, late = episode.part(0, len(episode) - 1), episode.part(1, len(episode))
+    """Each state gets the action and the reward of a later row, or of an earlier one."""
+    early, late = episode.part(0, -abs(shift)), episode.part(abs(shift), len(episode))
     states, acts = (early, late) if shift > 0 else (late, early)
     terminated = episode.terminated
     return replace(states, actions=acts.actions, rewards=acts.rewards, terminated=terminated)
 
 
-def _rescaled(episode: Episode, target: Target | None) -> Episode:
+def _rescaled(episode: Episode, span: tuple[float, float], target: Target | None) -> Episode:
     codec = target.spaces.actions if target and not target.spaces.discrete else None
     if codec is None or episode.actions is None or not codec.accepts(episode.actions):
         raise ImitationError(
             "demos.rescale_actions needs an env with continuous actions of the demonstrations' "
             "shape. Give one, or leave the key out."
         )
-    return replace(episode, actions=codec.decode(as_rows(episode.actions)))
+    if span[0] == span[1]:
+        raise ImitationError("demos.rescale_actions has no range. Give it as [LOW,HIGH].")
+    unit = (as_rows(episode.actions) - sum(span) / 2) * (2 / (span[1] - span[0]))
+    return replace(episode, actions=codec.decode(unit))

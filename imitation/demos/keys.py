@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from imitation.data.arguments import Count, Positive, ProperShare, Size
+from imitation.data.arguments import Count, Finite, Positive, ProperShare, Size
 
 Role = Literal[
     "observations",
@@ -55,10 +55,19 @@ class DemoKeys:
 
     drop_episodes: Count | Sequence[Count] = ()
     skip_steps: Count = 0
-    shift_actions: Literal[-1, 0, 1] = 0
-    rescale_actions: bool = False
+    shift_actions: Literal[-2, -1, 0, 1, 2] = 0
+    rescale_actions: bool | tuple[Finite, Finite] = False
+    scale_columns: Sequence[tuple[Count, Finite]] = ()
+    columns: Sequence[Count] = ()
     terminated: bool | None = None
     repair: bool = True
+    verify: bool = True
+
+    @property
+    def action_range(self) -> tuple[float, float] | None:
+        """What stands for the env's bounds in the file, if they do not themselves."""
+        given = self.rescale_actions
+        return (-1.0, 1.0) if given is True else (given[0], given[1]) if given else None
 
     @property
     def steps_removed(self) -> int:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from imitation.data.outliers import tamed
 from imitation.demos.paths import Paths
 
 HORIZON = 25, 8, 100  # Its least, its growth with each step of a change, and its most.
@@ -25,6 +26,7 @@ class Pace:
     def of(cls, paths: Paths) -> "Pace":
         moves = np.concatenate(paths.moves)
         moves = moves[np.isfinite(moves)]
+        moves = tamed(moves[:, None]) if len(moves) else moves
         return cls(float(1 / moves.mean()) if moves.any() else np.inf)
 
     @property

@@ -1,19 +1,21 @@
 """Observations with their actions, which is all that cloning needs of demonstrations."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from imitation.data.buffer import Buffer
-from imitation.data.codecs import Scaled
+from imitation.data.nested import as_rows
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode
 
 MOST_ENCODED = 2**22  # Numbers.
 ROWS_AT_ONCE = 8192
+AT_REST = 0.25  # Of the usual change of an action.
 
 
 class Pairs:
@@ -32,17 +34,25 @@ class Pairs:
     ) -> None:
         """An env clips actions to its bounds. Without one, an action beyond them is an error."""
         actions, self.device, self.stride = spaces.actions, device, stride
-        unclipped = actions.unclipped if isinstance(actions, Scaled) and not clip else None
+        unclipped = None if clip else getattr(actions, "unclipped", None)
         self.encoders = spaces.observations.encode, unclipped or actions.encode
         self.arrays = [
             [episode.observations[::stride] for episode in episodes],
             [np.asarray(episode.actions)[::stride] for episode in episodes],
         ]
+        self.terminated = [episode.terminated for episode in episodes]
         self.starts = np.cumsum([0, *map(len, self.arrays[0])])
         most = max(1, MOST_ENCODED // (spaces.observations.size + actions.size))
         self.at_once = min(most, ROWS_AT_ONCE)
         rows = np.arange(len(self))
         self.encoded = [self._encode(each, rows) for each in (0, 1)] if len(self) <= most else None
+
+    @cached_property
+    def end_at_rest(self) -> np.ndarray:
+        """For each episode: whether its last action would have been held, or none follows."""
+        moves = [abs(np.diff(as_rows(each), axis=0)).sum(axis=1) for each in self.arrays[1]]
+        rests = [len(each) > 0 and each[-3:].mean() <= AT_REST * each.mean() for each in moves]
+        return np.logical_or(rests, self.terminated)
 
     def __len__(self) -> int:
         return int(self.starts[-1])

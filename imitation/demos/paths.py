@@ -3,18 +3,20 @@
 A distance is the root mean square of the features' differences, in their standard deviations.
 """
 
-import math
+import zlib
 from collections.abc import Sequence
 
 import numpy as np
 
 from imitation.data.codecs import Codec
+from imitation.data.nested import as_rows, rows_in_memory
+from imitation.data.outliers import tamed
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode
 
 LEAST_DEVIATION = 0.1  # Of a feature, or that share of its radius if the radius is below 1.
 MOST_STATES, MOST_FEATURES = 1000, 256  # Of an episode, and of a state.
-MOST_EPISODES, MOST_SHOWN_STATES = 50, 5000
+MOST_EPISODES, MOST_SHOWN_STATES, MOST_FRAMES = 250, 50_000, 5000
 FARTHER_WHEN_NEW = 2.5  # Than other states are from each other.
 
 
@@ -23,17 +25,14 @@ class Paths:
 
     def __init__(self, episodes: Sequence[Episode], codec: Codec, stride: int = 1) -> None:
         self.codec = codec
-        shown = sum(len(_steps(episode, stride)) for episode in episodes[:1000])
-        shown *= max(1, len(episodes) // 1000)
-        episodes = episodes[
-            :: math.ceil(max(len(episodes) / MOST_EPISODES, shown / MOST_SHOWN_STATES))
-        ]
+        episodes = _some(episodes, stride, MOST_FRAMES if codec.images else MOST_SHOWN_STATES)
         self.columns = np.sort(
             Stream(0, "closeness").shuffled(np.arange(codec.size))[:MOST_FEATURES]
         )
         self.steps = [_steps(episode, stride) for episode in episodes]
         pairs = list(zip(episodes, self.steps, strict=True))
         states = np.vstack([self._features(e.observations[steps]) for e, steps in pairs])
+        states = tamed(states)
         floor = LEAST_DEVIATION * np.minimum(codec.radius, 1)[self.columns]
         spread = np.maximum(states.std(axis=0), floor)
         self.centre, self.scale = states.mean(axis=0), 1 / (spread * len(spread) ** 0.5)
@@ -75,6 +74,19 @@ class Paths:
         numbers = np.ascontiguousarray(rows[:, pixels:]).view(np.float32)
         seen, read = self.columns[self.columns < pixels], self.columns[self.columns >= pixels]
         return np.hstack([rows[:, seen] / 255, numbers[:, read - pixels]])
+
+
+def _some(episodes: Sequence[Episode], stride: int, most_states: int) -> list[Episode]:
+    """Drawn by their content, so that their order in the file changes nothing."""
+
+    def lot(episode: Episode) -> tuple[int, int]:
+        shown = rows_in_memory(episode.observations), episode.actions
+        ends = [as_rows(each[[0, -1]]).tobytes() for each in shown if each is not None]
+        return zlib.crc32(b"".join(ends)), len(episode)
+
+    drawn = sorted(episodes, key=lot)[:MOST_EPISODES]
+    states = np.cumsum([len(_steps(episode, stride)) for episode in drawn])
+    return drawn[: max(1, np.count_nonzero(states <= most_states))]
 
 
 def _steps(episode: Episode, stride: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Reads, audits and repairs demonstrations, and chooses those that a run uses."""
 
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 from imitation.demos.audit import audit
 from imitation.demos.audit.findings import Audit, Target
 from imitation.demos.edits import describe_edits, edited
-from imitation.demos.episodes import Episode, Recording, checksum, digest, mean_return
+from imitation.demos.episodes import Episode, Recording, checksum, digest
 from imitation.demos.keys import DemoKeys
 from imitation.demos.readers.paths import locate
 from imitation.demos.reading import Data, read_recording
@@ -42,13 +43,13 @@ class Demonstrations:
 
     @property
     def reference_return(self) -> float | None:
-        return mean_return(self.audit.episodes)
+        return self.audit.reference_return
 
     @property
     def repairs(self) -> list[str]:
         return [*describe_edits(self.keys), *self.audit.repairs]
 
-    def refuse_other_reading(self, summary: Mapping[str, Any]) -> None:
+    def refuse_other_reading(self, summary: Mapping[str, Any], copy: Path | None) -> None:
         """A run goes on only with the steps that it began with, as its summary describes them."""
         began = [summary[f"demos_{fact}"] for fact in ("digest", "checksum", "repairs")]
         if began[:2] != [self.digest, self.checksum]:
@@ -57,9 +58,12 @@ class Demonstrations:
             cause = f"It had the repairs {began[2]}, and this release makes {self.repairs}"
         else:
             return
+        original = "the original file (demos.path=FILE)"
+        if copy and copy.resolve() != self.path:
+            original = f"the run's own copy of them ({shlex.quote(f'demos.path={copy}')})"
         raise ImitationError(
             f"The demonstrations in {self.path} are not those that the run began with. {cause}. "
-            "Start a new run, or resume with the original file (demos.path=FILE) and release."
+            f"Start a new run, or resume with {original} and the release that began it."
         )
 
     def refuse_errors(self) -> None:

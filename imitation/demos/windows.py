@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from imitation.data.streams import Stream
@@ -19,10 +20,18 @@ class Windows:
     chunk: int
     steps: int
 
-    def draw(self, count: int, stream: Stream) -> tuple[Tensor, Tensor]:
-        """About `count` decisions, in at least eight windows."""
-        windows = max(min(count, 8), count // self._steps)
-        return self[stream.integers(0, len(self.pairs), windows)]
+    def draw(self, count: int, stream: Stream) -> tuple[Tensor, ...]:
+        """About `count` decisions, in at least eight windows. With chunks, also what counts.
+
+        To repeat the last action of a recording that stopped in motion would teach a pause.
+        """
+        rows = stream.integers(0, len(self.pairs), max(min(count, 8), count // self._steps))
+        if self.chunk == 1:
+            return self[rows]
+        _, start, last = (each[:, None] for each in self._bounds(rows))
+        holds = self.pairs.end_at_rest[np.searchsorted(self.pairs.starts, rows, side="right") - 1]
+        known = (start + np.arange(self._steps + self.chunk - 1) <= last) | holds[:, None]
+        return *self[rows], torch.from_numpy(known.astype(np.float32)).to(self.pairs.device)
 
     def blocks(self, most: int | None = None) -> Iterator[tuple[Tensor, Tensor]]:
         """Every window once, or an even sample of them."""

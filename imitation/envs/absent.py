@@ -8,10 +8,13 @@ import numpy as np
 from gymnasium.spaces import Box, Dict, Discrete, MultiDiscrete, Space
 
 from imitation.data.nested import as_rows
+from imitation.data.outliers import fences, tamed
+from imitation.data.rotations import with_rotations
 from imitation.data.spaces import Spaces
 from imitation.errors import ImitationError
 
 MOST_GUESSED_CHOICES, MOST_CHOICES = 32, 10_000
+MOST_JUDGED = 2**22  # Numbers.
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,8 @@ class NoEnvironment:
             )
         guess = "discrete" if whole and counts.max() <= MOST_GUESSED_CHOICES else "continuous"
         if (self.actions or guess) == "continuous":
-            return Box(
-                np.atleast_1d(low).astype(np.float32), np.atleast_1d(high).astype(np.float32)
-            )
+            low, high = (np.atleast_1d(bound).astype(np.float32) for bound in (low, high))
+            return with_rotations(Box(low, high), arrays)
         if low.size == 1:
             return Discrete(int(counts.item()), start=int(low.item()))
         return MultiDiscrete(counts.astype(np.int64), start=low.astype(np.int64))
@@ -57,7 +59,13 @@ def _observation_space(arrays: Sequence[np.ndarray]) -> Space[Any]:
     if arrays[0].dtype == np.uint8 and arrays[0].ndim > 2:
         return Box(0, 255, arrays[0].shape[1:], np.uint8)
     low, high = (np.asarray(bound, np.float32) for bound in _bounds(arrays))
-    return Box(low, high, low.shape)
+    every = 1 + sum(map(len, arrays)) * low.size // MOST_JUDGED
+    some = np.concatenate([as_rows(array[::every]) for array in arrays])
+    usual, (least, most) = tamed(some), fences(some)
+    # A wild number would make its column look far wider than it is.
+    low = np.where(low.ravel() < least, usual.min(axis=0), low.ravel()).reshape(low.shape)
+    high = np.where(high.ravel() > most, usual.max(axis=0), high.ravel()).reshape(low.shape)
+    return with_rotations(Box(low, high, low.shape), arrays)
 
 
 def _bounds(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

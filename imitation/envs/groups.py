@@ -8,7 +8,7 @@ import numpy as np
 from imitation.data.nested import leaves
 from imitation.envs.guard import refuse_non_finite
 from imitation.envs.making import Environment
-from imitation.envs.playing import Outcome, Playing
+from imitation.envs.playing import Outcome
 from imitation.errors import ImitationError
 
 
@@ -25,9 +25,7 @@ class Group:
 
     def __init__(self, environment: Environment, seeds: Sequence[int]) -> None:
         self.spaces = environment.spaces
-        self.envs = [
-            Playing(environment.make_for_training(), seed, environment.log_info) for seed in seeds
-        ]
+        self.envs = [environment.play(environment.make_for_training(), seed) for seed in seeds]
 
     def step(self, actions: np.ndarray) -> Stepped:
         commands = self.spaces.actions.decode(actions)

@@ -3,16 +3,17 @@
 import importlib
 import logging
 import math
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, Literal
 
 import gymnasium as gym
-import numpy as np
 
 from imitation.data.arguments import Count, Size, Width
 from imitation.data.spaces import Spaces
@@ -20,10 +21,14 @@ from imitation.envs.failures import explained
 from imitation.envs.functions import EnvFunction, function_of, make_with
 from imitation.envs.guard import Guard
 from imitation.envs.planar import speed_up
+from imitation.envs.playing import Playing
 from imitation.envs.wrappers import Env, succeeded
 from imitation.errors import ImitationError
 
-STARTS = 20
+HELD = re.compile(
+    r"(^|:)(Fetch|HandReach|HandManipulate)"
+)  # Ids whose goal must still be met at the end.
+PROBED_STEPS, PROBED_EPISODES = 10_000, 300
 REPEATING_WRAPPERS = {  # Each with the attribute that says how often.
     "ActionRepeat": "times",
     "AtariPreprocessing": "frame_skip",
@@ -53,11 +58,14 @@ class Environment:
     """Around the others, and never in an evaluation. They must keep the spaces."""
     processes: Count = 0
     log_info: Sequence[str] = ()
+    success_at: Literal["any", "last"] | None = None
     task: str | None = None
     """Of a suite. Its preset makes `id` of this."""
     function: EnvFunction | None = None
     """Makes the env in gymnasium's place. `id` is then only its name."""
     image_encoder: str | None = None
+    actions: gym.spaces.Box | None = None
+    """The action space, with what the demonstrations show of its rotations."""
 
     def __post_init__(self) -> None:
         if self.task is not None and self.task not in self.id:
@@ -85,11 +93,6 @@ class Environment:
                     f"{type(layer).__name__} keeps statistics that neither the demonstrations nor "
                     f"a saved policy would share. Remove it, and use {key}=true."
                 )
-        if time_limit(env) is None:
-            raise ImitationError(
-                f"{self.id} has no time limit, so an evaluation might never end. "
-                "Give it one with +env.kwargs.max_episode_steps=1000."
-            )
         return Guard(env, self.id)
 
     @property
@@ -105,8 +108,15 @@ class Environment:
         with closing(self.make()) as env:
             if self.function:
                 self._refuse_to_share(env)
-            spaces = Spaces(env.observation_space, env.action_space, self.image_encoder)
-            return spaces, time_limit(env) or 0
+            spaces = Spaces(
+                env.observation_space, self.actions or env.action_space, self.image_encoder
+            )
+            if (limit := time_limit(env) or _own_limit(env)) is None:
+                raise ImitationError(
+                    f"{self.id} has no time limit, so an evaluation might never end. "
+                    "Give it one with +env.kwargs.max_episode_steps=1000."
+                )
+            return spaces, limit
 
     @cached_property
     def has_goal(self) -> bool:
@@ -116,6 +126,12 @@ class Environment:
             env.action_space.seed(0)
             return succeeded(env.step(env.action_space.sample())[-1]) is not None
 
+    def mentions_success(self) -> bool:
+        """In some step of random play. An env may do so only when it happens."""
+        with closing(self.make()) as env:
+            steps = islice(_random_steps(env), PROBED_STEPS // 5)
+            return any(succeeded(info) is not None for *_, info in steps)
+
     def _refuse_to_share(self, env: Env) -> None:
         with closing(self.make()) as other:
             if other.unwrapped is env.unwrapped:
@@ -124,11 +140,10 @@ class Environment:
                     "Make a new one inside the function."
                 )
 
-    def draw_starts(self) -> np.ndarray:
-        with closing(self.make()) as env:
-            return np.concatenate(
-                [self.spaces.observations.stack([env.reset(seed=s)[0]]) for s in range(STARTS)]
-            )
+    def play(self, env: Env, seed: int) -> Playing:
+        """An episode in an env that this has made."""
+        is_held = self.success_at == "last" or (self.success_at is None and HELD.search(self.id))
+        return Playing(env, seed, self.log_info, must_last=bool(is_held))
 
     @property
     def training_horizon(self) -> int:
@@ -167,6 +182,34 @@ def time_limit(env: Env) -> int | None:
         elif limit is not None:
             limit = -(-limit // _repeats(layer))
     return limit
+
+
+def _own_limit(env: Env) -> int | None:
+    """Of an env that counts its steps itself: the length at which it cuts two episodes."""
+    lengths = set()
+    for length, truncated, _ in islice(_random_steps(env), PROBED_STEPS):
+        if truncated and length in lengths:
+            return length
+        lengths |= {length} if truncated else set()
+    return None
+
+
+def _random_steps(env: Env) -> Iterator[tuple[int, bool, dict[str, Any]]]:
+    """Each one's number in its episode, whether it timed out, and its info.
+
+    Every other episode holds one action, which often lives longer than random ones do.
+    """
+    env.action_space.seed(0)
+    for seed in range(PROBED_EPISODES):
+        env.reset(seed=seed)
+        held = env.action_space.sample()
+        for length in count(1):
+            *_, terminated, truncated, info = env.step(
+                held if seed % 2 else env.action_space.sample()
+            )
+            yield length, truncated and not terminated, info
+            if terminated or truncated:
+                break
 
 
 def frames_a_step(env: Env) -> int:

@@ -16,7 +16,7 @@ class Outcome(NamedTuple):
     """Before any training wrapper."""
     length: int
     success: bool | None
-    """At any step. None if `info` never said."""
+    """None if `info` never said."""
     logged: dict[str, float]
     """For each of `env.log_info`, its last value and its mean over the steps that had it."""
 
@@ -24,8 +24,9 @@ class Outcome(NamedTuple):
 class Playing:
     """Its state is its episode's seed and actions, which every simulator can restore."""
 
-    def __init__(self, env: Env, seed: int, log_info: Sequence[str] = ()) -> None:
-        self.env, self.log_info = env, log_info
+    def __init__(self, env: Env, seed: int, log_info: Sequence[str], must_last: bool) -> None:
+        """A success that `must_last` counts only at the episode's last step."""
+        self.env, self.log_info, self.must_last = env, log_info, must_last
         self.reset(seed)
 
     def reset(self, seed: int) -> None:
@@ -39,8 +40,8 @@ class Playing:
         self.actions.append(action)
         self.observation, reward, terminated, truncated, info = self.env.step(action)
         self.succeeds = bool(success := succeeded(info))
-        if success is not None:
-            self.success = self.success or success
+        if success is not None or self.success is not None:
+            self.success = self.succeeds or bool(self.success and not self.must_last)
         for name in self.log_info:
             if name in info:
                 self.series.setdefault(name, []).append(_number(name, info[name]))
@@ -63,8 +64,8 @@ class Playing:
 
 def _number(name: str, value: Any) -> float:
     try:
-        return float(np.asarray(value).item())
-    except (TypeError, ValueError):
+        return float(value.item() if hasattr(value, "item") else np.asarray(value).item())
+    except (TypeError, ValueError, RuntimeError):
         raise ImitationError(
             f"info[{name!r}] is {one_line(repr(value), 60)}, and not one number. "
             "Take it out of env.log_info."

@@ -15,7 +15,9 @@ def succeeded(info: Any) -> bool | None:
     """None if a step's `info` does not say. Robot suites use both names."""
     if not info or ("success" not in info and "is_success" not in info):
         return None
-    return bool(np.any(info.get("success", False)) or np.any(info.get("is_success", False)))
+    told = (info.get(name, False) for name in ("success", "is_success"))
+    # A tensor, which may be on a GPU, knows `any` but not numpy's arguments for it.
+    return any(each.any() if hasattr(each, "any") else np.any(each) for each in told)
 
 
 class ActionRepeat(Wrapper):

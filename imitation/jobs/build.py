@@ -1,5 +1,7 @@
 """The step from a resolved config to objects."""
 
+from collections.abc import Collection
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,11 +15,13 @@ from imitation.config.inputs import (
     section,
 )
 from imitation.data.arguments import checked, construct
+from imitation.data.spaces import Spaces
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, MissingDemosError
 from imitation.jobs.dynamics import other_dynamics
 from imitation.jobs.filming import film
 from imitation.jobs.same_expert import bind_to_expert, expert_of
+from imitation.nets.adoption import read_policy
 from imitation.runs.folder import RunFolder
 from imitation.runs.settings import by_key, command_line
 from imitation.training import NestedAlgorithm, Schedule, train
@@ -38,9 +42,17 @@ def build_algorithm(
         env=(env := build_env_or_none(config, make_env)),
         expert=expert_of(config, env, resumed),
         folder=folder,
+        began_with=_spaces_of(resumed),
         demos=build_demos(config),
         **{group: factory(group, config) for group in FACTORY_GROUPS} | own,
     )
+
+
+def _spaces_of(run: RunFolder | None) -> Spaces | None:
+    """A later release may see other bounds or rotations in the same demonstrations."""
+    with suppress(ImitationError):  # The checkpoint alone is enough to go on from.
+        return read_policy(run.policy).spaces if run and run.checkpoint.exists() else None
+    return None
 
 
 def run_job(
@@ -51,6 +63,7 @@ def run_job(
     resume: bool = False,
     quiet: bool = False,
     make_env: EnvFunction | None = None,
+    swept: Collection[str] = (),
 ) -> dict[str, Any]:
     name = None if config["name"] is None else str(config["name"])
     settings = checked("", train, {"threads": config["threads"], "name": name})
@@ -71,7 +84,8 @@ def run_job(
         raise ImitationError(f"{error} To make some: `{expert}`, then `{record}`.") from error
     bind_to_expert(algorithm, own, config, resume)
     shown = algorithm.task.environment and algorithm.task.demonstrations
-    if shown and (finding := other_dynamics(config, shown.digest)):
+    is_told = shown and any(each.code == "other_dynamics" for each in shown.audit.findings)
+    if shown and not is_told and (finding := other_dynamics(config, shown.digest)):
         shown.audit.findings.append(finding)
     return train(
         algorithm,
@@ -84,5 +98,6 @@ def run_job(
         started=started,
         quiet=quiet,
         film=partial(film, folder),
+        swept=swept,
         **settings,
     )

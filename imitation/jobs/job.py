@@ -3,6 +3,7 @@
 import glob
 import re
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,13 +28,22 @@ class Job:
     config: Config
     overrides: list[str]
     make_env: EnvFunction | None = None
+    swept: Collection[str] = ()
+    """The keys that vary between the jobs of its sweep."""
 
     def train(self, resume: bool = False, quiet: bool = False) -> Row:
         started = time.perf_counter()
         from imitation.jobs.build import run_job  # Only now, since it imports torch.
 
         return run_job(
-            self.config, self.folder.path, self.overrides, started, resume, quiet, self.make_env
+            self.config,
+            self.folder.path,
+            self.overrides,
+            started,
+            resume,
+            quiet,
+            self.make_env,
+            self.swept,
         )
 
     def complete(self, quiet: bool = False) -> tuple[Row, str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 
+from imitation.cloning import held_out_loss
 from imitation.config.composition import as_text, compose_config
 from imitation.config.inputs import Config, build_demos, build_env_or_none
 from imitation.config.mistakes import explaining
@@ -19,10 +20,12 @@ from imitation.errors import ImitationError
 from imitation.jobs.evaluations import Evaluation
 from imitation.nets.policy import Policy
 from imitation.runs.folder import Row, RunFolder
+from imitation.runs.measures import evaluations
 from imitation.runs.settings import by_key
-from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss
+from imitation.training.evaluation import Anchors, Player, evaluate
 from imitation.training.judge import Judge
 from imitation.training.noise import NoisyPolicy
+from imitation.training.repeatability import repeatable
 from imitation.training.task import Earlier, Task
 
 log = logging.getLogger(__name__)
@@ -31,6 +34,7 @@ OF_A_LAYOUT = (
     *("fields", "layout", "drop_columns", "delimiter", "decimal", "max_gigabytes"),
     *("cameras", "image_size"),
     *("split_at_jumps", "skip_steps", "shift_actions", "repair"),
+    *("columns", "scale_columns", "verify"),
 )
 """The `demos` keys that hold for another file from the same source."""
 
@@ -50,7 +54,14 @@ def judge_run(evaluation: Evaluation) -> Row:
             )
         if (held_out := own_task(run, evaluation.config, env, earlier).held_out) is None:
             raise ImitationError(f"{run} has no env and held nothing out. Give demos.path=FILE.")
-        return {"env": env.id, **_on(held_out, earlier.policy)}
+        if (result := _on(held_out, earlier.policy) | _of_its_twin(evaluation))[
+            "held_out_loss"
+        ] is None:
+            raise ImitationError(
+                "This policy has learned from the held-out episodes, and the run did not judge its "
+                "twin at that update. Give demos.path=FILE."
+            )
+        return {"env": env.id, **result}
     if (changes := evaluation.env_changes) and (name := earlier.policy.spaces.misfit(env.spaces)):
         raise ImitationError(
             f"With {' '.join(changes)}, the env's {name.replace('_', ' ')} is not the policy's. "
@@ -70,7 +81,22 @@ def judge_run(evaluation: Evaluation) -> Row:
             result = evaluate(policy, judge.player, episodes, anchors, judge.closeness)
         else:
             result = judge.assess(earlier.policy, episodes)
-    return {"env": env.id, **asdict(anchors), **result}
+    return {"env": env.id, **asdict(anchors), **result, **_of_its_twin(evaluation)}
+
+
+def _of_its_twin(evaluation: Evaluation) -> Row:
+    """A clone that has learned from the held-out episodes has the loss that the run measured."""
+    if not evaluation.own_config["agent"].get("refit"):
+        return {}
+    results = evaluations(RunFolder(evaluation.run).read_metrics(), "held_out_loss")
+    losses = {row.get("kept_step", row["updates"]): row["held_out_loss"] for row in results}
+    losses |= {row["updates"]: row["last_held_out_loss"] for row in results if "kept_step" in row}
+    own = evaluation.summary["held_out_loss"]
+    return (
+        {"held_out_loss": own if evaluation.step is None else losses.get(evaluation.step)}
+        if results
+        else {}
+    )
 
 
 def task_with_demos_if_found(run: Path, config: Config, env: Environment, earlier: Earlier) -> Task:
@@ -84,7 +110,7 @@ def own_task(run: Path, config: Config, env: Environment | NoEnvironment, earlie
     find_demos(run, config, summary := RunFolder(run).read_summary())
     task = Task(env, build_demos(config), CPU, earlier)
     if task.demonstrations:
-        task.demonstrations.refuse_other_reading(summary)
+        task.demonstrations.refuse_other_reading(summary, RunFolder(run).kept_demos())
     return task
 
 
@@ -111,5 +137,6 @@ def judge_on_file(evaluation: Evaluation, overrides: list[str]) -> tuple[str, Ro
     return task.demonstrations.path.name, _on(pairs, earlier.policy)
 
 
+@repeatable(threads=1)
 def _on(pairs: Pairs, policy: Policy) -> Row:
     return {"episodes": len(pairs.starts) - 1, "held_out_loss": held_out_loss(policy, pairs)}

@@ -20,6 +20,13 @@ LEAST_STD = 0.01
 FREQUENCIES = 8
 LEVELS = 100
 
+Weights = Tensor | float
+"""How much each number of the targets counts."""
+
+
+def squared_error(outputs: Tensor, targets: Tensor, weights: Weights) -> Tensor:
+    return (weights * (outputs - targets).square()).mean()
+
 
 class ResidualMlp(nn.Module):
     """One block for each of `hidden_sizes`, on a stream as wide as the first."""
@@ -53,7 +60,9 @@ class Head(nn.Module, ABC):
     def predict(self, summary: Tensor, noise: Tensor) -> Tensor: ...
 
     @abstractmethod
-    def loss(self, summary: Tensor, targets: Tensor, stream: Stream) -> Tensor: ...
+    def loss(
+        self, summary: Tensor, targets: Tensor, stream: Stream, weights: Weights = 1.0
+    ) -> Tensor: ...
 
 
 class Regression(Head):
@@ -64,8 +73,10 @@ class Regression(Head):
     def predict(self, summary: Tensor, noise: Tensor) -> Tensor:
         return self.network(summary)
 
-    def loss(self, summary: Tensor, targets: Tensor, stream: Stream) -> Tensor:
-        return functional.mse_loss(self.network(summary), targets)
+    def loss(
+        self, summary: Tensor, targets: Tensor, stream: Stream, weights: Weights = 1.0
+    ) -> Tensor:
+        return squared_error(self.network(summary), targets, weights)
 
 
 class Mixture(Head):
@@ -93,9 +104,16 @@ class Mixture(Head):
         is_drawn = torch.arange(self.components, device=noise.device) == drawn
         return (gaussians.mean * is_drawn[..., None]).sum(dim=1)
 
-    def loss(self, summary: Tensor, targets: Tensor, stream: Stream) -> Tensor:
+    def loss(
+        self, summary: Tensor, targets: Tensor, stream: Stream, weights: Weights = 1.0
+    ) -> Tensor:
         log_weights, gaussians = self._parts(summary)
-        return -(log_weights + gaussians.log_prob(targets[:, None])).logsumexp(dim=1).mean()
+        each = Gaussian(gaussians.mean.mT[..., None], gaussians.log_std.mT[..., None])
+        log_probs = (
+            each.log_prob(targets[..., None, None])
+            * (weights * torch.ones_like(targets))[..., None]
+        )
+        return -(log_weights + log_probs.sum(dim=1)).logsumexp(dim=1).mean()
 
     def _parts(self, summary: Tensor) -> tuple[Tensor, Gaussian]:
         outputs = self.network(summary).unflatten(1, (self.components, -1))
@@ -128,10 +146,12 @@ class Flow(Denoiser):
             points = points + self.field(summary, points, times) / steps
         return points
 
-    def loss(self, summary: Tensor, targets: Tensor, stream: Stream) -> Tensor:
+    def loss(
+        self, summary: Tensor, targets: Tensor, stream: Stream, weights: Weights = 1.0
+    ) -> Tensor:
         noise, times = stream.normal(targets), stream.uniform(targets[:, :1])
         points = (1 - times) * noise + times * targets
-        return functional.mse_loss(self.field(summary, points, times), targets - noise)
+        return squared_error(self.field(summary, points, times), targets - noise, weights)
 
 
 class Diffusion(Denoiser):
@@ -152,11 +172,13 @@ class Diffusion(Denoiser):
             points = signal * clean + spread * added
         return clean
 
-    def loss(self, summary: Tensor, targets: Tensor, stream: Stream) -> Tensor:
+    def loss(
+        self, summary: Tensor, targets: Tensor, stream: Stream, weights: Weights = 1.0
+    ) -> Tensor:
         noise, shares = stream.normal(targets), stream.uniform(targets[:, :1])
         signal, spread = scales(levels := ((shares * LEVELS).floor() + 1) / LEVELS)
         v = self.field(summary, signal * targets + spread * noise, levels)
-        return functional.mse_loss(v, signal * noise - spread * targets)
+        return squared_error(v, signal * noise - spread * targets, weights)
 
 
 def scales(levels: Tensor) -> tuple[Tensor, Tensor]:

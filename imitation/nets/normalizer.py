@@ -7,17 +7,24 @@ import torch
 from torch import Tensor, nn
 
 from imitation.data.codecs import Codec
+from imitation.data.outliers import tamed
 from imitation.nets.gaps import MOST_NUMBERS, magnifier
 
 CLIP = 10.0
 PIXEL_FLOOR = 0.25  # Above most pixels' deviation, so that an object looks the same everywhere.
+BLIND = 1e-9  # The scale of a number that is ignored. Noise is divided by it, so it is not 0.
 NUMBERS_AT_ONCE = 2**22
 
 
 def population_moments(rows: Tensor) -> tuple[Tensor, Tensor]:
     """Each column's mean and standard deviation, which is 1 for a constant column."""
-    std, mean = torch.std_mean(rows, dim=0, correction=0)
+    std, mean = torch.std_mean(without_outliers(rows), dim=0, correction=0)
     return mean, torch.where(std > 1e-8, std, 1.0)
+
+
+def without_outliers(rows: Tensor, unit: Tensor | None = None) -> Tensor:
+    least = 0.0 if unit is None else unit.cpu().numpy()
+    return torch.from_numpy(tamed(rows.detach().cpu().numpy(), least)).to(rows.device)
 
 
 class RunningMoments(nn.Module):
@@ -70,7 +77,7 @@ class Normalizer(nn.Module):
     def update(self, rows: Tensor) -> None:
         if self.follows_rows:
             for part in rows.split(max(1, NUMBERS_AT_ONCE // self.size)):
-                self.moments.update(self.as_floats(part))
+                self.moments.update(self._tamed(part))
             self.shift.copy_(self.moments.mean)
             self.scale.copy_(self.moments.variance.sqrt().maximum(self.floor).reciprocal())
 
@@ -80,7 +87,12 @@ class Normalizer(nn.Module):
 
     def magnify_gaps(self, rows: Tensor) -> None:
         """Between the numbers that meet in these rows."""
-        self.magnifier = magnifier(rows, self.scale.reciprocal(), self.floor.float())
+        seen = self._tamed(rows) * (self.scale > 2 * BLIND)
+        self.magnifier = magnifier(seen, self.scale.reciprocal(), self.floor.float())
+
+    def ignore(self, numbers: np.ndarray) -> None:
+        """A mask of those after the pixels."""
+        self.scale[self.pixels :][torch.from_numpy(numbers).to(self.scale.device)] = BLIND
 
     def read_as(self, known: "Normalizer") -> None:
         """Its rows are the first numbers of ours."""
@@ -92,7 +104,7 @@ class Normalizer(nn.Module):
 
     def widen(self, rows: Tensor, reach: float) -> bool:
         """Until these rows typically lie within `reach` of the mean. Returns whether it had to."""
-        typical = (self.as_floats(rows) - self.shift).square().mean(dim=0).sqrt()
+        typical = (self._tamed(rows) - self.shift).square().mean(dim=0).sqrt()
         if not (self.enabled and (typical * self.scale > reach).any()):
             return False
         self.scale.copy_(self.scale.minimum(reach / typical))
@@ -113,6 +125,15 @@ class Normalizer(nn.Module):
             return pixels
         numbers = rows[..., self.pixels :].clone(memory_format=torch.contiguous_format)
         return torch.cat([pixels, numbers.view(torch.float32)], dim=-1)
+
+    def _tamed(self, rows: Tensor) -> Tensor:
+        """One wild number would set a scale at which all others look the same."""
+        floats = self.as_floats(rows)
+        if self.pixels == self.size:
+            return floats
+        known = self.moments.variance.sqrt() * (self.moments.count > 0)
+        numbers = without_outliers(floats[:, self.pixels :], known[self.pixels :])
+        return torch.cat([floats[:, : self.pixels], numbers], dim=1)
 
     def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
         """Whether there is a magnifier depends on the demonstrations, and not on the arguments."""

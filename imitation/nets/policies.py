@@ -67,10 +67,11 @@ class MlpPolicy(SequencePolicy):
         summary: Tensor,
         observations: Tensor,
         chunks: Tensor,
+        known: Tensor | None,
         kind: CloningLoss,
         stream: Stream,
     ) -> Tensor:
-        return cloning_error(self._distribution(self._each_action(summary)), chunks, kind)
+        return cloning_error(self._distribution(self._each_action(summary)), chunks, kind, known)
 
     def first_error(
         self, summary: Tensor, observations: Tensor, actions: Tensor, noise: Tensor

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.errors import ImitationError
-from imitation.nets.distributions import ActionDistribution, sometimes_uniform
+from imitation.nets.distributions import ActionDistribution, Categorical, sometimes_uniform
 from imitation.nets.normalizer import Normalizer
 from imitation.nets.stored import StoredModule
 from imitation.nets.windows import Window
@@ -21,7 +21,13 @@ CloningLoss = Literal["mse", "likelihood"]
 USUAL_SPREAD = 0.5
 
 
-def cloning_error(predicted: ActionDistribution, actions: Tensor, kind: CloningLoss) -> Tensor:
+def cloning_error(
+    predicted: ActionDistribution, actions: Tensor, kind: CloningLoss, known: Tensor | None = None
+) -> Tensor:
+    if known is not None:
+        if kind == "likelihood" or isinstance(predicted, Categorical):
+            return -(known[..., 0] * predicted.log_prob(actions)).mean()
+        return (known * (predicted.mode() - actions).square()).mean()
     if kind == "likelihood":
         return -predicted.log_prob(actions).mean()
     return predicted.cloning_error(actions)
@@ -61,7 +67,12 @@ class Policy(StoredModule, ABC):
         return cloning_error(self.distribution(observations), actions, kind)
 
     def training_loss(
-        self, observations: Tensor, actions: Tensor, kind: CloningLoss, stream: Stream
+        self,
+        observations: Tensor,
+        actions: Tensor,
+        kind: CloningLoss,
+        stream: Stream,
+        known: Tensor | None = None,
     ) -> Tensor:
         """On single steps if the policy is plain, and else on its windows."""
         return self.cloning_loss(observations, actions, kind)
@@ -93,12 +104,12 @@ class Policy(StoredModule, ABC):
 
     def act_on_batch(self, observations: Any) -> np.ndarray:
         """For a policy with memory, each row goes on with its own episode until `reset`."""
-        return self._act(self.spaces.observations.encode(observations))
+        return self._act(self.spaces.observations.checked(observations, "An observation"))
 
     def begin(self, seeds: Sequence[int]) -> Callable[[Any, Sequence[int]], np.ndarray]:
         """Acts in new episodes, given the observations and the places of those still running."""
         if self.is_plain:
-            return lambda seen, _: self.act_on_batch(seen)
+            return lambda seen, _: self._act(self.spaces.observations.encode(seen))
         acting = Acting(self, seeds)
         return lambda seen, places: acting(self.spaces.observations.encode(seen), places)
 

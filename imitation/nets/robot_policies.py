@@ -29,7 +29,7 @@ from imitation.nets.heads import (
 )
 from imitation.nets.layers import Activation
 from imitation.nets.normalizer import CLIP, Normalizer
-from imitation.nets.policy import CloningLoss
+from imitation.nets.policy import CloningLoss, cloning_error
 from imitation.nets.sequences import SequencePolicy
 from imitation.nets.targets import Targets
 from imitation.nets.windows import Span, Window
@@ -141,12 +141,15 @@ class RobotPolicy(SequencePolicy):
         summary: Tensor,
         observations: Tensor,
         chunks: Tensor,
+        known: Tensor | None,
         kind: CloningLoss,
         stream: Stream,
     ) -> Tensor:
         if self.spaces.discrete:
-            return self.choices(summary).cloning_error(chunks)
-        return self.head.loss(summary, self.targets.of(self.numbers(observations), chunks), stream)
+            return cloning_error(self.choices(summary), chunks, kind, known)
+        targets = self.targets.of(self.numbers(observations), chunks)
+        weights = 1.0 if known is None else known.expand_as(chunks).flatten(1)
+        return self.head.loss(summary, targets, stream, weights)
 
     def first_error(
         self, summary: Tensor, observations: Tensor, actions: Tensor, noise: Tensor

@@ -41,9 +41,11 @@ class SequencePolicy(Policy):
         summary: Tensor,
         observations: Tensor,
         chunks: Tensor,
+        known: Tensor | None,
         kind: CloningLoss,
         stream: Stream,
-    ) -> Tensor: ...
+    ) -> Tensor:
+        """`known` is 0 for the actions of a chunk that do not count, shaped (rows, chunk, 1)."""
 
     @abstractmethod
     def first_error(
@@ -91,11 +93,17 @@ class SequencePolicy(Policy):
         return torch.cat([seen, states], dim=-1)
 
     def training_loss(
-        self, observations: Tensor, actions: Tensor, kind: CloningLoss, stream: Stream
+        self,
+        observations: Tensor,
+        actions: Tensor,
+        kind: CloningLoss,
+        stream: Stream,
+        known: Tensor | None = None,
     ) -> Tensor:
         if self.is_plain:
             return super().training_loss(observations, actions, kind, stream)
-        return self.chunk_loss(*self._decisions(observations, actions), kind, stream)
+        known = None if known is None else self.window.chunks(known[..., None])
+        return self.chunk_loss(*self._decisions(observations, actions), known, kind, stream)
 
     def held_out_error(self, observations: Tensor, actions: Tensor, stream: Stream) -> Tensor:
         if self.is_plain:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from imitation.cloning import Cloning
+from imitation.cloning import Cloning, standardize
 from imitation.compiling import compiled
 from imitation.data.arguments import Positive, Rows, Size, Width
 from imitation.data.buffer import Buffer
@@ -112,7 +112,7 @@ class CSIL(JointRewardModel):
         if self.context.initial_policy is None:
             policy = self.context.policy
             cloning = Cloning(policy, self.lessons, self.stream, self.compiler, self.batch_size)
-            cloning.standardize(self.context.has_goal)
+            standardize(cloning.policy, self.lessons.pairs, self.context.has_goal)
             cloning.fit(self.cloning_updates, CLONING_RATE, anneal_to=0)
         return {"cloning_loss": loss}
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from imitation.cloning import Cloning
+from imitation.cloning import Cloning, standardize
 from imitation.data.arguments import Share, Size
 from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import mean_return
@@ -69,7 +69,7 @@ class DREX(RankingRewardModel):
         policy = deepcopy(self.context.policy)
         cloning = Cloning(policy, self.lessons, self.stream, self.compiler)
         if self.context.initial_policy is None:
-            cloning.standardize(self.context.has_goal)
+            standardize(cloning.policy, self.lessons.pairs, self.context.has_goal)
         cloning.fit(self.cloning_updates, self.learning_rate, anneal_to=1)
         return policy
 

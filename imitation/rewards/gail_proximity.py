@@ -1,4 +1,4 @@
-"""GAIL's reward plus the nearest-state reward.
+"""GAIL's reward plus the nearest-step reward.
 
 A discriminator says nothing far from the demonstrations, where distance still shows the way back.
 """
@@ -42,13 +42,15 @@ class LogitAndProximity(RewardFunction):
 class GAILProximity(GAIL):
     name = "gail+proximity"
 
-    absorbing_depth: Weight | None = None
     proximity_weight: Weight = 2.0
     proximity_width: Positive = 1.0
+    proximity_progress: bool = True
 
     def setup(self) -> RewardFunction:
         spaces = self.context.spaces
-        self.proximity = ProximityFunction.of(self.demos, spaces, self.proximity_width)
+        self.proximity = ProximityFunction.of(
+            self.demos, spaces, self.proximity_width, self.proximity_progress
+        )
         super().setup()
         return LogitAndProximity(spaces, self.logit_reward, self.proximity, self.proximity_weight)
 

@@ -1,7 +1,7 @@
 """Known ways in which a run fails, as its metrics show them."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -89,7 +89,7 @@ def diagnose(summary: Row, rows: Sequence[Row], config: Row) -> list[dict[str, s
             "entropy_collapsed": _entropy_collapsed,
             "reward_exploited": _reward_exploited,
         }
-    found = _found(run, rules)
+    found = [*_doubts_of_the_data(run), *_found(run, rules)]
     if run.is_far:
         found = found or _found(run, {"reward_ignored": _reward_ignored})
         found += _found(run, {"worse_than_clone": _worse_than_clone})
@@ -100,6 +100,17 @@ def diagnose(summary: Row, rows: Sequence[Row], config: Row) -> list[dict[str, s
 def diagnose_early(summary: Row, rows: Sequence[Row]) -> list[dict[str, str]]:
     """Those that no more training would mend."""
     return _found(Evidence(summary, rows, {}), OF_THE_REWARD)
+
+
+def _doubts_of_the_data(run: Evidence) -> Iterator[dict[str, str]]:
+    """What the audit found and could not repair. No other remedy helps while it stands."""
+    settled = {*run.summary.get("demos_repairs", ()), "actions_out_of_bounds"}
+    for finding in run.summary.get("demos_findings", ()):
+        # A clone of failures scores well against their own mean.
+        matters = run.is_far or run.share is None or finding["code"] == "uneven_returns"
+        if matters and finding["severity"] == "warning" and finding["code"] not in settled:
+            message = f"Start with the demonstrations. {finding['message']}"
+            yield {"code": finding["code"], "message": message}
 
 
 def _found(

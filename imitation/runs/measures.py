@@ -7,6 +7,7 @@ Facts = Mapping[str, Any]
 HEADLINES = ("score", "return_mean", "held_out_loss")
 HIGHER_IS_BETTER = ("score", "return_mean", "closeness", "success_rate")
 LOWER_IS_BETTER = ("held_out_loss",)
+FEW = 10  # Fewer episodes are too few for a rate.
 LABELS = {
     "env_steps": "Env steps",
     "updates": "Updates",
@@ -81,6 +82,8 @@ def deviation_key(key: str) -> str:
 
 
 def _with_spread(result: Facts, key: str, style: str) -> str:
+    if key == "success_rate" and (episodes := result.get("episodes") or FEW) < FEW:
+        return f"{round(result[key] * episodes)} of {episodes} succeeded"
     text, deviation = f"{LABELS[key].lower()} {result[key]:{style}}", result.get(deviation_key(key))
     is_known = deviation is not None and result.get("episodes") != 1
     return f"{text} ± {deviation:{style}}" if is_known else text

@@ -32,16 +32,11 @@ def values_by_key(arguments: Iterable[str]) -> dict[str, str]:
     return values
 
 
-def overruled(arguments: Sequence[str]) -> list[tuple[str, str]]:
-    """Each argument whose key a later one gives another value, with the last such one."""
-    last = by_key(arguments)
-    pairs = [(each, last[key]) for each in arguments for key in by_key([each]) if "=" in each]
-    return [(a, b) for a, b in pairs if a.partition("=")[2] != b.partition("=")[2]]
-
-
 def refuse_repeats(arguments: Sequence[str]) -> None:
-    for first, last in overruled(arguments):
-        raise ImitationError(f"{first} and {last} set the same key. Give it once.")
+    for first in (each for each in arguments if "=" in each):
+        last = by_key(arguments)[next(iter(by_key([first])))]
+        if first.partition("=")[2] != last.partition("=")[2]:
+            raise ImitationError(f"{first} and {last} set the same key. Give it once.")
 
 
 def task_of(config: Mapping[str, Any]) -> dict[str, Any]:

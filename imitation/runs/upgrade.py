@@ -20,6 +20,10 @@ ADDED = [
     Added("vecnormalize", None),
     Added("demos.held_out", 0.0),
     Added("demos.fields.tasks", []),
+    Added("demos.scale_columns", []),
+    Added("demos.columns", []),
+    Added("demos.verify", False),
+    Added("env.success_at", "any", "imitation.envs.Environment"),
     Added("demos.cameras", None),
     Added("demos.image_size", None),
     Added("env.task", None, "imitation.envs.Environment"),
@@ -27,6 +31,9 @@ ADDED = [
     Added("env.image_encoder", None, "imitation.envs.NoEnvironment"),
     Added("env.log_info", [], "imitation.envs.Environment"),
     Added("keep", "last"),
+    Added("agent.refit", False, "imitation.agents.BC"),
+    Added("reward_model.progress", False, "imitation.rewards.Proximity"),
+    Added("reward_model.proximity_progress", False, "imitation.rewards.GAILProximity"),
     Added("policy.magnify_gaps", False, "imitation.nets.MlpPolicy"),
     *(
         Added(f"policy.{key}", value, f"imitation.nets.{name}")

@@ -12,7 +12,7 @@ from imitation.data.experience import Experience
 from imitation.data.state import Stateful
 from imitation.data.transitions import NOTE, Transitions
 from imitation.envs.playing import Outcome
-from imitation.nets import Policy
+from imitation.protocols import Kept
 from imitation.training.keeper import Keeper
 from imitation.training.parts import Parts
 
@@ -55,11 +55,10 @@ class NestedAlgorithm(Parts, Stateful):
         return self.plan.stops and self.keeper is not None and self.keeper.is_content
 
     @property
-    def kept(self) -> tuple[Policy, int]:
-        """The policy that the run would end with, and the time at which it was the agent's."""
+    def kept(self) -> Kept:
         if self.plan.keeps_best and self.keeper and self.keeper.step is not None:
-            return self.keeper.policy, self.keeper.step
-        return self.agent.final_policy, self.clock.now
+            return Kept(self.keeper.policy, self.keeper.step)
+        return self.agent.kept or Kept(self.agent.final_policy, self.clock.now)
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         # In format 1 of checkpoints, all updates without an env came before the first one.

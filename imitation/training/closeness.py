@@ -18,6 +18,7 @@ GOAL_SHARE = 0.1  # Of a demonstration. To end in any state of its last part is 
 ONE_STATES_LEEWAY = 2  # A single state may by chance lie this many times as far as the mean one.
 HASTE = 0.75  # Of the shortest demonstration. An earlier end is a loss, where ends look alike.
 LEAST_TO_COMPARE = 3  # Demonstrations, for each to be judged by the others.
+MOST_COMPARED, MOST_JUDGED = 5000, 20  # States that an episode is compared with; demonstrations.
 LEAST_WINS, MARGIN = 0.75, 1.1  # The share of demonstrations that beat standing still, by that.
 
 
@@ -33,8 +34,16 @@ class Closeness:
     """From 0 to 1. An episode must stay near the demonstrations, cover one, and end as they do."""
 
     def __init__(self, paths: Paths, time_limit: int) -> None:
-        self.paths, lengths = paths, [min(length, time_limit) for length in paths.lengths]
-        self.shown = list(map(Course, paths.points, lengths, paths.terminated))
+        """What a demonstration does beyond the time limit, no episode can."""
+        self.paths, courses = paths, zip(paths.points, paths.lengths, paths.terminated, strict=True)
+        self.shown = [
+            Course(
+                points[steps <= time_limit],
+                min(length, time_limit),
+                ended and length <= time_limit + 1,
+            )
+            for steps, (points, length, ended) in zip(paths.steps, courses, strict=True)
+        ]
 
     def of(self, episode: Episode) -> float:
         return _closeness(
@@ -62,18 +71,29 @@ class Closeness:
         return bool(np.mean(np.array(moving) >= MARGIN * np.array(idle)) >= LEAST_WINS)
 
     def _judged_by_the_others(self, courses: Sequence[Course]) -> list[float]:
-        others = (self.shown[:index] + self.shown[index + 1 :] for index in range(len(courses)))
+        others = (self.shown[:index] + self.shown[index + 1 :] for index in range(MOST_JUDGED))
         return list(map(_closeness, courses, others))
 
 
 def _closeness(own: Course, shown: Sequence[Course]) -> float:
     nearest, coverage = np.full(len(own.points), np.inf), 0.0
-    for each in shown:
+    for each in _most_alike(own, shown):
         apart = distances(own.points, each.points)
         nearest = np.minimum(nearest, apart.min(axis=1))
         coverage = max(coverage, np.exp(-apart.min(axis=0)).mean())
     ending = _ending(own, shown, usual_miss=nearest.mean())
     return float(np.sqrt(np.exp(-nearest).mean() * coverage) * ending)
+
+
+def _most_alike(own: Course, shown: Sequence[Course]) -> Sequence[Course]:
+    """As many as can be afforded, by where they begin, stay and end."""
+    if sum(len(each.points) for each in shown) <= MOST_COMPARED:
+        return shown
+    first, *others = (
+        np.r_[each.points[0], each.points.mean(axis=0), each.points[-1]] for each in (own, *shown)
+    )
+    ranked = [shown[index] for index in np.argsort(distances(first[None], np.array(others))[0])]
+    return ranked[: np.count_nonzero(np.cumsum([len(c.points) for c in ranked]) <= MOST_COMPARED)]
 
 
 def _ending(own: Course, shown: Sequence[Course], usual_miss: float) -> float:

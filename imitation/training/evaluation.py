@@ -8,13 +8,10 @@ from statistics import fmean
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
-import torch
 
-from imitation.cloning import examples
 from imitation.data.nested import leaves
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode, mean_return
-from imitation.demos.pairs import Pairs
 from imitation.envs.guard import refuse_non_finite
 from imitation.envs.making import Environment
 from imitation.envs.playing import Outcome, Playing
@@ -79,8 +76,8 @@ class Player:
     def _play_together(
         self, actor: Actor | Beginner, seeds: list[int], most_steps: int | None
     ) -> list[PlayedEpisode]:
-        names, codec = self.environment.log_info, self.environment.spaces.observations
-        games = [Playing(env, seed, names) for env, seed in zip(self.envs, seeds, strict=False)]
+        codec = self.environment.spaces.observations
+        games = [*map(self.environment.play, self.envs, seeds)]
         seen = {game: [_copied(game.observation)] for game in games}
         rewards: dict[Playing, list[float]] = {game: [] for game in games}
         terminations: dict[Playing, bool] = {}
@@ -166,14 +163,6 @@ def evaluate(
         **({"closeness": fmean(near), "closeness_std": float(np.std(near))} if near else {}),
         **info_means(outcomes),
     }
-
-
-@repeatable(threads=1)
-@torch.no_grad()
-def held_out_loss(policy: Policy, pairs: Pairs) -> float:
-    stream, blocks = Stream(0, "held out"), examples(policy, pairs).blocks()
-    errors = [(policy.held_out_error(o, a, stream).item(), len(a)) for o, a in blocks]
-    return sum(error * rows for error, rows in errors) / sum(rows for _, rows in errors)
 
 
 def info_means(outcomes: Sequence[Outcome]) -> dict[str, float]:

@@ -2,9 +2,11 @@
 
 import logging
 
+from imitation.cloning import held_out_loss
 from imitation.nets.policy import Policy
 from imitation.runs.folder import Row
-from imitation.training.evaluation import Anchors, Player, evaluate, held_out_loss
+from imitation.training.evaluation import Anchors, Player, evaluate
+from imitation.training.repeatability import repeatable
 from imitation.training.task import Task
 
 log = logging.getLogger(__name__)
@@ -17,7 +19,8 @@ class Judge:
         self.closeness = task.closeness
         self.unchecked = task.environment.log_info if task.environment else ()
 
-    def assess(self, policy: Policy, episodes: int) -> Row:
+    def assess(self, policy: Policy, episodes: int, untaught: Policy | None = None) -> Row:
+        """`untaught` stands in for it on the held-out episodes."""
         result: Row = {}
         if self.player:
             result |= evaluate(policy, self.player, episodes, self.anchors, self.closeness)
@@ -25,7 +28,8 @@ class Judge:
                 log.warning("No step so far had %s in its info. Check env.log_info.", name)
             self.unchecked = ()
         if self.held_out:
-            result["held_out_loss"] = held_out_loss(policy, self.held_out)
+            with repeatable(threads=1):
+                result["held_out_loss"] = held_out_loss(untaught or policy, self.held_out)
         return result
 
     def close(self) -> None:

@@ -1,14 +1,14 @@
 """The one loop. It knows no method's name."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from imitation.data.arguments import Size, Width
-from imitation.errors import ImitationError
+from imitation.errors import ImitationError, Interrupted
 from imitation.nets.adoption import has_same_weights
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.measures import describe_result
@@ -24,6 +24,7 @@ from imitation.training.unread import UnreadKeys
 log = logging.getLogger(__name__)
 
 FIRST_SPAN = 40_000
+OF_THE_LAST = ("score", "closeness", "held_out_loss")
 
 
 @dataclass(frozen=True)
@@ -53,16 +54,18 @@ def train(
     started: float | None = None,
     quiet: bool = False,
     film: Callable[[Path], Path] | None = None,
+    swept: Collection[str] = (),
 ) -> Row:
     """Run the algorithm to its budget, keeping a run's files in `folder`. Returns the summary.
 
     `config` and `overrides` are only recorded. `started` is the `time.perf_counter()` at which
     start-up began. A `quiet` run prints how it starts and ends, but not its progress. `film`
-    makes a clip of the saved policy, for `schedule.video_every`.
+    makes a clip of the saved policy, for `schedule.video_every`. `swept` are the keys that vary
+    between the jobs of its sweep.
     """
     files = RunFolder(folder)
     record = RunRecord(algorithm, files, logger or Logger(), film)
-    unread = UnreadKeys(algorithm, overrides)
+    unread = UnreadKeys(algorithm, overrides, config or {}, swept)
     with files.locked(), repeatable(threads), closing(algorithm):
         if resume:
             record.reopen()
@@ -94,13 +97,10 @@ def _run_rounds(
 
     def log_evaluation(episodes: int) -> None:
         with stopwatch.phase("evaluation"):
-            result = judge.assess(algorithm.agent.final_policy, episodes)
+            result = _assess_last(algorithm, judge, episodes)
             if algorithm.finished:
-                policy, step = algorithm.kept
-                last = {f"last_{key}": result.get(key) for key in ("score", "closeness")}
-                if not has_same_weights(policy, algorithm.agent.final_policy):
-                    result = judge.assess(policy, episodes)
-                result |= last | {"kept_step": step}
+                last = {f"last_{key}": result.get(key) for key in OF_THE_LAST}
+                result = _assess_kept(algorithm, judge, episodes, result) | last
         record.log(result)
         progress.evaluated(algorithm.clock.now, stopwatch.seconds, result)
 
@@ -108,36 +108,62 @@ def _run_rounds(
         every = every or max(1, _expected_end(algorithm) // times)
         return not algorithm.finished and algorithm.clock.now // every > before // every
 
-    with closing(judge), progress, holding_signals() as signals:
-        if not pretrained:
-            algorithm.pretrain()
-            unread.refuse_once_trained()
-            if not algorithm.finished:
-                log_evaluation(schedule.episodes)
-                record.checkpoint()
-        while not algorithm.finished:
-            if signals.pending:
+    with closing(judge), progress:
+        try:
+            with holding_signals() as signals:
+                if not pretrained:
+                    algorithm.pretrain()
+                    unread.refuse_once_trained()
+                    if not algorithm.finished:
+                        log_evaluation(schedule.episodes)
+                        record.checkpoint()
+                while not algorithm.finished:
+                    if signals.pending:
+                        record.checkpoint()
+                        signals.deliver()
+                    before = algorithm.clock.now
+                    algorithm.round()
+                    unread.refuse_once_trained()
+                    progress.advance(algorithm.clock.now, stopwatch.seconds)
+                    if due(before, schedule.evaluate_every, times=10):
+                        log_evaluation(schedule.episodes)
+                    elif due(before, schedule.log_every, times=50):
+                        record.log()
+                    if due(before, schedule.checkpoint_every, times=10):
+                        record.checkpoint()
+                    if schedule.video_every and due(before, schedule.video_every, times=1):
+                        record.checkpoint()
+                        record.film()
                 record.checkpoint()
                 signals.deliver()
-            before = algorithm.clock.now
-            algorithm.round()
-            unread.refuse_once_trained()
-            progress.advance(algorithm.clock.now, stopwatch.seconds)
-            if due(before, schedule.evaluate_every, times=10):
-                log_evaluation(schedule.episodes)
-            elif due(before, schedule.log_every, times=50):
-                record.log()
-            if due(before, schedule.checkpoint_every, times=10):
-                record.checkpoint()
-            if schedule.video_every and due(before, schedule.video_every, times=1):
-                record.checkpoint()
-                record.film()
-        record.checkpoint()
-        signals.deliver()
-        log_evaluation(schedule.final_episodes)
-        if schedule.video_every:
-            record.film()
-        signals.deliver()
+                log_evaluation(schedule.final_episodes)
+                if schedule.video_every:
+                    record.film()
+                signals.deliver()
+        except Interrupted as stop:
+            if (
+                not stop.is_urgent
+                and record.saved_at == algorithm.clock.now
+                and not record.is_described
+            ):
+                record.set_status("interrupted")  # A kill may follow.
+                with suppress(ImitationError):
+                    record.describe(_assess_kept(algorithm, judge, schedule.final_episodes))
+            raise
+
+
+def _assess_last(algorithm: NestedAlgorithm, judge: Judge, episodes: int) -> Row:
+    return judge.assess(algorithm.agent.final_policy, episodes, algorithm.agent.untaught_policy)
+
+
+def _assess_kept(
+    algorithm: NestedAlgorithm, judge: Judge, episodes: int, last: Row | None = None
+) -> Row:
+    policy, step, loss = algorithm.kept
+    if has_same_weights(policy, algorithm.agent.final_policy):
+        return (last or _assess_last(algorithm, judge, episodes)) | {"kept_step": step}
+    result = judge.assess(policy, episodes) | {"kept_step": step}
+    return result if loss is None else result | {"held_out_loss": loss}
 
 
 def _expected_end(algorithm: NestedAlgorithm) -> int:
@@ -159,7 +185,7 @@ def _reporting(record: RunRecord, unread: UnreadKeys, config: Row) -> Iterator[N
         log.info("It stops when it gains nothing more, or else after %s steps.", most)
     for finding in summary["demos_findings"]:
         log.warning("%(severity)s: %(code)s: %(message)s", finding)
-    for remark in (*record.algorithm.remarks(), *unread.warnings()):
+    for remark in (*record.algorithm.remarks(), *unread.remarks):
         log.warning("%s", remark)
     try:
         record.logger.start(record.folder, summary, config)
@@ -171,6 +197,8 @@ def _reporting(record: RunRecord, unread: UnreadKeys, config: Row) -> Iterator[N
             if config
             else "train(..., resume=True)"
         )
+        if record.is_described:
+            log.info("The saved policy has %s.", describe_result(summary))
         log.info("Stopped at %s. Continue: %s", _moment(record), how)
         raise
     except Exception as error:
@@ -189,6 +217,11 @@ def _reporting(record: RunRecord, unread: UnreadKeys, config: Row) -> Iterator[N
     )
     if record.algorithm.plan.keeps_best:
         log.info("%s", _choice(summary))
+    elif record.algorithm.agent.kept and summary["kept_step"] < now:
+        kept = (
+            f"It kept the policy of update {summary['kept_step']:,}, whose held-out loss was least"
+        )
+        log.info("%s. The last had %.3g.", kept, summary["last_held_out_loss"])
     for failure in summary["diagnosis"]:
         log.warning("%(message)s", failure)
 

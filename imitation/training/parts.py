@@ -10,6 +10,7 @@ from typing import Any
 from imitation.compiling import CompileMode, Compiler, has_marked_step, is_users
 from imitation.data.arguments import Count, Size, construct
 from imitation.data.buffer import Buffer
+from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode
 from imitation.demos.keys import DemoKeys
@@ -52,11 +53,15 @@ class Parts:
         init: Path | None = None,
         expert: Actor | None = None,
         folder: Path | None = None,
+        began_with: Spaces | None = None,
     ) -> None:
         self.seed, self.device, self.compiler = seed, resolve_device(device), Compiler(compile)
         self.stopwatch, self.averages, self.played_steps = Stopwatch(), Averages(), 0
         earlier = None if init is None else Earlier.read(init)
-        self.task = task = Task(env, demos or DemoKeys(), self.device, earlier)
+        self.task = task = Task(env, demos or DemoKeys(), self.device, earlier, began_with)
+        if earlier and not (task.environment or began_with):
+            earlier = task.make_room_in(earlier)
+        env, self.follows_demos = task.environment or env, _follows_demos(agent, reward_model)
         imitates = task.closeness is not None and _imitates(agent, reward_model)
         paths = task.lessons.paths if imitates and task.lessons else None
         if paths and isinstance(env, Environment) and env.training_time_limit == "auto":
@@ -77,6 +82,9 @@ class Parts:
             environment=task.environment,
             expert=expert,
             folder=folder,
+            held_out=task.held_out,
+            all_demos=task.all_lessons,
+            keep=keep,
             reward_reads_policy=_declared(reward_model, "reads_policy", False),
         )
         guide = {"guidance": construct("guidance", guidance)} if guidance else {}
@@ -86,6 +94,17 @@ class Parts:
             raise ImitationError(
                 f"agent={self.agent.name} learns by stepping an env, and env=none has none. "
                 "Choose an env, or leave out agent= to clone the demonstrations."
+            )
+        window = self.agent.final_policy.window
+        if (
+            task.lessons
+            and task.lessons.stride > 1
+            and max(window.history, window.chunk, window.steps) > 1
+            and getattr(self.agent, "guided", False)
+        ):
+            raise ImitationError(
+                f"demos.stride={task.lessons.stride} leaves no two steps in a row, from which a "
+                "policy with a history, chunks or a memory learns. Use demos.stride=1."
             )
         refuse_unmet("agent", self.agent, self.agent, context)
         self.reward_model = self._make_reward_model(reward_model, discriminator, context)
@@ -196,6 +215,10 @@ class Parts:
 def _imitates(agent: Callable[..., Any], reward_model: Callable[..., Any]) -> bool:
     teacher = reward_model if _declared(agent, "reads_rewards", True) else agent
     return _declared(teacher, "imitates", False)
+
+
+def _follows_demos(agent: Callable[..., Any], reward_model: Callable[..., Any]) -> bool:
+    return _declared(agent, "round_steps", True) == 0 or _imitates(agent, reward_model)
 
 
 def _declared(factory: Callable[..., Any], flag: str, default: bool) -> bool:

@@ -20,8 +20,15 @@ from imitation.training.evaluation import Anchors
 from imitation.training.loggers import Logger
 from imitation.training.provenance import git_commit, versions
 from imitation.training.reward_means import reward_means
+from imitation.verifying.quality import check_returns
 
 log = logging.getLogger(__name__)
+
+RESULTS = (
+    *("episodes", "return_mean", "return_std", "length_mean", "score", "score_std"),
+    *("success_rate", "held_out_loss", "closeness", "closeness_std"),
+    *("kept_step", "last_score", "last_closeness", "last_held_out_loss"),
+)
 
 
 class RunRecord:
@@ -36,6 +43,9 @@ class RunRecord:
         self.algorithm, self.folder, self.logger = algorithm, folder, logger
         self.summary: Row = {}
         self.warning = EarlyWarning(folder)
+        self.saved_at: int | None = None
+        self.is_described = False
+        """Whether the summary has the results of the policy that is saved."""
 
     @property
     def anchors(self) -> Anchors:
@@ -46,6 +56,8 @@ class RunRecord:
         task, reference = algorithm.task, demos.reference_return if demos else None
         simulator, closeness = task.environment, task.closeness
         anchors = Anchors.measure(simulator, reference) if simulator else Anchors(None, reference)
+        if demos and algorithm.follows_demos and anchors.random_return is not None:
+            check_returns(demos.audit, len(demos.episodes), anchors.random_return)
         method, agent, env = algorithm.method, algorithm.agent.name, task.id
         self.summary = {
             "name": name or f"{method}-{agent}-{env}",
@@ -59,9 +71,7 @@ class RunRecord:
             "discrete_actions": task.spaces.discrete,
             "seed": algorithm.seed,
             "overrides": overrides,
-            **dict.fromkeys(("return_mean", "return_std", "length_mean", "score")),
-            **dict.fromkeys(("success_rate", "held_out_loss", "closeness")),
-            **dict.fromkeys(("kept_step", "last_score", "last_closeness")),
+            **dict.fromkeys(RESULTS),
             "expert_closeness": closeness.of_expert if closeness and closeness.ranks else None,
             **asdict(anchors),
             "demos_path": demos and str(demos.path),
@@ -80,9 +90,10 @@ class RunRecord:
     def reopen(self) -> None:
         self.summary = self.folder.read_summary()
         self.summary.pop("error", None)
+        self._forget_results()
         if (demos := self.algorithm.demonstrations) is None:
             return
-        demos.refuse_other_reading(self.summary)
+        demos.refuse_other_reading(self.summary, self.folder.kept_demos())
         self.summary["demos_path"] = str(demos.path)
 
     def restore(self) -> bool:
@@ -101,7 +112,8 @@ class RunRecord:
         with algorithm.stopwatch.phase("checkpoint"):
             with writing(self.folder.snapshots):
                 self.folder.snapshots.mkdir(exist_ok=True)
-            POLICY.save(self.folder.policy, algorithm.kept[0].pack())
+            self.saved_at = algorithm.clock.now
+            POLICY.save(self.folder.policy, algorithm.kept.policy.pack())
             snapshot = self.folder.snapshot(algorithm.clock.now)
             POLICY.save(snapshot, algorithm.agent.final_policy.pack())
             implied = algorithm.agent.stored()
@@ -142,11 +154,21 @@ class RunRecord:
         }
         self.folder.append_metrics(row)
         self.logger.log(row)
+        if result and algorithm.finished:
+            self.describe(result)
         if result:
-            self.summary |= result
             self.set_status("running")
         if not algorithm.finished:
             self.warning.consider(self.summary, algorithm.env_steps)
+
+    def describe(self, result: Row) -> None:
+        """With the results of the policy that is saved. Those along the way are another's."""
+        self.summary |= result
+        self.is_described = True
+
+    def _forget_results(self) -> None:
+        logged = [key for key in self.summary if key.startswith("info/")]
+        self.summary |= dict.fromkeys([*RESULTS, *logged])
 
     def set_status(self, status: str) -> None:
         stopwatch = self.algorithm.stopwatch

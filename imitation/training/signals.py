@@ -28,7 +28,7 @@ class HeldSignals:
     def __call__(self, signal_number: int, frame: FrameType | None) -> None:
         obey_if_forked(self.process, signal_number)
         if signal_number == signal.SIGINT and signal_number in self.received:
-            raise Interrupted(signal_number)  # A second Ctrl-C does not wait.
+            raise Interrupted(signal_number, is_urgent=True)  # A second Ctrl-C does not wait.
         self.received.append(signal_number)
 
     @property

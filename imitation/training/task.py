@@ -1,28 +1,33 @@
 """What a run learns from and is judged on: an env, demonstrations, or both."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from gymnasium.spaces import Box
 
 from imitation.data.nested import as_rows
+from imitation.data.rotations import TurningBox, with_rotations
 from imitation.data.spaces import Spaces
-from imitation.demos.episodes import Episode
+from imitation.demos.episodes import Episode, column
 from imitation.demos.features import pairs_of
 from imitation.demos.keys import DemoKeys
 from imitation.demos.lessons import Lessons, split
 from imitation.demos.pace import arrival_limit
 from imitation.demos.pairs import Pairs
-from imitation.demos.selection import Demonstrations, open_demos
+from imitation.demos.selection import Demonstrations
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError, one_line
 from imitation.nets.adoption import read_policy
 from imitation.nets.policy import Policy
 from imitation.runs.folder import RunFolder
 from imitation.training.closeness import Closeness
+from imitation.training.refitting import refitted
+from imitation.verifying import verified_demos
 
 
 class Earlier(NamedTuple):
@@ -44,22 +49,31 @@ class Task:
         keys: DemoKeys,
         device: torch.device,
         earlier: Earlier | None = None,
+        began_with: Spaces | None = None,
     ) -> None:
-        """Without an env, the spaces are the earlier policy's, or else the data's."""
+        """The spaces are the env's, else the earlier policy's, else the data's.
+
+        A resumed run has those that it `began_with`.
+        """
         self.id, self.environment = env.id, env if isinstance(env, Environment) else None
-        self.demonstrations = shown = open_demos(keys, self.environment)
+        self.demonstrations = shown = verified_demos(keys, self.environment)
         self.remarks: list[str] = []
         self.lessons: Lessons | None = None
+        self.all_lessons: Lessons | None = None
         self.held_out: Pairs | None = None
         if shown:
             shown.refuse_errors()
         if shown and earlier:
             _refuse_other_columns(shown, earlier.columns)
         if isinstance(env, Environment):
-            self.spaces = env.spaces
+            known = began_with or (earlier.policy.spaces if earlier else None)
+            self.environment = _with_rotations(env, shown, known)
+            self.spaces = self.environment.spaces
         elif earlier:
             self.spaces = earlier.policy.spaces
-            self.remarks += _misfits(_with_actions(shown), self.spaces, env)
+            _refuse_misfits(_with_actions(shown), self.spaces, env)
+        elif began_with:
+            self.spaces = began_with
         else:
             episodes = _with_actions(shown)
             actions = [np.asarray(episode.actions) for episode in episodes]
@@ -69,11 +83,29 @@ class Task:
                     f"The actions are whole numbers, so count as {self.spaces.action_space}. "
                     "If they are amounts, use env.actions=continuous."
                 )
-        if shown:
-            kept, held = split(shown.episodes, keys.held_out, self.environment is None)
-            self.lessons = Lessons(kept, keys.stride, self.spaces, device)
-            if held and self.lessons.has_actions:
-                self.held_out = pairs_of(held, 1, self.spaces, device, clip=bool(self.environment))
+        self._divide(device)
+
+    def _divide(self, device: torch.device) -> None:
+        if (shown := self.demonstrations) is None:
+            return
+        kept, held = split(shown.episodes, shown.keys.held_out, self.environment is None)
+        self.lessons = Lessons(kept, shown.keys.stride, self.spaces, device)
+        if held and self.lessons.has_actions:
+            self.all_lessons = replace(self.lessons, episodes=shown.episodes)
+            self.held_out = pairs_of(held, 1, self.spaces, device, clip=bool(self.environment))
+
+    def make_room_in(self, earlier: Earlier) -> Earlier:
+        """For these demonstrations, which the earlier policy is to learn from."""
+        assert self.lessons is not None
+        if (wider := refitted(earlier.policy, self.all_lessons or self.lessons)) is None:
+            return earlier
+        self.spaces = wider.spaces
+        self._divide(self.lessons.device)
+        self.remarks.append(
+            "These demonstrations leave the range that the policy of init= knows. Its bounds and "
+            "scales are widened to hold them, so its first actions differ from the earlier ones."
+        )
+        return earlier._replace(policy=wider)
 
     @cached_property
     def closeness(self) -> Closeness | None:
@@ -92,6 +124,18 @@ class Task:
         if env is None or lessons is None or env.training_time_limit != "auto":
             return None
         return arrival_limit(lessons.paths) if self.has_goal else None
+
+
+def _with_rotations(
+    env: Environment, shown: Demonstrations | None, known: Spaces | None
+) -> Environment:
+    """Which of its actions are angles or quaternions: as a policy knows, or as the data show."""
+    space = own = env.spaces.action_space
+    if known and known.action_space == own:
+        space = known.action_space
+    elif shown and isinstance(own, Box) and (actions := column(shown.episodes, "actions")):
+        space = with_rotations(own, [*map(as_rows, actions)])
+    return replace(env, actions=space) if isinstance(space, TurningBox) else env
 
 
 def _with_actions(shown: Demonstrations | None) -> list[Episode]:
@@ -118,8 +162,8 @@ def _refuse_other_columns(shown: Demonstrations, learned: Mapping[str, list[str]
             )
 
 
-def _misfits(episodes: Sequence[Episode], spaces: Spaces, env: NoEnvironment) -> Iterator[str]:
-    """What an audit would find, if there were an env. Other shapes are refused."""
+def _refuse_misfits(episodes: Sequence[Episode], spaces: Spaces, env: NoEnvironment) -> None:
+    """What an audit would find, if there were an env."""
     if env.actions not in (None, kind := "discrete" if spaces.discrete else "continuous"):
         raise ImitationError(f"The policy's actions are {kind}. Leave out env.actions.")
     for role in ("observations", "actions"):
@@ -139,5 +183,3 @@ def _misfits(episodes: Sequence[Episode], spaces: Spaces, env: NoEnvironment) ->
             f"{share:.1%} of these actions are not among those that the policy learned, {bounds}. "
             "Train on a file that has them all."
         )
-    if share > 0.01:
-        yield f"{share:.0%} of these actions lie beyond what the policy can give, {bounds}."

@@ -1,82 +1,121 @@
-"""Keys that a user set and that the run would ignore, which would void an ablation."""
+"""Refuses keys that a user set and that the run would ignore, which would void an ablation."""
 
-import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 import torch
 
-from imitation.compiling import is_users
 from imitation.errors import ImitationError
 from imitation.protocols import Need
-from imitation.runs.settings import values_by_key
+from imitation.runs.folder import Row
+from imitation.runs.settings import flattened, values_by_key
 from imitation.training.algorithm import NestedAlgorithm
 
-log = logging.getLogger(__name__)
-
+CHOOSING = ("agent", "reward_model", "guidance", "policy", "discriminator", "env", "experiment")
 WHILE_LEARNING = ("gradient_penalty", "random_shift")
 """Keys of a discriminator that do nothing unless the reward model applies them."""
+SWITCHED_OFF: list[tuple[str, object, str]] = [
+    ("reward_model.frozen", True, "reward_model.train_every reward_model.window"),
+    ("reward_model.absorbing", False, "reward_model.cap_absorbing reward_model.absorbing_depth"),
+    ("reward_model.proximity_weight", 0, "*.proximity_width *.proximity_progress"),
+    ("discriminator.gradient_penalty", 0, "discriminator.penalty_center *.max_logit_gap"),
+    ("discriminator.normalize_observations", False, "discriminator.std_floor"),
+    ("policy.normalize_observations", False, "policy.std_floor policy.observation_clip"),
+    ("policy.normalize_observations", False, "policy.magnify_gaps"),
+    ("policy.recurrent_size", None, "policy.recurrent_steps"),
+    ("guidance.warm_start_updates", 0, "guidance.learning_rate"),
+    ("expert", None, "vecnormalize"),
+]
+"""A key, a value of it, and the keys that then do nothing."""
+OVERRULED = {
+    "reward_model.epochs": "reward_model.updates",
+    "agent.target_entropy": "agent.target_std",
+}
+OFF = ("0", "0.0", "false", "null", "none")  # To switch off what is off already says what happens.
+
+
+class Idle(NamedTuple):
+    patterns: str
+    reason: str
+    fix: str = "Leave it out"
+    deciding: Sequence[str] = CHOOSING
+    """The keys by which another job of a sweep may have a use for it."""
 
 
 class UnreadKeys:
-    def __init__(self, algorithm: NestedAlgorithm, overrides: Sequence[str]) -> None:
-        self.algorithm = algorithm
-        self.given = values_by_key(each.lstrip("+") for each in overrides if "=" in each)
-        keys = [key for key in WHILE_LEARNING if self._is_on(f"discriminator.{key}")]
-        self.pending, self.initial = keys, self._weights() if keys else []
-
-    def warnings(self) -> Iterator[str]:
-        """About whole groups. A sweep may well give them to a control that has no use for them."""
-        algorithm = self.algorithm
-        if algorithm.offline and "steps" in self.given:
-            yield f"{algorithm.method} takes no env steps, and ignores steps=. Set agent.updates."
-        if algorithm.reward_model.gives_policy and "steps" in self.given:
-            yield f"{algorithm.method} plans its policy without env steps, and ignores steps=."
-        if "expert" in self.given and Need.EXPERT not in algorithm.agent.needs:
-            yield f"{algorithm.method} asks no expert, and ignores expert=. Use agent=dagger."
-        chosen = self.given.get("guidance"), self.given.get("reward_model"), algorithm.method
-        if chosen == ("none", None, "gail+proximity"):  # In release 1.0 this meant GAIL.
-            yield (
-                "guidance=none keeps the default's proximity reward, which can teach an unguided "
-                "agent to stand still. For GAIL as published, use experiment=gail."
-            )
-        if not algorithm.rewarded and self.given.get("reward_model", "env") != "env":
-            reason = "takes no env steps" if algorithm.offline else "reads no reward"
-            yield f"{algorithm.method} {reason}, and ignores {self._of('reward_model')}"
-        elif not algorithm.discriminators and (unread := self._of("discriminator")):
-            yield f"{algorithm.method} has no discriminator, and ignores {unread}"
+    def __init__(
+        self,
+        algorithm: NestedAlgorithm,
+        overrides: Sequence[str],
+        config: Row,
+        swept: Collection[str],
+    ) -> None:
+        self.algorithm, self.config, self.swept = algorithm, flattened(config), set(swept)
+        given = values_by_key(each.lstrip("+") for each in overrides if "=" in each)
+        self.given = {key: value for key, value in given.items() if value.lower() not in OFF}
+        self.remarks: list[str] = []
+        self.pending = [key for key in WHILE_LEARNING if f"discriminator.{key}" in self.given]
+        self.initial = self._weights() if self.pending else []
 
     def refuse_before_training(self) -> None:
-        algorithm = self.algorithm
-        for key, value in algorithm.imposed.items():
-            if self.given.get(f"discriminator.{key}", str(value)) != str(value):
-                self._refuse(key)
-        if self.pending and not algorithm.discriminators and is_users(algorithm.reward_model):
-            self._refuse(self.pending[0])
+        for idle in self._idle():
+            self._refuse(idle)
 
     def refuse_once_trained(self) -> None:
         """A network whose weights have moved without a key being read never will read it."""
         if self.pending and not all(map(torch.equal, self.initial, self._weights())):
-            keys, self.pending = self.pending, []
             read = {key for each in self.algorithm.discriminators for key in each.keys_read}
-            if "gradient_penalty" in set(keys) - read:
-                self._refuse("gradient_penalty")
-            if "random_shift" in set(keys) - read:  # It is often set for the policy and all else.
-                log.warning("%s ignores discriminator.random_shift.", self.algorithm.method)
+            keys, self.pending = [key for key in self.pending if key not in read], []
+            for key in keys:
+                self._refuse(self._never_read(key))
 
-    def _refuse(self, key: str) -> None:
-        raise ImitationError(
-            f"reward_model={self.algorithm.reward_model.name} never reads discriminator.{key}, so "
-            "setting it would change nothing. Leave it out."
-        )
+    def _refuse(self, idle: Idle) -> None:
+        """A sweep may give a key to all its jobs, for the sake of those that use it."""
+        for key, value in self.given.items():
+            if any(fnmatchcase(key, pattern) for pattern in idle.patterns.split()):
+                cause = f"{key}={value} would change nothing, since {idle.reason}"
+                if self.swept.isdisjoint({*idle.deciding} - {key}):
+                    raise ImitationError(f"{cause}. {idle.fix}.")
+                self.remarks.append(f"In this job of the sweep, {cause}.")
 
-    def _is_on(self, key: str) -> bool:
-        try:
-            return float(self.given.get(key, 0)) != 0
-        except ValueError:  # An interpolation.
-            return True
+    def _idle(self) -> Iterator[Idle]:
+        algorithm, agent, method = self.algorithm, self.algorithm.agent, self.algorithm.method
+        if algorithm.offline:
+            yield Idle("steps", f"{method} takes no env steps", "Set agent.updates")
+        chooses = algorithm.task.held_out and hasattr(agent, "refit")
+        if algorithm.offline and self.given.get("keep") == "best" and not chooses:
+            yield Idle("keep", "no held-out episode chooses a policy")
+        if algorithm.reward_model.gives_policy:
+            yield Idle("steps", f"{method} plans its policy without env steps")
+        if Need.EXPERT not in agent.needs:
+            yield Idle("expert", f"{method} asks no expert", "Use agent=dagger")
+        if not algorithm.rewarded:
+            group = "reward_model" * (self.given.get("reward_model") != "env")
+            yield Idle(f"{group} reward_model.*", f"{method} reads no reward")
+        if not (algorithm.discriminators and algorithm.rewarded):
+            yield Idle("discriminator discriminator.*", f"{method} has no discriminator")
+        for key, value in algorithm.imposed.items():
+            if self.given.get(f"discriminator.{key}") != str(value):
+                yield self._never_read(key)
+        if not agent.demo_share:
+            yield Idle("guidance.demo_share", f"agent={agent.name} does not learn from replay")
+        if not method.endswith("+residual"):
+            yield Idle("agent.residual_scale", "it learns no residual", "Add agent.residual=true")
+        if algorithm.task.spaces.discrete:
+            yield Idle("agent.target_std agent.initial_log_std", "the actions are discrete")
+        if not algorithm.task.spaces.observations.images:
+            yield Idle("policy.random_shift policy.convolutions", "the policy sees no image")
+        for key, value, patterns in SWITCHED_OFF:
+            if key in self.config and self.config[key] == value:
+                yield Idle(patterns, f"{key} is {value}".lower(), deciding=(key, *CHOOSING))
+        for key, patterns in OVERRULED.items():
+            if self.config.get(key) is not None:
+                yield Idle(patterns, f"{key} is set", deciding=(key, *CHOOSING))
 
-    def _of(self, group: str) -> str:
-        return " ".join(f"{k}={v}" for k, v in self.given.items() if k.partition(".")[0] == group)
+    def _never_read(self, key: str) -> Idle:
+        name = self.algorithm.reward_model.name
+        return Idle(f"discriminator.{key}", f"reward_model={name} never reads discriminator.{key}")
 
     def _weights(self) -> list[torch.Tensor]:
         networks = self.algorithm.discriminators

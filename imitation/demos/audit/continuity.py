@@ -7,9 +7,8 @@ import numpy as np
 
 from imitation.data.nested import as_rows
 from imitation.data.on_disk import is_on_disk
-from imitation.demos.audit.alignment import find_shift
 from imitation.demos.audit.findings import Audit, counted
-from imitation.demos.audit.jumps import Steps, find_breaks, inner_steps
+from imitation.demos.audit.jumps import Places, find_breaks, inner_steps
 from imitation.demos.episodes import Episode
 from imitation.demos.layouts.axes import CORNER, time_runs_down
 
@@ -42,13 +41,6 @@ def check(audit: Audit) -> None:
     elif breaks:
         seen = "A next observation is not the following row" if mismatches else "The state jumps"
         _report_discontinuity(audit, seen, breaks)
-    if 2 * len(breaks) < sum(map(len, episodes)) and (shift := find_shift(episodes, audit.target)):
-        change, row = ("previous", "after") if shift > 0 else ("following", "a step before")
-        seen = f"The actions explain the {change} change of state better than their own"
-        total = audit.keys.shift_actions + shift
-        fix = f"Use demos.shift_actions={total}" if abs(total) < 2 else "Mend the file"
-        cause = f"Each row probably holds the state {row} its action"
-        audit.report("actions_shifted", "warning", f"{seen}. {cause}. {fix}.")
 
 
 def _next_is_a_copy(episodes: list[Episode]) -> bool:
@@ -76,7 +68,7 @@ def _axes_are_swapped(episodes: list[Episode]) -> bool:
     return time_runs_down(np.stack([as_rows(e.observations[:CORNER]) for e in episodes[:CORNER]]))
 
 
-def _report_no_boundaries(audit: Audit, breaks: Steps) -> None:
+def _report_no_boundaries(audit: Audit, breaks: Places) -> None:
     keys, limit = audit.keys, audit.target.time_limit if audit.target else None
     # demos.episode_length counts the file's steps, of which the keys may have left some out.
     skipped, steps = keys.skip_steps + (keys.shift_actions < 0), max(map(len, audit.episodes))
@@ -96,7 +88,7 @@ def _report_no_boundaries(audit: Audit, breaks: Steps) -> None:
     return audit.report("no_boundaries", "warning", message)
 
 
-def _report_discontinuity(audit: Audit, seen: str, breaks: Steps) -> None:
+def _report_discontinuity(audit: Audit, seen: str, breaks: Places) -> None:
     cause = "A reset is probably unmarked, or steps are missing. Use demos.split_at_jumps=true"
     if all(step == 0 for _, step in breaks):
         cause = "The first observation after a reset is probably stale. Use demos.skip_steps="

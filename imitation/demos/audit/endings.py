@@ -7,7 +7,7 @@ import numpy as np
 
 from imitation.data.nested import as_rows
 from imitation.demos.audit.findings import Audit, counted
-from imitation.demos.episodes import Episode
+from imitation.demos.episodes import Episode, column
 
 LEAST_LIMIT = 20  # Shorter episodes often have one length by nature.
 
@@ -39,8 +39,22 @@ def check(audit: Audit) -> None:
         seen = f"No flag ends {last if len(numbers) == 1 else counted(len(numbers), 'episode')}"
         cause = "The recording was probably stopped, so this counts as a time-out"
         override = audit.dropping("drop_episodes", numbers) or "it is dropped"
-        fix = f"Its return lowers the score's reference, unless {override}"
-        audit.report("unfinished_episode", "info", f"{seen}. {cause}. {fix}.")
+        audit.report("unfinished_episode", "info", f"{seen}. {cause}, unless {override}.")
+
+
+def check_lengths(audit: Audit) -> None:
+    """A score compares returns over the env's own time limit."""
+    if audit.target is None or not column(audit.episodes, "rewards"):
+        return
+    limit, longest = audit.target.time_limit, max(map(len, audit.episodes))
+    fix = f"To play as long as they do, give +env.kwargs.max_episode_steps={longest}"
+    if longer := sum(len(episode) > limit + 1 for episode in audit.episodes):
+        seen = f"The env's time limit is {limit:,} steps, which {counted(longer, 'episode')} exceed"
+        cut = f"The score's reference is their return within it, {audit.reference_return:,.1f}"
+        audit.report("longer_than_limit", "info", f"{seen}. {cut}. {fix}.")
+    elif audit.reference_return is None:
+        seen = f"Every episode was stopped before half of the env's time limit of {limit:,} steps"
+        audit.report("shorter_than_limit", "info", f"{seen}, so there is no score. {fix}.")
 
 
 def _apparent_limit(audit: Audit, lengths: np.ndarray) -> int | None:

@@ -9,7 +9,7 @@ import numpy as np
 from imitation.data.nested import width
 from imitation.data.spaces import Spaces
 from imitation.demos.audit.statistics import Ranges
-from imitation.demos.episodes import Episode, Recording
+from imitation.demos.episodes import Episode, Recording, mean_return
 from imitation.demos.keys import DemoKeys
 
 Severity = Literal["error", "warning", "info"]
@@ -35,9 +35,6 @@ class Target(Protocol):
     @property
     def time_limit(self) -> int: ...
 
-    def draw_starts(self) -> np.ndarray:
-        """The observations of a few resets."""
-
 
 @dataclass
 class Audit:
@@ -53,6 +50,15 @@ class Audit:
     @property
     def errors(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def reference_return(self) -> float | None:
+        """Within the env's time limit, without the episodes that were stopped long before it."""
+        if self.target is None:
+            return mean_return(self.episodes)
+        limit = self.target.time_limit
+        whole = [e for e in self.episodes if e.terminated or 2 * len(e) >= limit]
+        return mean_return([e.part(0, limit) if len(e) > limit + 1 else e for e in whole])
 
     def report(self, code: str, severity: Severity, message: str) -> None:
         self.findings.append(Finding(code, severity, message))

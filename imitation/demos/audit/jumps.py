@@ -7,11 +7,13 @@ positions. A collision upsets a few of them a little, and a reset most of them a
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
 from imitation.data.nested import as_rows, rows_in_memory, width
 from imitation.data.on_disk import is_on_disk
+from imitation.data.rotations import find_rotations
 from imitation.demos.audit.statistics import MOST_WIDTH, sample, varying_columns, with_bias
 from imitation.demos.episodes import Episode, blocks, column
 
@@ -23,11 +25,11 @@ HOLD = 4  # A slow sensor holds its value for up to this many steps, and then le
 CERTAIN = 8  # An error times its spike. An ant's drop from its starting pose reaches 6.
 TURN = 2 * np.pi  # A feature with just this range is an angle, which wraps around.
 
-Steps = set[tuple[int, int]]
+Places = set[tuple[int, int]]
 """Each as the place of its episode in the list, and its own in the episode."""
 
 
-def find_breaks(episodes: Sequence[Episode]) -> tuple[Steps, Steps]:
+def find_breaks(episodes: Sequence[Episode]) -> tuple[Places, Places]:
     """Where the next observation cannot have followed, and where it is not the following row's."""
     differs = [_differ(*pair) for pair in inner_steps(_unseen(episodes), slice(1, None))]
     mismatches = _places(differs, [len(episode) - 1 for episode in episodes])
@@ -37,7 +39,38 @@ def find_breaks(episodes: Sequence[Episode]) -> tuple[Steps, Steps]:
     after = column(episodes, "next_observations")
     before = blocks([e.observations[: len(e.next_observations)] for e in episodes], beside)
     jumped = [dynamics.jumps(*pair) for pair in zip(before, blocks(after, beside), strict=True)]
-    return _places(jumped, [*map(len, after)]), mismatches
+    return _like_resets(episodes, _places(jumped, [*map(len, after)])), mismatches
+
+
+def _like_resets(episodes: Sequence[Episode], jumps: Places) -> Places:
+    """Without collisions, slips and changes of sign, which leave alone what a reset would not."""
+    if not jumps:
+        return jumps
+    some = [as_rows(each.observations).astype(float) for each in sample(episodes)]
+    quaternions = [int(first) for first, *_ in find_rotations(some).quaternions]
+
+    def change(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        sizes = abs(after - before)
+        for own in (slice(first, first + 4) for first in quaternions):
+            is_flipped = (before[:, own] * after[:, own]).sum(axis=1) < 0
+            sizes[is_flipped, own] = abs(after + before)[is_flipped, own]
+        return sizes
+
+    steps = np.vstack([change(rows[:-1], rows[1:]) for rows in some] + [some[0][:1] * 0])
+    usual, places = np.quantile(steps, USUAL, axis=0) + 1e-12, sorted(jumps)
+    sides = [
+        as_rows(
+            np.concatenate([getattr(episodes[at], name)[step : step + 1] for at, step in places])
+        )
+        for name in ("observations", "next_observations")
+    ]
+    leaps = change(*sides) / usual > LEAP / 2
+    keep = leaps.any(axis=1)
+    if len(some) > 2:  # The column in which the marked resets leap most surely.
+        marked = np.vstack([change(a[-1:], b[:1]) for a, b in pairwise(some)]) / usual
+        least = np.quantile(marked, 0.1, axis=0)
+        keep &= leaps[:, least.argmax()] | (least.max() < LEAP)
+    return {place for place, kept in zip(places, keep, strict=True) if kept}
 
 
 def inner_steps(episodes: Sequence[Episode], *rows: slice) -> Iterator[tuple[np.ndarray, ...]]:
@@ -70,7 +103,7 @@ def _differ(given: np.ndarray, following: np.ndarray) -> np.ndarray:
     return differs
 
 
-def _places(flags: list[np.ndarray], lengths: list[int]) -> Steps:
+def _places(flags: list[np.ndarray], lengths: list[int]) -> Places:
     rows, stops = np.flatnonzero(np.concatenate([[False], *flags])) - 1, np.cumsum(lengths)
     episodes = np.searchsorted(stops, rows, side="right")
     return set(zip(episodes.tolist(), (rows - (stops - lengths)[episodes]).tolist(), strict=True))

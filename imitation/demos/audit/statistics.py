@@ -11,7 +11,6 @@ from imitation.demos.episodes import Episode, blocks
 
 MOST_WIDTH = 1000  # Wider observations are images, of which a linear model knows nothing.
 MOST_FEATURES = 32
-RIDGE = 1e-7
 FRAMES_SEEN = 32
 
 
@@ -60,15 +59,5 @@ def varying_columns(rows: np.ndarray) -> np.ndarray:
     return np.flatnonzero(rows.std(axis=0) > 1e-6 * np.abs(rows).max(axis=0))[:MOST_FEATURES]
 
 
-def standardized(rows: np.ndarray) -> np.ndarray:
-    return (rows - rows.mean(axis=0)) / (rows.std(axis=0) + 1e-30)
-
-
 def with_bias(*inputs: np.ndarray) -> np.ndarray:
     return np.hstack([*inputs, np.ones((len(inputs[0]), 1), inputs[0].dtype)])
-
-
-def residuals(inputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """For inputs of about unit size."""
-    gram = inputs.T @ inputs + RIDGE * len(inputs) * np.eye(inputs.shape[1])
-    return targets - inputs @ np.linalg.solve(gram, inputs.T @ targets)

@@ -6,8 +6,8 @@ import numpy as np
 
 from imitation.data.codecs import Codec, OneHot
 from imitation.data.nested import as_rows, width
-from imitation.demos.audit.findings import Audit, Severity, counted
-from imitation.demos.audit.statistics import MOST_WIDTH, ranges_of, sample
+from imitation.demos.audit.findings import Audit, counted
+from imitation.demos.audit.statistics import ranges_of
 from imitation.demos.episodes import ARRAYS, blocks, column
 
 SLACK = 1e-4  # Of a bound, for rounding.
@@ -99,27 +99,21 @@ def check_actions(audit: Audit) -> None:
 
 
 def check_observations(audit: Audit) -> None:
-    again = "A policy would meet other numbers in the env. Record them again without the wrapper."
-    code = "observations_out_of_range"
-    ranges, normalised = audit.ranges["observations"], _look_normalised(audit)
-    if audit.target is not None:
-        low, high = _widened(codec := audit.target.spaces.observations)
-        if len(columns := np.flatnonzero((ranges.low < low) | (ranges.high > high))):
-            at = columns[0]
-            cause = "They look normalised." if normalised else "They may be normalised or scaled."
-            seen = f"The observations leave the env's space in {counted(len(columns), 'column')}"
-            span = f"column {at} runs from {ranges.low[at]:.3g} to {ranges.high[at]:.3g}"
-            bounds = f"not within {codec.low[at]:.3g} to {codec.high[at]:.3g}"
-            severity: Severity = "error" if codec.whole[columns].any() else "warning"
-            audit.report(code, severity, f"{seen}: {span}, {bounds}. {cause} {again}")
-            return
-        if codec.whole.any() and _have_fractions(column(audit.episodes, "observations"), codec):
-            seen = "The observations have fractions, but the env's are whole numbers."
-            audit.report("shape_mismatch", "error", f"{seen} Choose another env.")
-            return
-    if normalised:
-        seen = "The observations look normalised: every column has about the same scale."
-        audit.report(code, "warning", f"{seen} {again}")
+    """Discrete ones. Where continuous ones may lie, only the env's own steps show."""
+    if audit.target is None:
+        return None
+    ranges, codec = audit.ranges["observations"], audit.target.spaces.observations
+    for at in np.flatnonzero(codec.whole & ((ranges.low < codec.low) | (ranges.high > codec.high))):
+        span = f"from {ranges.low[at]:.3g} to {ranges.high[at]:.3g}"
+        seen = (
+            f"Column {at} of the observations runs {span}, and the env's from {codec.low[at]:.3g}"
+        )
+        message = f"{seen} to {codec.high[at]:.3g}. Choose the env that they were recorded in."
+        return audit.report("observations_out_of_range", "error", message)
+    if codec.whole.any() and _have_fractions(column(audit.episodes, "observations"), codec):
+        seen = "The observations have fractions, but the env's are whole numbers."
+        audit.report("shape_mismatch", "error", f"{seen} Choose another env.")
+    return None
 
 
 def _are_one_hot(arrays: list[np.ndarray], codec: Codec) -> bool:
@@ -134,25 +128,3 @@ def _widened(codec: Codec) -> tuple[np.ndarray, np.ndarray]:
 
 def _have_fractions(arrays: list[np.ndarray], codec: Codec) -> bool:
     return any((rows[:, codec.whole] % 1).any() for rows in blocks(arrays))
-
-
-def _look_normalised(audit: Audit) -> bool:
-    varying = audit.ranges["observations"].std > 1e-6
-    if not 2 <= varying.sum() <= len(varying) <= MOST_WIDTH:
-        return False
-    low, high, mean, std = (each[varying] for each in audit.ranges["observations"])
-    exactly = (abs(mean) < 0.05).all() and (abs(std - 1) < 0.05).all()
-    stretched = np.allclose(high, 1, atol=1e-6) and np.isin(low.round(6), (0, -1)).all()
-    roughly = np.mean((abs(mean) < 1.5) & (std > 0.25) & (std < 3)) >= 0.9
-    if not (exactly or stretched or roughly):
-        return False
-    rows = as_rows(np.concatenate(column(sample(audit.episodes), "observations")))[:, varying]
-    # Noise and grids have such moments by nature. A trajectory moves in small steps.
-    is_noise = len(rows) < 50 or (np.diff(rows, axis=0).std(axis=0) >= 0.7 * std).all()
-    if is_noise or not (rows % 1).any():
-        return False
-    if audit.target is None:
-        return bool(exactly or (stretched and varying.sum() > 3))
-    starts = as_rows(audit.target.draw_starts())[:, varying]
-    tolerance = 4 * starts.std(axis=0) + 0.1 * std
-    return not (abs(rows - starts.mean(axis=0)) <= tolerance).all(axis=1).any()

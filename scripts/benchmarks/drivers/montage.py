@@ -13,7 +13,6 @@ from PIL import Image, ImageOps
 
 from imitation import load_policy
 from imitation.config.inputs import build_environment
-from imitation.envs.playing import Playing
 from imitation.envs.rendering import for_filming, rendered
 from imitation.runs.folder import RunFolder
 from imitation.training.evaluation import Player
@@ -30,7 +29,7 @@ def clips(path: str, side: int, episodes: int, steps: int, every: int) -> Iterat
         played = list(player.play(load_policy(path), episodes, most_steps=steps))
     for seed, episode in zip(player.seeds(episodes), played, strict=True):
         with closing(for_filming(environment).make()) as env:  # PushT would draw its last action.
-            game, frames = Playing(env, seed), []
+            game, frames = environment.play(env, seed), []
             for start in range(0, steps + every, every):
                 picture = rendered(env, environment.id).resize(inner, Image.Resampling.LANCZOS)
                 frames.append(ImageOps.expand(picture, BORDER, FRAME_COLORS[bool(game.success)]))

@@ -1,0 +1,59 @@
+"""Whether the env ended an episode, or the person stopped recording."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from imitation.data.nested import as_rows
+from imitation.demos.audit.findings import Audit, counted
+from imitation.demos.episodes import Episode
+from imitation.verifying.predictors import Predictor, Simulated
+from imitation.verifying.survey import Steps, Survey
+
+FURTHER_STEPS = 2  # A file often lacks the very last.
+MOST_ASKED = 5000  # Episodes.
+
+
+def check(audit: Audit, survey: Survey, predictor: Predictor | None) -> None:
+    """A file that has a flag for each kind of end is believed."""
+    flags, episodes, limit = audit.recording.flags, audit.episodes, survey.environment.time_limit
+    if audit.keys.terminated is not None or not audit.keys.repair or len(flags) > 1:
+        return
+    claimed = np.array([episode.terminated for episode in episodes])
+    lengths = np.array([*map(len, episodes)]) + audit.keys.steps_removed
+    is_open = ~np.isin(lengths, (limit, limit + 1)) & (claimed | (not flags))
+    if not is_open.any():
+        return
+    ended = claimed.copy()
+    if isinstance(predictor, Simulated) and predictor.knows_endings and is_open.sum() <= MOST_ASKED:
+        asked = [episodes[at] for at in np.flatnonzero(is_open)]
+        ended[is_open] = _terminate(asked, predictor)
+        reason = "The env goes on from the last state of"
+    elif not flags and claimed.any() and not survey.ever_terminates:
+        ended[:], reason = False, "The env was never seen to end an episode, so it did not end"
+    if (ended == claimed).all():
+        return
+
+    audit.findings = [each for each in audit.findings if each.code != "no_terminations"]
+    audit.repairs = [code for code in audit.repairs if code != "no_terminations"]
+    if ended.any() and not flags:
+        seen = f"Nothing says why episodes end. The env ends {counted(ended.sum(), 'episode')}"
+        message = f"{seen} at the last state, and they count as terminated"
+        audit.report("no_terminations", "info", f"{message}, unless demos.terminated=false.")
+    else:
+        seen = f"{reason} {counted((claimed & ~ended).sum(), 'episode')}"
+        message = f"{seen}. The recording was stopped there, which counts as a time-out"
+        audit.report("recording_stopped", "info", f"{message}, unless demos.terminated=true.")
+    audit.repair(replace(e, terminated=bool(end)) for e, end in zip(episodes, ended, strict=True))
+
+
+def _terminate(episodes: list[Episode], simulator: Simulated) -> np.ndarray:
+    def last(name: str) -> np.ndarray:
+        return as_rows(np.concatenate([getattr(e, name)[-1:] for e in episodes])).astype(float)
+
+    states, ended = last("observations"), np.zeros(len(episodes), bool)
+    actions = None if episodes[0].actions is None else last("actions")
+    for _ in range(1 + FURTHER_STEPS):
+        states, terminated = simulator.stepped(Steps(states, actions, states))
+        ended |= terminated
+    return ended

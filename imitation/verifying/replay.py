@@ -1,0 +1,95 @@
+"""Plays the demonstrations' own actions in the env, from their own starts."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import count, repeat
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from imitation.data.nested import as_rows
+from imitation.data.seeds import draw_seed, named_generator
+from imitation.demos.audit.findings import counted
+from imitation.demos.episodes import Episode
+from imitation.envs import Environment
+from imitation.envs.playing import Outcome, Playing
+from imitation.verifying.predictors import Simulated
+from imitation.verifying.survey import Survey
+
+SPARE_SEEDS = 10  # After so many seeds in a row that start no episode, a series is given up.
+ASTRAY = 0.1  # Of the episode's own range, in some column of its last state.
+
+
+@dataclass(frozen=True)
+class Replay:
+    episodes: int
+    """Those that were played, since the env could be put in their first state."""
+    of: int
+    followed: int = 0
+    """Those that ended where the file does."""
+    return_mean: float | None = None
+    success_rate: float | None = None
+
+    def __str__(self) -> str:
+        if not self.episodes:
+            return "not possible: no seed gives an episode's start, and the env cannot be put there"
+        rate = "" if self.success_rate is None else f", success rate {self.success_rate:.2f}"
+        return (
+            f"{self.episodes} of {counted(self.of, 'episode')} played, and {self.followed} ended "
+            f"where the file does; mean return {self.return_mean:,.1f}{rate}"
+        )
+
+
+@np.errstate(all="ignore")
+def replay_actions(episodes: Sequence[Episode], environment: Environment) -> Replay:
+    with closing(Survey(environment)) as survey:
+        played = [_played(episode, game, survey) for episode, game in _games(episodes, survey)]
+    if not played:
+        return Replay(0, len(episodes))
+    outcomes, followed = zip(*played, strict=True)
+    is_told = any(each.success is not None for each in outcomes)
+    rate = fmean(bool(each.success) for each in outcomes) if is_told else None
+    returns = fmean(each.own_return for each in outcomes)
+    return Replay(len(played), len(episodes), sum(followed), returns, rate)
+
+
+def _games(episodes: Sequence[Episode], survey: Survey) -> Iterator[tuple[Episode, Playing]]:
+    """A seed restores all of a start, also what the observation hides, so those come first."""
+    environment, left = survey.environment, list(episodes)
+    recording = named_generator(0, "recording")  # As `imitate record` draws them.
+    for series in (map(draw_seed, repeat(recording)), count()):
+        misses = 0
+        while left and misses < SPARE_SEEDS:
+            seed = next(series)
+            start = _row(survey.env.reset(seed=seed)[0], survey)
+            same = [
+                e for e in left if np.allclose(as_rows(e.observations[:1])[0], start, 1e-4, 1e-5)
+            ]
+            misses = 0 if same else misses + 1
+            for episode in same[:1]:
+                left.remove(episode)
+                yield episode, environment.play(survey.env, seed)
+    if left and survey.is_numeric and (simulator := Simulated(survey, has_actions=True)).is_sure:
+        for episode in left:
+            game = environment.play(survey.env, 0)
+            simulator.place(as_rows(episode.observations[:1])[0].astype(float))
+            yield episode, game
+
+
+def _row(observation: Any, survey: Survey) -> np.ndarray:
+    return as_rows(survey.spaces.observations.stack([observation]))[0]
+
+
+def _played(episode: Episode, game: Playing, survey: Survey) -> tuple[Outcome, bool]:
+    """How it ended, and whether it was then where the file is."""
+    seen = [as_rows(episode.observations[:1])[0]]
+    for action in as_rows(np.asarray(episode.actions)):
+        _, terminated, truncated = game.step(survey.command(action))
+        seen = [*seen[-1:], _row(game.observation, survey)]
+        if terminated or truncated:
+            break
+    rows = as_rows(episode.observations[: len(game.actions)])
+    is_near = (abs(rows[-1] - seen[0]) <= ASTRAY * np.ptp(rows, axis=0) + 1e-4).all()
+    return game.outcome(), bool(is_near and (truncated or len(game.actions) == len(episode)))
