@@ -209,6 +209,41 @@ class Cameras(Approach):
         return {"arm": state, "top": top, "wrist": wrist}
 
 
+class Sealed(gym.Env):
+    """A damped cart that keeps its state where nobody can set it. Its target never moves."""
+
+    observation_space, action_space = Box(-np.inf, np.inf, (3,)), Box(-2, 2, (1,))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        place, target = self.np_random.uniform(-1, 1, 2)
+        self.hidden = {"place": place, "speed": 0.0, "target": target}
+        return np.float32([*self.hidden.values()]), {}
+
+    def best(self):
+        place, speed, target = self.hidden.values()
+        return np.float32([3 * (target - place) - speed + self.np_random.normal(0, 0.5)]).clip(
+            -2, 2
+        )
+
+    def step(self, action):
+        self.hidden["speed"] = 0.9 * self.hidden["speed"] + 0.1 * action[0]
+        self.hidden["place"] += 0.1 * self.hidden["speed"]
+        miss = abs(self.hidden["place"] - self.hidden["target"])
+        return np.float32([*self.hidden.values()]), -miss, False, False, {"success": miss < 0.02}
+
+
+class OwnClock(Count):
+    """Times out by itself, and reports its success as a tensor."""
+
+    def step(self, action):
+        import torch
+
+        observation, reward, terminated, _, _ = super().step(action)
+        info = {"success": torch.tensor([observation[0] > 5]), "cost": torch.tensor([2.0])}
+        return observation, reward, terminated, observation[0] >= 7, info
+
+
 class ScaledReward(gym.RewardWrapper):
     def __init__(self, env, factor):
         super().__init__(env)
@@ -238,3 +273,5 @@ gym.register("Faulty-v0", Faulty, max_episode_steps=5)
 gym.register("Match-v0", Match, max_episode_steps=10)
 gym.register("Succeeds-v0", Succeeds, max_episode_steps=4)
 gym.register("Unrepeatable-v0", Unrepeatable, max_episode_steps=5)
+gym.register("Sealed-v0", Sealed, max_episode_steps=60)
+gym.register("OwnClock-v0", OwnClock)

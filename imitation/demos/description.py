@@ -10,7 +10,7 @@ import numpy as np
 from imitation.data.nested import leaves, width
 from imitation.demos.audit.findings import Finding
 from imitation.demos.audit.statistics import Ranges
-from imitation.demos.episodes import column
+from imitation.demos.episodes import column, mean_return
 from imitation.demos.readers.source import shown
 from imitation.demos.selection import Demonstrations
 
@@ -18,11 +18,12 @@ MOST_COLUMNS = 32
 
 
 def as_json(demos: Demonstrations) -> dict[str, Any]:
-    episodes, reference = demos.audit.episodes, demos.reference_return
+    episodes = demos.audit.episodes
+    returns = {"return_mean": mean_return(episodes), "reference_return": demos.reference_return}
     return {
         "episodes": len(episodes),
-        "steps": sum(map(len, episodes)),
-        "return_mean": reference if reference is not None and math.isfinite(reference) else None,
+        "steps": demos.steps,
+        **{key: x if x is not None and math.isfinite(x) else None for key, x in returns.items()},
         "digest": demos.digest,
         "findings": [finding.describe() for finding in demos.audit.findings],
         "repairs": demos.repairs,
@@ -33,7 +34,7 @@ def as_json(demos: Demonstrations) -> dict[str, Any]:
 
 def unreadable_as_json(error: Exception) -> dict[str, Any]:
     """The same keys, so that a script needs no second case."""
-    unknown = dict.fromkeys(("episodes", "steps", "return_mean", "digest"))
+    unknown = dict.fromkeys(("episodes", "steps", "return_mean", "reference_return", "digest"))
     finding = Finding("unreadable", "error", str(error))
     return unknown | {"findings": [finding.describe()], "repairs": [], "read_as": [], "unused": []}
 
@@ -50,7 +51,7 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
         "read as": "; ".join([", ".join(recording.containers), *recording.notes]),
         "unused": ", ".join(shown(key, 200) for key in recording.unused) or "none",
         "episodes": f"{len(episodes):,} ({ended:,} terminated, {lacking:,} lack the last state)",
-        "steps": f"{sum(lengths):,}",
+        "steps": f"{demos.steps:,}",
         "length": _spread(lengths, ",.0f"),
         "return": _spread(returns, ",.1f") if returns else "none",
         "digest": demos.digest,

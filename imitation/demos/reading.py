@@ -40,6 +40,7 @@ ONLY_FOR_TRAINING = (
     "held_out",
     "rescale_actions",
     "repair",
+    "verify",
     "bundled",
     "bundled_episodes",
 )

@@ -38,6 +38,12 @@ class Demonstrations:
         return self.audit.episodes[:count]
 
     @property
+    def steps(self) -> int:
+        """In the whole file, also those that a repair has left out."""
+        lost = self.audit.keys.steps_removed - self.keys.steps_removed
+        return sum(len(episode) + lost for episode in self.audit.episodes)
+
+    @property
     def checksum(self) -> int:
         return checksum(self.recording.episodes)
 

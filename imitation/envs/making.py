@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, islice
@@ -199,14 +200,13 @@ def _random_steps(env: Env) -> Iterator[tuple[int, bool, dict[str, Any]]]:
 
     Every other episode holds one action, which often lives longer than random ones do.
     """
-    env.action_space.seed(0)
+    actions = deepcopy(env.action_space)  # Some envs make theirs anew at a reset.
+    actions.seed(0)
     for seed in range(PROBED_EPISODES):
         env.reset(seed=seed)
-        held = env.action_space.sample()
+        held = actions.sample()
         for length in count(1):
-            *_, terminated, truncated, info = env.step(
-                held if seed % 2 else env.action_space.sample()
-            )
+            *_, terminated, truncated, info = env.step(held if seed % 2 else actions.sample())
             yield length, truncated and not terminated, info
             if terminated or truncated:
                 break

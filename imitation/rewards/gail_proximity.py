@@ -7,13 +7,15 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from imitation.data.arguments import Positive, Weight
+from imitation.data.arguments import Positive, Size, Weight
+from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
+from imitation.protocols import Metrics
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.gail import GAIL
 from imitation.rewards.logit import LogitReward
-from imitation.rewards.proximity import ProximityFunction, noted_nearness
+from imitation.rewards.proximity import ProximityFunction
 
 
 class LogitAndProximity(RewardFunction):
@@ -45,14 +47,18 @@ class GAILProximity(GAIL):
     proximity_weight: Weight = 2.0
     proximity_width: Positive = 1.0
     proximity_progress: bool = True
+    proximity_memory: Size | None = 10_000
 
     def setup(self) -> RewardFunction:
         spaces = self.context.spaces
-        self.proximity = ProximityFunction.of(
-            self.demos, spaces, self.proximity_width, self.proximity_progress
-        )
+        keys = self.proximity_width, self.proximity_progress, self.proximity_memory
+        self.proximity = ProximityFunction.of(self.demos, spaces, *keys)
         super().setup()
         return LogitAndProximity(spaces, self.logit_reward, self.proximity, self.proximity_weight)
 
     def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
-        return noted_nearness(self.proximity, rollout)
+        return self.proximity.measure(rollout)
+
+    def take_turn(self, replay: Buffer, rollout: Transitions) -> Metrics:
+        self.proximity.count_visits(rollout, replay.added)
+        return super().take_turn(replay, rollout)

@@ -32,6 +32,8 @@ ADDED = [
     Added("env.log_info", [], "imitation.envs.Environment"),
     Added("keep", "last"),
     Added("agent.refit", False, "imitation.agents.BC"),
+    Added("reward_model.memory", None, "imitation.rewards.Proximity"),
+    Added("reward_model.proximity_memory", None, "imitation.rewards.GAILProximity"),
     Added("reward_model.progress", False, "imitation.rewards.Proximity"),
     Added("reward_model.proximity_progress", False, "imitation.rewards.GAILProximity"),
     Added("policy.magnify_gaps", False, "imitation.nets.MlpPolicy"),

@@ -152,6 +152,12 @@ def _with_actions(shown: Demonstrations | None) -> list[Episode]:
 def _refuse_other_columns(shown: Demonstrations, learned: Mapping[str, list[str]]) -> None:
     """A policy knows its inputs only by their places. Columns that the user names are trusted."""
     chosen = {role for role, selector in shown.keys.fields.items() if selector is not None}
+    tasks, known = shown.recording.columns.get("tasks", []), learned.get("tasks", [])
+    if known and (others := [each for each in tasks if each not in known]):
+        raise ImitationError(
+            f"The policy's tasks were {one_line(', '.join(known), 150)}, and {shown.path.name} has "
+            f"{one_line(others[0], 60)}. Give a file whose tasks have the same numbers."
+        )
     for role in ("observations", "actions"):
         theirs, ours = learned.get(role), shown.recording.columns.get(role)
         if theirs and ours and theirs != ours and role not in chosen:

@@ -18,7 +18,7 @@ WHILE_LEARNING = ("gradient_penalty", "random_shift")
 SWITCHED_OFF: list[tuple[str, object, str]] = [
     ("reward_model.frozen", True, "reward_model.train_every reward_model.window"),
     ("reward_model.absorbing", False, "reward_model.cap_absorbing reward_model.absorbing_depth"),
-    ("reward_model.proximity_weight", 0, "*.proximity_width *.proximity_progress"),
+    ("reward_model.proximity_weight", 0, "*_width *_progress *_memory"),
     ("discriminator.gradient_penalty", 0, "discriminator.penalty_center *.max_logit_gap"),
     ("discriminator.normalize_observations", False, "discriminator.std_floor"),
     ("policy.normalize_observations", False, "policy.std_floor policy.observation_clip"),

@@ -13,6 +13,7 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import Demonstrations, open_demos
 from imitation.envs import Environment
 from imitation.verifying import dynamics, endings, glitches, ranges, resets
+from imitation.verifying.replay import repeats_exactly
 from imitation.verifying.survey import Survey
 
 
@@ -35,7 +36,12 @@ def verified_demos(keys: DemoKeys, environment: Environment | None) -> Demonstra
 
 
 def _judged(demos: Demonstrations, survey: Survey) -> Audit:
-    environment, verdict = survey.environment, dynamics.judge(demos, survey)
+    environment, verdict = survey.environment, dynamics.Verdict(demos.keys, is_reproduced=True)
+    is_marked = len(demos.recording.flags) > 1 and not demos.recording.file_order
+    is_doubted = any(each.severity == "warning" for each in demos.audit.findings)
+    # That takes far fewer steps, which matters in a slow simulator.
+    if is_doubted or not (is_marked and repeats_exactly(demos.audit.episodes, survey)):
+        verdict = dynamics.judge(demos, survey)
     if errors := [each for each in verdict.findings if each.severity == "error"]:
         result = replace(demos.audit, findings=[])  # Any other finding may follow from these.
         if errors[0].code in ("contradicted", "other_rate"):  # The ranges may say why.

@@ -14,14 +14,14 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import Demonstrations
 from imitation.verifying.predictors import Predictor, predictor_of
 from imitation.verifying.readings import AS_GOOD, Reading, Trial
-from imitation.verifying.survey import Survey
+from imitation.verifying.survey import Steps, Survey
 
 ANYWAY = "If the file is right as it is, give demos.verify=false."
 # The share of the misfit that another reading may leave, by the simulator and by a fit.
 CONFIRMED, LIKELY = {True: 0.25, False: 0.4}, {True: 0.4, False: 0.55}
 LEAST_GAIN = {True: 0.01, False: 0.25}  # In misses, summed over the columns.
 REPRODUCED = 0.1  # A misfit.
-OTHER, CONTRADICTED = 0.2, 0.45  # How far a column's slope is from 1, as a share of the larger.
+OTHER, CONTRADICTED = 0.2, 0.45  # A column's bias, or its slope's from 1 as a share.
 RATES, SAME_RATE = (2, 3, 4, 5, 10, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 10), 0.15
 KEYS = ("columns", "scale_columns", "shift_actions", "rescale_actions")
 
@@ -69,11 +69,14 @@ def judge(demos: Demonstrations, survey: Survey) -> Verdict:
         is_ours = key != "scale_columns" and getattr(keys, key) in (unset[key], [])
         verdict.findings.append(_finding(key, value, names, is_sure and is_ours and keys.repair))
         verdict.keys = replace(verdict.keys, **{key: value})
-    if trial.misfit(replace(best, action_range=(-1.0, 1.0))) > 1.5 * trial.misfit(best) + AS_GOOD:
-        verdict.settled.add("actions_rescaled")
+    if any(each.code == "actions_rescaled" for each in demos.audit.findings):
+        stretched = trial.misfit(replace(best, action_range=(-1.0, 1.0)))
+        if stretched > 1.5 * trial.misfit(best) + AS_GOOD:
+            verdict.settled.add("actions_rescaled")
     if predictor.is_simulator:
-        slopes = predictor.slopes(trial.steps(best))
-        verdict.findings += (contradictions := [*_contradictions(slopes, predictor, survey)])
+        verdict.findings += (
+            contradictions := [*_contradictions(trial.steps(best), predictor, survey)]
+        )
         verdict.is_reproduced = not contradictions and trial.misfit(best) < REPRODUCED
     return verdict
 
@@ -175,9 +178,10 @@ def _other_rate(rate: float) -> Finding:
     return Finding("other_rate", "error", f"A step of the file {seen}. {fix}. {ANYWAY}")
 
 
-def _contradictions(slopes: np.ndarray, predictor: Predictor, survey: Survey) -> Iterator[Finding]:
+def _contradictions(steps: Steps, predictor: Predictor, survey: Survey) -> Iterator[Finding]:
     """A user who has changed the env may well mean to imitate across the change."""
-    biases, usable = abs(slopes - 1) / np.maximum(abs(slopes), 1), predictor.usable.sum()
+    slopes, usable = predictor.slopes(steps), predictor.usable.sum()
+    biases = np.maximum(abs(slopes - 1) / np.maximum(abs(slopes), 1), predictor.biases(steps))
     if biases.max() < OTHER:
         return
     seen = "From the file's states and actions, the env goes elsewhere than the file does"

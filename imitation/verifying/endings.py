@@ -30,7 +30,10 @@ def check(audit: Audit, survey: Survey, predictor: Predictor | None) -> None:
         ended[is_open] = _terminate(asked, predictor)
         reason = "The env goes on from the last state of"
     elif not flags and claimed.any() and not survey.ever_terminates:
-        ended[:], reason = False, "The env was never seen to end an episode, so it did not end"
+        ended[:], reason = (
+            False,
+            "Random play never saw the env end an episode, and nothing says that it ended",
+        )
     if (ended == claimed).all():
         return
 
@@ -42,7 +45,7 @@ def check(audit: Audit, survey: Survey, predictor: Predictor | None) -> None:
         audit.report("no_terminations", "info", f"{message}, unless demos.terminated=false.")
     else:
         seen = f"{reason} {counted((claimed & ~ended).sum(), 'episode')}"
-        message = f"{seen}. The recording was stopped there, which counts as a time-out"
+        message = f"{seen}. The recording counts as stopped there, like a time-out"
         audit.report("recording_stopped", "info", f"{message}, unless demos.terminated=true.")
     audit.repair(replace(e, terminated=bool(end)) for e, end in zip(episodes, ended, strict=True))
 

@@ -53,6 +53,18 @@ class Predictor(ABC):
         doubt = 3 * (actual - (1 + excess) * expected).std(axis=0) / squares**0.5
         return np.where(self.usable, 1 + excess - excess.clip(-doubt, doubt), 1)
 
+    def biases(self, steps: Steps) -> np.ndarray:
+        """The part of each column's miss that the state and the action foretell, as no noise is."""
+        expected, actual = (tamed(each, self.motion) for each in self._changes(steps))
+        known = [steps.before[:, self.usable], *[steps.actions] * (steps.actions is not None)]
+        inputs, errors = np.column_stack([*known, np.ones(len(actual))]), actual - expected
+        if 3 * inputs.shape[1] > len(inputs):
+            return np.zeros(len(self.usable))
+        left = errors - inputs @ np.linalg.lstsq(inputs, errors)[0]
+        by_chance = 1 - inputs.shape[1] / len(inputs)
+        explained = 1 - left.var(axis=0) / by_chance / (errors.var(axis=0) + 1e-300)
+        return self.misses(steps) * explained.clip(0)
+
     def _changes(self, steps: Steps) -> tuple[np.ndarray, np.ndarray]:
         expected = np.nan_to_num(self.predict(steps) - steps.before, nan=1e30).clip(-1e30, 1e30)
         return expected, steps.after - steps.before

@@ -23,6 +23,7 @@ FINER = (1.5, 1.2, 1.2, 1.07, 1.07, 1.02, 1.02)
 AS_GOOD = 1e-3  # A misfit within which two readings are as good as each other.
 MISSED = 0.25  # Only where some column is missed by this much are the columns in doubt.
 GAIN = 0.85  # A change is taken if it leaves at most this share of the misfit.
+OTHER_PACE = 20  # Times as much or as little as in random play, an expert may move a column.
 MOST_CHANGES, MOST_SUSPECTS = 6, 6
 
 
@@ -61,7 +62,8 @@ class Trial:
         before, after = reading.states(self.sample.before), reading.states(self.sample.after)
         actions = self.shifted.get(reading.shift)
         if actions is not None and reading.action_range:
-            shares = (actions - reading.action_range[0]) / np.ptp(reading.action_range)
+            low, high = reading.action_range
+            shares = (actions - low) / (high - low)
             actions = self.codec.low + shares * (self.codec.high - self.codec.low)
         return Steps(before, actions, after)
 
@@ -135,7 +137,7 @@ class Trial:
         missed = np.argsort(-self.misses(reading)[[*reading.columns]])[:MOST_SUSPECTS]
         suspects = sorted({*missed.tolist(), *np.argsort(-abs(lacks))[:MOST_SUSPECTS].tolist()})
         for factor in (-1, *FACTORS):
-            is_near = abs(lacks - math.log(abs(factor))) < 2
+            is_near = abs(lacks - math.log(abs(factor))) < math.log(OTHER_PACE)
             together = np.flatnonzero(is_near & (abs(lacks - math.log(abs(factor))) < abs(lacks)))
             alone = [[each] for each in suspects if is_near[each]]
             for group in [*alone, together, np.flatnonzero(is_near | (is_near.mean() > 0.5))]:

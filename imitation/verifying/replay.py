@@ -19,6 +19,7 @@ from imitation.verifying.predictors import Simulated
 from imitation.verifying.survey import Survey
 
 SPARE_SEEDS = 10  # After so many seeds in a row that start no episode, a series is given up.
+OPENINGS, OPENING = 3, 30  # Episodes that are retraced, and steps of each.
 ASTRAY = 0.1  # Of the episode's own range, in some column of its last state.
 
 
@@ -58,24 +59,46 @@ def replay_actions(episodes: Sequence[Episode], environment: Environment) -> Rep
 def _games(episodes: Sequence[Episode], survey: Survey) -> Iterator[tuple[Episode, Playing]]:
     """A seed restores all of a start, also what the observation hides, so those come first."""
     environment, left = survey.environment, list(episodes)
-    recording = named_generator(0, "recording")  # As `imitate record` draws them.
-    for series in (map(draw_seed, repeat(recording)), count()):
-        misses = 0
-        while left and misses < SPARE_SEEDS:
-            seed = next(series)
-            start = _row(survey.env.reset(seed=seed)[0], survey)
-            same = [
-                e for e in left if np.allclose(as_rows(e.observations[:1])[0], start, 1e-4, 1e-5)
-            ]
-            misses = 0 if same else misses + 1
-            for episode in same[:1]:
-                left.remove(episode)
-                yield episode, environment.play(survey.env, seed)
+    for episode, game in _seeded(episodes, survey):
+        left.remove(episode)
+        yield episode, game
     if left and survey.is_numeric and (simulator := Simulated(survey, has_actions=True)).is_sure:
         for episode in left:
             game = environment.play(survey.env, 0)
             simulator.place(as_rows(episode.observations[:1])[0].astype(float))
             yield episode, game
+
+
+def _seeded(episodes: Sequence[Episode], survey: Survey) -> Iterator[tuple[Episode, Playing]]:
+    left = {episode: as_rows(episode.observations[:1])[0] for episode in episodes}
+    recording = named_generator(0, "recording")  # As `imitate record` draws them.
+    for series in (map(draw_seed, repeat(recording)), count()):
+        misses = 0
+        while left and misses < SPARE_SEEDS:
+            game = survey.environment.play(survey.env, next(series))
+            start = _row(game.observation, survey)
+            same = [episode for episode, first in left.items() if _is_same(first, start)]
+            misses = 0 if same else misses + 1
+            for episode in same[:1]:
+                del left[episode]
+                yield episode, game
+
+
+def repeats_exactly(episodes: Sequence[Episode], survey: Survey) -> bool:
+    """Whether the env, from a seed, retraces some episodes' openings. Then nothing is in doubt."""
+    some, retraced = [each.part(0, OPENING) for each in episodes[:OPENINGS]], 0
+    for episode, game in _seeded(some, survey) if some[0].actions is not None else ():
+        actions = as_rows(np.asarray(episode.actions))
+        for action, after in zip(actions, as_rows(episode.next_observations), strict=False):
+            game.step(survey.command(action))
+            if not _is_same(after, _row(game.observation, survey)):
+                return False
+        retraced += bool(np.ptp(actions, axis=0).any())  # A held action hides a shift.
+    return retraced > 0
+
+
+def _is_same(recorded: np.ndarray, seen: np.ndarray) -> bool:
+    return np.allclose(recorded, seen, 1e-4, 1e-5)
 
 
 def _row(observation: Any, survey: Survey) -> np.ndarray:

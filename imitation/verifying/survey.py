@@ -1,6 +1,7 @@
 """What an env shows of itself in a few hundred random steps."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from functools import cached_property
 from itertools import count, islice
 from typing import Any, NamedTuple
@@ -44,7 +45,8 @@ class Survey:
         self.environment, self.spaces = environment, environment.spaces
         self.env = environment.make()
         self.variables = Variables(self.env)
-        self.env.action_space.seed(0)
+        self.actions = deepcopy(self.spaces.action_space)  # Some envs make theirs anew at a reset.
+        self.actions.seed(0)
         codec = self.spaces.observations
         self.is_numeric = (
             not (codec.images or self.spaces.encoder) and len(codec.low) <= MOST_NUMBERS
@@ -110,7 +112,7 @@ class Survey:
         before, is_first, ended = self.row(self.env.reset(seed=seed)[0]), True, False
         while not ended:
             variables = self.variables.read()
-            action = np.ravel(self.env.action_space.sample()).astype(float)
+            action = np.ravel(self.actions.sample()).astype(float)
             after, terminated, truncated = self.step(action)
             yield before, action, after, is_first, terminated, variables
             before, is_first, ended = after, False, terminated or truncated

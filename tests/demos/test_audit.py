@@ -17,6 +17,7 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import BUNDLED, open_demos
 from imitation.envs import Environment
 from tests.demo_files import d4rl, flags, flat, lengths_of, random_episodes, write_npz
+from tests.support import scripted_episodes
 
 ENVS = {
     **{"hopper": "Hopper-v5", "walker2d": "Walker2d-v5", "halfcheetah": "HalfCheetah-v5"},
@@ -88,16 +89,6 @@ def unclipped(episodes, rng):
     }
 
 
-def normalised(episodes, rng):
-    states = d4rl(episodes)["observations"]
-    mean, std = (
-        states.mean(axis=0),
-        states.std(axis=0) + 1e-8,
-    )  # A running estimate is a little off.
-    mean, std = mean + 0.2 * std * rng.normal(size=len(std)), std * rng.uniform(0.8, 1.3, len(std))
-    return with_states(episodes, lambda states: (states - mean) / std)
-
-
 def one_flag(episodes, rng):
     return d4rl([replace(episode, terminated=True) for episode in episodes])
 
@@ -122,12 +113,6 @@ def copied(episodes, rng):
     return d4rl([replace(e, next_observations=e.observations) for e in episodes])
 
 
-def shifted(shift):
-    return lambda episodes, rng: d4rl(
-        [replace(e, actions=np.roll(e.actions, shift, 0)) for e in episodes]
-    )
-
-
 def vector_env_resets(episodes, rng):
     tree = d4rl(episodes)
     return tree | {"next_observations": np.roll(tree["observations"], -1, axis=0)}
@@ -146,14 +131,11 @@ FAULTS = {  # The code, the envs, and whether the first override in the message 
     extra_column: ("shape_mismatch", MUJOCO + CLASSIC, True),
     hole: ("non_finite", MUJOCO + CLASSIC, True),
     unclipped: ("actions_out_of_bounds", [*MUJOCO, "pendulum"], False),
-    normalised: ("observations_out_of_range", MUJOCO + CLASSIC, False),
     one_flag: ("timeout_flagged_terminal", [*MUJOCO, "cartpole", "pendulum"], True),
     unmarked: ("no_boundaries", [*MUJOCO, *CLASSIC[:3]], True),
     unmarked_reset: ("discontinuity", MUJOCO + CLASSIC, True),
     unmarked_jump: ("discontinuity", SMOOTH, True),
     copied: ("next_obs_is_obs", MUJOCO + CLASSIC, False),
-    shifted(1): ("actions_shifted", MUJOCO + CLASSIC, True),
-    shifted(-1): ("actions_shifted", MUJOCO + CLASSIC, True),
     vector_env_resets: ("next_obs_is_reset", [*SMOOTH, "pendulum"], False),
     unit_actions: ("actions_rescaled", ["pendulum"], True),
     one_hot: ("actions_one_hot", ["mountaincar", "acrobot"], False),
@@ -202,7 +184,8 @@ def test_splitting_at_jumps_recovers_the_episodes(env):
 
 @pytest.mark.parametrize("shift", [1, -1])
 def test_shifting_gives_each_state_its_action_back(shift):
-    episode, tree = clean("hopper")[0], shifted(shift)(clean("hopper"), None)
+    episode = clean("hopper")[0]
+    tree = d4rl([replace(e, actions=np.roll(e.actions, shift, 0)) for e in clean("hopper")])
     demos = audited("hopper", tree, shift_actions=shift)
     rows = slice(None, -1) if shift > 0 else slice(1, None)
     assert np.array_equal(demos.episodes[0].observations, episode.observations[rows])
@@ -237,32 +220,9 @@ def test_a_discrete_action_that_the_env_lacks_is_an_error():
     assert [finding.code for finding in demos.audit.errors] == ["actions_out_of_bounds"]
 
 
-def steered(lag, gain, seed=0):
-    """A script with no noise steers to two points in turn. The arm clips it, and follows late."""
-    rng, episodes = np.random.default_rng(seed), []
-    for goals in rng.uniform(-0.15, 0.15, (30, 2, 2)):
-        states, commands, goal = [np.r_[np.zeros(4), goals.ravel()]], [], goals[0]
-        for _ in range(60):
-            place, speed = states[-1][:2], states[-1][2:4]
-            goal = goals[1] if np.abs(goal - place).max() < 0.004 else goal
-            commands.append(gain * (goal - place))
-            asked = 0.03 * commands[-1].clip(-1, 1)
-            states.append(np.r_[place + (1 - lag) * asked + lag * speed, asked, goals.ravel()])
-        episodes.append({"obs": np.array(states), "actions": np.array(commands)})
-    return episodes
-
-
 def found_in(tree, target=None):
     write_npz(Path("demos"), tree)
     return open_demos(DemoKeys(path=Path("demos")), target)
-
-
-@pytest.mark.parametrize("gain", [4, 7, 12])
-@pytest.mark.parametrize("lag", [0, 0.2, 0.3, 0.5])
-def test_a_script_s_actions_are_not_called_shifted(lag, gain):
-    episodes = steered(lag, gain)
-    tree = {key: np.stack([episode[key] for episode in episodes]) for key in episodes[0]}
-    assert "actions_shifted" not in codes(found_in(tree))
 
 
 def ended_by_one_flag(episodes):
@@ -303,3 +263,30 @@ def test_an_angle_that_wraps_around_does_not_jump_but_a_reset_does():
     assert "discontinuity" not in codes(open_demos(DemoKeys(), data=data))
     states[700:] = (states[700:] + 2.5) % (2 * np.pi)
     assert "discontinuity" in codes(open_demos(DemoKeys(), data=data))
+
+
+def test_a_quaternion_that_changes_sign_does_not_jump():
+    halves = np.pi / 2 + 0.1 * np.sin(np.arange(900) / 40)
+    turns = np.c_[np.cos(halves), np.outer(np.sin(halves), [0, 0.6, 0.8])]
+    places = np.sin(np.arange(900)[:, None] / [31, 47, 59])
+    data = {"obs": np.c_[places, turns * np.sign(turns[:, :1])], "action": places}
+    assert open_demos(DemoKeys(), data=data).audit.findings[0].severity == "info"
+    assert codes(open_demos(DemoKeys(), data=data | {"done": np.arange(900) % 300 == 299})) == [
+        "timeout_flagged_terminal"
+    ]
+
+
+def test_a_slip_that_leaves_the_goal_alone_is_no_reset():
+    rng = np.random.default_rng(1)
+    slips = rng.normal(0, 0.2, (60, 15, 2)) * (rng.random((60, 15, 1)) < 0.04)
+    places = rng.random((60, 1, 2)) + np.cumsum(slips + rng.normal(0, 0.001, slips.shape), axis=1)
+    states = np.dstack([places, np.repeat(rng.random((60, 1, 2)), 15, axis=1)])
+    data = {"obs": states, "actions": rng.normal(size=(60, 14, 2))}
+    assert codes(open_demos(DemoKeys(), data=data)) == []
+
+
+def test_a_car_that_hits_the_wall_is_not_reset():
+    swing = scripted_episodes("MountainCar-v0", lambda _, seen: 2 * int(seen[1] > 0), 12)
+    assert min(each.observations[:, 0].min() for each in swing) < -1.199
+    assert codes(found_in(d4rl(swing))) == []
+    assert all(codes(found_in(d4rl([each]))) == [] for each in swing)

@@ -29,14 +29,32 @@ def step_to(state, terminated=False):
 
 def test_worked_numbers():
     # The shown states have a deviation of 2.
-    function = ProximityFunction.of(shown(step_to(-2), step_to(2)), LINE, width=0.5)
+    function = ProximityFunction.of(shown(step_to(-2), step_to(2)), LINE, 0.5, False, None)
     expected = [1, math.exp(-1), math.exp(-2), math.exp(-4)]
     assert function(ending_in(2, -1, 0, 6)).ravel() == approx(expected, abs=1e-3)
     assert function.absorbing_rewards(ending_in(2)) is None
 
 
+def test_a_step_earns_by_how_it_moves_and_standing_still_earns_nothing():
+    states = np.float32([[-3], [-1], [1]])  # The states after the steps have a deviation of 1.
+    demos = shown(Episode(states[:-1], None, None, states[1:], False))
+    function = ProximityFunction.of(demos, LINE, 1, True, None)
+    before, after = np.reshape([[-1, 1, 0, 2], [1, 1, 1, 0]], (2, 4, 1, 1))
+    paid = function(transitions((4, 1), observations=before, next_observations=after)).ravel()
+    # Half of the expert's move agrees by 2 * 2 / (1 + 4). A hundredth counts as waiting.
+    assert paid == approx([1, 0, 0.8, -math.exp(-1)], abs=0.011)
+
+
+def test_a_place_pays_less_the_more_often_the_agent_is_there_than_the_expert():
+    function = ProximityFunction.of(shown(*map(step_to, [-3, -1, 1, 3])), LINE, 1, False, 100)
+    assert function(ending_in(-3, 3)).ravel() == approx([1, 1])
+    stuck = ending_in(*[-3] * 100)
+    function.count_visits(replace(stuck, notes=function.measure(stuck)), steps_so_far=100)
+    assert function(ending_in(-3, 3)).ravel() == approx([1 / 4, 1], abs=0.01)
+
+
 def test_an_ending_is_worth_its_nearness_to_the_experts_endings():
-    function = ProximityFunction.of(shown(step_to(-2), step_to(2, True)), LINE, width=1)
+    function = ProximityFunction.of(shown(step_to(-2), step_to(2, True)), LINE, 1, False, None)
     assert function.absorbing_rewards(ending_in(2, -2)).ravel() == approx(
         [1, math.exp(-2)], abs=1e-3
     )
@@ -45,7 +63,9 @@ def test_an_ending_is_worth_its_nearness_to_the_experts_endings():
 def test_without_the_state_after_the_last_step_the_one_before_it_is_the_goal():
     """Or to succeed would pay less than to hover."""
     states = np.float32([[0], [-2], [2]])
-    function = ProximityFunction.of(shown(Episode(states, None, None, states[1:], True)), LINE, 1)
+    function = ProximityFunction.of(
+        shown(Episode(states, None, None, states[1:], True)), LINE, 1, False, None
+    )
     assert function.absorbing_rewards(ending_in(2, -2)).ravel() == approx(
         [1, math.exp(-2)], abs=1e-3
     )

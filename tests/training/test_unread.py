@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from imitation import ImitationError, train
+from imitation.cli import main
 from tests.support import ROOT, TINY, imitate, tiny
 
 PIXELS = ["env=gym", "env.id=tests.any_space:Catch-v0", "policy=cnn", "discriminator=cnn"]
@@ -64,23 +66,55 @@ def test_a_users_reward_model_must_read_the_penalty_that_is_set(
 def test_so_must_ours(overrides, key, capsys, monkeypatch):
     monkeypatch.syspath_prepend(ROOT / "docs/example")
     assert imitate("train", f"discriminator.{key}", *overrides) == 1
-    assert f"never reads discriminator.{key.partition('=')[0]}" in capsys.readouterr().err
+    assert f"discriminator.{key} would change nothing" in capsys.readouterr().err
 
 
-def test_a_control_that_has_no_use_for_a_group_says_so_and_runs(capsys):
-    assert imitate("train", *tiny("sac", "constant"), "discriminator.gradient_penalty=1") == 0
-    assert "has no discriminator, and ignores" in capsys.readouterr().out
-    assert imitate("train", *tiny("dqn", "rnd"), *PIXELS, "discriminator.random_shift=2") == 0
-    assert "rnd ignores discriminator.random_shift" in capsys.readouterr().out
-    assert imitate("train", "env=pendulum", *TINY["bc"], "reward_model=airl") == 0
-    assert "bc takes no env steps, and ignores reward_model=airl" in capsys.readouterr().out
+BC = ["env=pendulum", *TINY["bc"]]
 
 
 @pytest.mark.parametrize(
-    ("chosen", "warns"),
-    [("guidance=none", True), ("guidance=none reward_model=gail_proximity", False)],
+    ("overrides", "idle"),
+    [
+        (tiny("sac", "constant"), "discriminator.hidden_sizes=[8]"),
+        ([*tiny("dqn", "rnd"), *PIXELS], "discriminator.random_shift=2"),
+        (BC, "reward_model=airl"),
+        (BC, "steps=1000"),
+        (BC, "discriminator.spectral_norm=true"),
+        (tiny("sac", "gail"), "agent.residual_scale=0.3"),
+        ([*tiny("sac", "gail"), "reward_model.epochs=1"], "reward_model.updates=9"),
+        (
+            [*tiny("sac", "gail"), "discriminator.gradient_penalty=0"],
+            "discriminator.penalty_center=1",
+        ),
+        (["env=pendulum", *TINY["ppo"]], "guidance.demo_share=0.5"),
+        (tiny("sac", "gail", "cartpole"), "agent.target_std=0.1"),
+    ],
 )
-def test_dropping_guidance_alone_says_that_the_method_is_not_yet_gail(chosen, warns, capsys):
-    keys = [key for key in TINY["sac"] if "guidance" not in key and "reward_model=" not in key]
-    assert imitate("train", "env=pendulum", *keys, *chosen.split()) == 0
-    assert ("use experiment=gail" in capsys.readouterr().out) == warns
+def test_a_key_that_would_change_nothing_is_refused(overrides, idle, capsys):
+    assert imitate("train", *overrides, idle) == 1
+    assert f"{idle} would change nothing" in capsys.readouterr().err
+
+
+def test_a_sweep_may_give_a_key_to_a_control_too_but_not_sweep_an_idle_one(capsys):
+    sweep = ["train", "-m", *tiny("sac", "constant"), "steps=64"]
+    assert imitate(*sweep, "reward_model=gail,constant", "discriminator.gradient_penalty=1") == 0
+    assert capsys.readouterr().out.count("In this job of the sweep, discriminator.grad") == 1
+    assert imitate(*sweep, "seed=0,1", "discriminator.gradient_penalty=1,2") == 1
+
+
+def test_a_key_that_is_given_twice_is_refused(capsys):
+    assert main(["train", "seed=1", "env=pendulum", "seed=2"]) == 1
+    assert "seed=1 and seed=2 set the same key" in capsys.readouterr().err
+    with pytest.raises(ImitationError, match="set the same key"):
+        train("pendulum", overrides=["seed=1", "seed=2"])
+
+
+def test_a_success_signal_that_never_comes_is_refused(capsys):
+    assert imitate("train", *tiny("sac", "success")) == 1
+    assert "would never pay" in capsys.readouterr().err
+    assert imitate("train", *tiny("sac", "success"), "env.success_at=any") == 0
+
+
+def test_a_stride_that_leaves_a_chunk_nothing_to_learn_is_refused(capsys):
+    assert imitate("train", *BC, "policy.chunk=4", "demos.stride=2") == 1
+    assert "Use demos.stride=1" in capsys.readouterr().err

@@ -10,7 +10,7 @@ from imitation.data.on_disk import is_on_disk
 from imitation.demos.audit.findings import Audit, counted
 from imitation.demos.audit.jumps import Places, find_breaks, inner_steps
 from imitation.demos.episodes import Episode
-from imitation.demos.layouts.axes import CORNER, time_runs_down
+from imitation.demos.readers.smoothness import CORNER, time_runs_down
 
 
 def check(audit: Audit) -> None:

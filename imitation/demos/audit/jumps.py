@@ -13,6 +13,7 @@ import numpy as np
 
 from imitation.data.nested import as_rows, rows_in_memory, width
 from imitation.data.on_disk import is_on_disk
+from imitation.data.outliers import fences
 from imitation.data.rotations import find_rotations
 from imitation.demos.audit.statistics import MOST_WIDTH, sample, varying_columns, with_bias
 from imitation.demos.episodes import Episode, blocks, column
@@ -43,7 +44,7 @@ def find_breaks(episodes: Sequence[Episode]) -> tuple[Places, Places]:
 
 
 def _like_resets(episodes: Sequence[Episode], jumps: Places) -> Places:
-    """Without collisions, slips and changes of sign, which leave alone what a reset would not."""
+    """Without collisions, slips, glitches and changes of sign. A reset moves more."""
     if not jumps:
         return jumps
     some = [as_rows(each.observations).astype(float) for each in sample(episodes)]
@@ -65,7 +66,9 @@ def _like_resets(episodes: Sequence[Episode], jumps: Places) -> Places:
         for name in ("observations", "next_observations")
     ]
     leaps = change(*sides) / usual > LEAP / 2
-    keep = leaps.any(axis=1)
+    low, high = fences(np.vstack(some))
+    is_glitch = np.any([(each < low) | (each > high) for each in sides], axis=0)
+    keep = (leaps & ~is_glitch).any(axis=1)
     if len(some) > 2:  # The column in which the marked resets leap most surely.
         marked = np.vstack([change(a[-1:], b[:1]) for a, b in pairwise(some)]) / usual
         least = np.quantile(marked, 0.1, axis=0)

@@ -17,8 +17,6 @@ from imitation.demos.layouts.stretch import Columns, Stretch
 from imitation.demos.readers.smoothness import CORNER, time_runs_down
 from imitation.demos.readers.source import Unreadable
 
-__all__ = ["CORNER", "stretches", "time_runs_down"]
-
 
 def stretches(found: Found, keys: DemoKeys, note: Note) -> Iterator[Stretch]:
     labels = {role: values.name for role, values in found.fields.items()}

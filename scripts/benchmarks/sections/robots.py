@@ -22,6 +22,7 @@ def pusht(plan: Plan) -> Iterator[Setting]:
     if not (find_spec("gym_pusht") and plan.extra and (plan.extra / PUSHT_FILE).exists()):
         return
     task = ["env=pusht", f"demos.path={plan.extra.absolute() / PUSHT_FILE}", *FINAL_EVALUATION]
+    task += ["demos.terminated=true"]  # They end at their success, which random play never shows.
     task += ["schedule.final_episodes=1"]  # The driver plays the episodes that count.
     clones = {
         name: plan.train(f"pusht, {name}", "clone", [*task, *CLONING, *chosen], seeds)
