@@ -16,10 +16,11 @@ from platformdirs import user_cache_path
 from imitation.compiling.tape import NotCompilable
 from imitation.errors import one_line
 
+X86 = ("x86_64", "amd64", "x86", "i386", "i686")  # As Linux, macOS, Windows and BSD name it.
 FLAGS = (
     *("-std=c++17", "-O2", "-ftree-vectorize", "-fopenmp-simd", "-fPIC"),
     *("-fno-math-errno", "-fno-trapping-math", "-ffp-contract=fast"),
-    "-march=native" if platform.machine() == "x86_64" else "-mcpu=native",
+    "-march=native" if platform.machine().lower() in X86 else "-mcpu=native",
 )
 
 
@@ -58,9 +59,12 @@ def _intact(folder: Path, key: str) -> Path | None:
 
 
 def _build(source: str, folder: Path, key: str) -> Path:
-    unfinished, compiler = folder / f"{key}.partial", shlex.split(os.environ.get("CXX") or "c++")
-    _run([*compiler, *FLAGS, "-shared", "-o", str(unfinished)], source, "-lm")
-    return unfinished.replace(folder / _name(key, unfinished))
+    """In a folder of its own, since a lock may not hold between the nodes of a cluster."""
+    compiler = shlex.split(os.environ.get("CXX") or "c++")
+    with TemporaryDirectory(".partial", key, folder) as workshop:
+        unfinished = Path(workshop) / "library"
+        _run([*compiler, *FLAGS, "-shared", "-o", str(unfinished)], source, "-lm")
+        return unfinished.replace(folder / _name(key, unfinished))
 
 
 def _run(command: list[str], source: str, *libraries: str) -> str:

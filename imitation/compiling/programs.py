@@ -39,18 +39,28 @@ class Program:
         self.reports: list[tuple[Tensor, Callable[[float], None]]] = []
         self.recorder = recorder = Recorder()
         inputs = {recorder.keep(place) for place in places}
-        with pure(owner) as self.snapshot, _staged(self), recorder:
+        with pure(owner) as (self.snapshot, self.surroundings), staged(self), recorder:
             self.results = mapped(_result, step(owner, *self.arguments))
         written = {each.out.block for each in recorder.tape if each.out.block.storage is not None}
         if written & inputs:
             raise NotCompilable("it changes one of its arguments")
-        self.is_update = bool(written)
+        self.is_update, self.runs_users_code = bool(written), bool(self.surroundings.codes)
+        self.drawn_places = [
+            x for _, each in self.draws for x in leaves(each) if isinstance(x, Tensor)
+        ]
+        written -= {recorder.keep(place) for place in self.drawn_places}
+        kinds = {each.out.block: each.out.dtype for each in recorder.tape}
+        self.written = [
+            torch.empty(0, dtype=dtype, device=device).set_(block.storage)
+            for block, dtype in kinds.items()
+            if block in written and block.storage is not None
+        ]
+        """The memory that it updates, such as weights and moments."""
         for result in leaves([self.results, [number for number, _ in self.reports]]):
             if isinstance(result, Tensor):
                 recorder.keep(result)
         self.kernels = fuse(recorder.tape)
-        filled = leaves([places, [each for _, each in self.draws]])
-        self._fillers = [filler(place) for place in filled if isinstance(place, Tensor)]
+        self._fillers = [filler(place) for place in (*places, *self.drawn_places)]
         self._outside = [each for each in recorder.read_from_outside if each() is not None]
         self._addresses = self._current_addresses()
         self._step, self._run = step, _not_built
@@ -63,8 +73,8 @@ class Program:
 
     def outdated(self) -> str | None:
         """Why it would no longer do what the step does, if so."""
-        if name := self.snapshot.changed():
-            return f"it reads self.{name}, which changes between calls: make that an argument"
+        if name := self.snapshot.changed() or self.surroundings.changed():
+            return f"it reads {name}, which changes between calls: make that an argument"
         if self._current_addresses() != self._addresses:
             return "a tensor that it reads was replaced: change it in place"
         return None
@@ -74,15 +84,24 @@ class Program:
 
     def __call__(self, inputs: Sequence[Any]) -> Any:
         drawn = [x for draw, _ in self.draws for x in leaves(draw()) if isinstance(x, Tensor)]
-        for fill, value in zip(self._fillers, [*inputs, *drawn], strict=True):
+        self.run([*inputs, *drawn])
+        return self.conclude()
+
+    def run(self, values: Sequence[Any]) -> None:
+        for fill, value in zip(self._fillers, values, strict=True):
             fill(value)
         self._run()
+
+    def conclude(self) -> Any:
         for read, use in self._readers:
             use(read())
+        return self.copy_results()
+
+    def copy_results(self) -> Any:
         return mapped(call, self._copiers)
 
     def drawn(self, draw: Callable[[], T]) -> T:
-        with _staged(None), _disable_current_modes():
+        with staged(None), _disable_current_modes():
             places = mapped(self._place_for, draw())
         self.draws.append((draw, places))
         return places
@@ -106,7 +125,7 @@ class Program:
         graph, drawn = torch.cuda.CUDAGraph(), iter(self.draws)
         self.reports.clear()
         stage = SimpleNamespace(drawn=lambda draw: next(drawn)[1], when_known=self.when_known)
-        with torch.cuda.device(self.device), _staged(stage), torch.cuda.graph(graph):
+        with torch.cuda.device(self.device), staged(stage), torch.cuda.graph(graph):
             self.results = mapped(_copied, self._step(owner, *self.arguments))
         return graph.replay
 
@@ -139,7 +158,7 @@ def _copied(value: Any) -> Any:
 
 
 @contextmanager
-def _staged(stage: Any) -> Iterator[None]:
+def staged(stage: Any) -> Iterator[None]:
     token = STAGE.set(stage)
     try:
         yield

@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from imitation.compiling.snapshots import Snapshot
+from imitation.compiling.surroundings import Surroundings
 from imitation.compiling.tape import NotCompilable
 from imitation.data.staging import STAGE
 
@@ -46,8 +47,9 @@ class _OnlyWhenDrawn:
 
 
 @contextmanager
-def pure(owner: Any) -> Iterator[Snapshot]:
-    """Yields a snapshot of the attributes that the step reads. All that it changed is put back."""
+def pure(owner: Any) -> Iterator[tuple[Snapshot, Surroundings]]:
+    """Yields the Python values that the step reads. All that it changed is put back."""
+    surroundings = Surroundings(owner.compiler, owner.stream)
     snapshot, kind, read = Snapshot(owner), cast(Any, type(owner)), set[str]()
     stream, generator, position = owner.stream, owner.stream.generator, owner.stream.state_dict()
     global_states = random.getstate(), np.random.get_state()
@@ -59,11 +61,12 @@ def pure(owner: Any) -> Iterator[Snapshot]:
 
     stream.generator, kind.__getattribute__ = _OnlyWhenDrawn(generator), noting
     try:
-        with _ValuesStayInTorch():
-            yield snapshot
+        with _ValuesStayInTorch(), surroundings.noting():
+            yield snapshot, surroundings
     finally:
         del kind.__getattribute__
-        changed = snapshot.changed()
+        changed = snapshot.changed() or surroundings.changed()
+        surroundings.restore()
         snapshot.restore()
         stream.generator = generator
         stream.load_state_dict(position)
@@ -73,7 +76,7 @@ def pure(owner: Any) -> Iterator[Snapshot]:
         random.setstate(global_states[0])
         np.random.set_state(global_states[1])
     if changed:
-        raise NotCompilable(f"it changes self.{changed} in Python: change only tensors, in place")
+        raise NotCompilable(f"it changes {changed} in Python: change only tensors, in place")
     if drew:
         raise NotCompilable("it draws from a global generator, and not from self.stream")
     snapshot.keep_only(read)

@@ -29,12 +29,12 @@ class Snapshot:
         current = vars(self.owner)
         for name in {*current, *self.values} if self.is_whole else self.values:
             if current.get(name, ABSENT) is not self.values.get(name, ABSENT):
-                return name
+                return f"self.{name}"
             try:  # Items that are the same objects are equal at once.
                 if self.containers.get(name) != self.copies.get(name):
-                    return name
+                    return f"self.{name}"
             except (RuntimeError, ValueError):  # Two tensors or arrays were compared.
-                return name
+                return f"self.{name}"
         return None
 
     def restore(self) -> None:

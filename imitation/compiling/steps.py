@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, Literal, TypeVar, cast
 
 import torch
 from torch import Tensor
 
 from imitation.compiling.cache import toolchain
+from imitation.compiling.comparing import Comparison
 from imitation.compiling.programs import SWITCHES, Program
 from imitation.compiling.source import multiplications
 from imitation.compiling.tape import NotCompilable
@@ -25,6 +26,9 @@ Step = TypeVar("Step", bound=Callable[..., Any])
 LEAST_UPDATES = 5000  # Fewer would not earn back the seconds that a first build takes.
 MOST_MULTIPLICATIONS = 10**9  # Of a step, on one thread. Beyond them, torch's overhead is nothing.
 EAGER = "eager"
+COMPARE_EVERY, COMPARE_USERS_EVERY = 2000, 100  # Calls of a step.
+MOST_DISAGREEMENTS = 3  # In a row. A single one may be a tie that rounding broke the other way.
+DISAGREES = "its compiled form gives other numbers: make each value that changes an argument"
 
 
 def compiled(step: Step) -> Step:
@@ -56,13 +60,17 @@ def has_marked_step(updater: object) -> bool:
 class Compiler(Stateful):
     """Its choices never depend on the clock or on the cache, so a seed's bits do not either."""
 
-    state = ("shapes", "has_updated")
+    state = ("shapes", "has_updated", "calls", "disagreements")
 
     def __init__(self, mode: CompileMode = False) -> None:
         self.mode, self.enabled, self.has_updated = mode, False, False
         self.shapes: dict[str, str] = {}
         """For each step, those of its first call. It runs eager on any others, such as a run's
         last and shorter batches, for which a build would not pay."""
+        self.calls: dict[str, int] = {}
+        self.disagreements: dict[str, int] = {}
+        """For each step, how many of its latest comparisons with eager failed."""
+        self.is_on_trial = False
         self.device = torch.device("cpu")
         self.remarks: list[str] = []
         self._checked: set[Program] = set()
@@ -88,6 +96,17 @@ class Compiler(Stateful):
                 ) from error
             self.remarks.append(f"Updates run eager, and so slower, because {error}. {fix}")
 
+    def put_on_trial(self) -> None:
+        """Only steps with a user's code are compiled, and each call is compared with eager."""
+        self.mode, self.is_on_trial = "auto", True
+        self.plan(LEAST_UPDATES, self.device)
+
+    def state_dict(self) -> dict[str, Any]:
+        """A resumed run would compile the value that this run gives up on at its next call."""
+        programs = {key: each for key, (_, each) in self._programs.items() if each is not None}
+        stale = [key for key, each in programs.items() if each.runs_users_code and each.outdated()]
+        return super().state_dict() | {"shapes": self.shapes | {_name(k): EAGER for k in stale}}
+
     def run(self, step: Callable[..., Any], owner: Any, arguments: tuple[Any, ...]) -> Any:
         values = leaves(arguments)
         inputs = [value for value in values if not isinstance(value, SWITCHES)]
@@ -101,12 +120,33 @@ class Compiler(Stateful):
             self._programs[key] = shapes, self._build(key, owner, arguments)
         known, program = self._programs[key]
         if program is not None and (reason := self._outdated(program, owner)):
-            self._programs[key] = known, (program := None)
+            program = None
             self._give_up(key, reason)
         if program is None or shapes != known:
             return step(owner, *arguments)
         self.has_updated |= program.is_update
-        return program(inputs)
+        count = self.calls.get(name := _name(key), 0)
+        self.calls[name] = count + 1
+        every = COMPARE_USERS_EVERY if program.runs_users_code else COMPARE_EVERY
+        if count % every and not (self.is_on_trial or self.disagreements.get(name)):
+            return program(inputs)
+        comparison = Comparison(program, partial(step, owner, *arguments), inputs)
+        return self._judge(key, program, comparison)
+
+    def _judge(self, key: Any, program: Program, comparison: Comparison) -> Any:
+        """A comparison that passes leaves no trace in the run's bits."""
+        name = _name(key)
+        self.disagreements[name] = 0 if comparison.agrees else self.disagreements.get(name, 0) + 1
+        if not comparison.has_run or self.disagreements[name] == MOST_DISAGREEMENTS:
+            if self.is_on_trial:
+                raise ImitationError(
+                    f"{name} gives other numbers compiled than eager, and long runs compile it. "
+                    "Make each value that changes an argument or a tensor, or use compile=false."
+                )
+            self._give_up(key, DISAGREES)
+        elif comparison.agrees or not program.runs_users_code:
+            return program.conclude()
+        return comparison.eager_results()
 
     def begin_round(self) -> None:
         self._checked.clear()
@@ -115,7 +155,7 @@ class Compiler(Stateful):
         """Our own methods change nothing within a round, so one look a round is enough."""
         if program in self._checked:
             return None
-        if not is_users(owner):
+        if not (is_users(owner) or program.runs_users_code):
             self._checked.add(program)
         return program.outdated()
 
@@ -125,6 +165,8 @@ class Compiler(Stateful):
         step = key[0]
         try:
             program = Program(step, owner, arguments, self.device)
+            if self.is_on_trial and not program.runs_users_code:
+                return None
             most = MOST_MULTIPLICATIONS / torch.get_num_threads() ** 2
             if self.mode == "auto" and multiplications(program.kernels) > most:
                 raise NotCompilable("its matrices are so large that compiling would gain nothing")
@@ -137,7 +179,7 @@ class Compiler(Stateful):
         return program
 
     def _give_up(self, key: Any, reason: str) -> None:
-        self.shapes[_name(key)] = EAGER
+        self.shapes[_name(key)], self._programs[key] = EAGER, (None, None)
         log.warning("%s runs eager, because %s.", _name(key), reason)
 
 

@@ -60,6 +60,10 @@ def check(group: Group, build: Callable[[], NestedAlgorithm]) -> None:
                 f"lacks {blamed or 'something that changes'}. Name that in the class's `state`."
             )
 
+        compiled = stack.enter_context(closing(build()))
+        compiled.compiler.put_on_trial()
+        _train(compiled, 1)
+
 
 def _train(algorithm: NestedAlgorithm, share: float) -> None:
     if not algorithm.clock.now:
