@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from imitation.report.curves import final_estimate
 from imitation.report.grouping import Seeds, Setting, expert_of, grouped
 from imitation.report.layout import Layout
+from imitation.report.lettering import length, wrapped
 from imitation.report.scores import Scores, pooled
 from imitation.report.statistics import Estimate, performance_profile, summarized
 from imitation.report.style import (
@@ -19,14 +20,23 @@ from imitation.report.style import (
     COLUMN_WIDTH,
     EXPERT,
     PAGE_WIDTH,
+    Look,
     add_legend,
     panels_of,
-    wrapped,
+    set_title,
 )
 from imitation.report.tables import Table
 
-MOST_COMPARED, SHORT_LABEL = 24, 24
+MOST_COMPARED, SHORT_LABEL, TITLE_WIDTH = 24, 24, 22
 DASHES = ("-", "--", ":", "-.")
+SEED: Look = {
+    "marker": "|",
+    "linestyle": "",
+    "color": "#555555",
+    "markeredgewidth": 0.6,
+    "markersize": 3,
+}
+EVEN: Look = {"color": "black", "linewidth": 0.6, "linestyle": "--"}
 
 
 def draw_scores(groups: Sequence[Seeds], scores: Scores, layout: Layout) -> Figure:
@@ -41,17 +51,20 @@ def draw_scores(groups: Sequence[Seeds], scores: Scores, layout: Layout) -> Figu
         if len(seeds := scores.get(" ".join(setting), ())) > 1
     }
     figure, all_axes = _rows_of(settings, len(tasks) + bool(overall), layout)
+    legend = {"One seed": SEED}
     for axes, (task, own) in zip(all_axes, tasks.items(), strict=False):
         _intervals(axes, settings, {g.setting: final_estimate(g, layout) for g in own}, layout)
         for group in own:
             row = [settings.index(group.setting) + 0.3] * len(group.results)
-            axes.plot(group.results, row, "|", color="#555555", markeredgewidth=0.6, markersize=3)
+            axes.plot(group.results, row, **SEED)
         if (expert := expert_of(own)) is not None:
-            axes.axvline(expert, **EXPERT)
-        axes.set(title=wrapped(names.task(task), 22), xlabel=names.key(own[0].metric))
+            axes.axvline(expert, **legend.setdefault("Expert", EXPERT))
+        set_title(axes, names.task(task), TITLE_WIDTH)
+        axes.set_xlabel(names.key(own[0].metric))
     if overall:
         _intervals(all_axes[-1], settings, overall, layout)
         all_axes[-1].set(title="All tasks", xlabel=names.key(pooled(groups)[0].metric))
+    add_legend(figure, legend)
     return figure
 
 
@@ -63,8 +76,9 @@ def draw_improvement(table: Table, layout: Layout) -> Figure:
     _intervals(axes, list(estimates), estimates, layout)
     title = f"{layout.names.setting(settings[best])}, over:"
     figure.suptitle(wrapped(title, int(14 * figure.get_figwidth())), fontsize=8)
-    axes.axvline(0.5, color="black", linewidth=0.6, linestyle="--")
+    axes.axvline(0.5, **EVEN)
     axes.set(xlim=(-0.04, 1.04), xlabel="Probability of improvement")
+    add_legend(figure, {"Neither is better": EVEN})
     return figure
 
 
@@ -100,7 +114,7 @@ def _rows_of(settings: Sequence[Setting], panels: int, layout: Layout) -> tuple[
     is_small = panels == 1 and max(map(len, names)) <= 2 * SHORT_LABEL
     width = layout.choices.width or (COLUMN_WIDTH if is_small else PAGE_WIDTH)
     labels = [wrapped(name, int(0.45 * CHARACTERS_AN_INCH * width), 3) for name in names]
-    longest = max(len(line) for label in labels for line in label.split("\n") or [""])
+    longest = max(length(line) for label in labels for line in label.split("\n") or [""])
     rows = -(-panels // max(1, int((width - longest / CHARACTERS_AN_INCH) / 1.1)))
     columns, lines = -(-panels // rows), 1 + max(label.count("\n") for label in labels)
     height = rows * (0.75 + (0.07 + 0.11 * lines) * len(labels))

@@ -15,10 +15,12 @@ from imitation.report.statistics import Estimate, Statistic, summarized
 from imitation.report.style import (
     CHARACTERS_AN_INCH,
     EXPERT,
+    NO_CURVE,
+    UNFINISHED,
     Look,
     add_legend,
     panels_of,
-    wrapped,
+    set_title,
 )
 from imitation.runs.folder import Row
 from imitation.runs.measures import counted, deviation_key, ends_apart
@@ -31,7 +33,12 @@ def draw_curves(groups: Sequence[Seeds], layout: Layout, axis: str) -> Figure | 
     moving = {group.task for group in groups if _moves(group, axis)}
     if not (panels := layout.panels([group for group in groups if group.task in moving])):
         return None
-    figure, all_axes, columns = _framed(panels, layout)
+    drawn, kinds = [group for own in panels.values() for group in own], {}
+    if any(run.points(g.metric) for g in drawn for run in g.runs if not run.finished):
+        kinds["Unfinished run"] = UNFINISHED
+    if any(group.finished and not _moves(group, axis) for group in drawn):
+        kinds["Final result, without a curve"] = NO_CURVE
+    figure, all_axes, columns = _framed(panels, layout, kinds)
     for index, (axes, own) in enumerate(zip(all_axes, panels.values(), strict=True)):
         for place, group in enumerate(own):
             _draw(axes, group, axis, layout, place / len(own))
@@ -51,7 +58,7 @@ def draw_curves(groups: Sequence[Seeds], layout: Layout, axis: str) -> Figure | 
 def draw_versus(groups: Sequence[Seeds], layout: Layout, key: str) -> Figure:
     """The final results against a key. A group's runs differ in it, as their `x`."""
     panels = layout.panels(groups)
-    figure, all_axes, _ = _framed(panels, layout)
+    figure, all_axes, _ = _framed(panels, layout, {})
     for axes, own in zip(all_axes, panels.values(), strict=True):
         for group in own:
             at = grouped([r for r in group.runs if r.finished], lambda run: run.summary["x"])
@@ -76,8 +83,10 @@ def final_estimate(group: Seeds, layout: Layout) -> Estimate:
     return Estimate(estimate.value, estimate.value - spread, estimate.value + spread)
 
 
-def _framed(panels: Panels, layout: Layout) -> tuple[Figure, list[Axes], int]:
-    """With titles, the expert's line and the legend."""
+def _framed(
+    panels: Panels, layout: Layout, kinds: dict[str, Look]
+) -> tuple[Figure, list[Axes], int]:
+    """With titles, the expert's line, and a legend that also explains these kinds of line."""
     figure, all_axes, columns = panels_of(len(panels), layout.choices.width)
     legend, characters = layout.legend(panels), 0.8 * CHARACTERS_AN_INCH * figure.get_figwidth()
     firsts: dict[str, Axes] = {}
@@ -85,12 +94,12 @@ def _framed(panels: Panels, layout: Layout) -> tuple[Figure, list[Axes], int]:
     for index, (axes, title, groups) in enumerate(titled):
         if (first := firsts.setdefault(groups[0].task, axes)) is not axes:
             axes.sharey(first)
-        axes.set_title(wrapped(title, int(characters / columns)))
+        set_title(axes, title, int(characters / columns))
         is_repeated = index % columns and len({g[0].metric for g in panels.values()}) == 1
         axes.set_ylabel("" if is_repeated else layout.names.key(groups[0].metric))
         if _draw_expert(axes, groups):
             legend.setdefault("Expert", EXPERT)
-    add_legend(figure, legend)
+    add_legend(figure, legend | kinds)
     return figure, all_axes, columns
 
 
@@ -127,12 +136,12 @@ def _draw(axes: Axes, group: Seeds, axis: str, layout: Layout, phase: float) -> 
     for run in group.runs:
         if not run.finished:
             x, y, _ = _points(run, axis, group.metric)
-            axes.plot(x, y, ":", color=look["color"], linewidth=0.8)
+            axes.plot(x, y, **UNFINISHED | {"color": look["color"]})
     curves = [each for run in group.finished if (each := _points(run, axis, group.metric)).size]
     if curves and not _moves(group, axis):
         value, low, high = map(float, final_estimate(group, layout))
         along = (np.arange(4) + phase + 0.1) / 4
-        axes.axhline(value, color=look["color"], linestyle="--")
+        axes.axhline(value, **NO_CURVE | {"color": look["color"]})
         axes.plot(along, [value] * 4, linestyle="", transform=axes.get_yaxis_transform(), **look)
         axes.axhspan(*np.nan_to_num([low, high], nan=value), **_band(look))
     elif curves:

@@ -17,7 +17,7 @@ from imitation.runs.settings import TASK_KEYS, by_key, command_line, differing_k
 IN_THE_METHOD = ("reward_model", "guidance", "agent", "env")
 OF_THE_TASK = (*TASK_KEYS, "evaluation.observation_noise", "evaluation.action_noise")
 NOT_PLAYED = ("held_out_loss", "wall_seconds", "env_steps", "updates", "kept_step")
-MOST_EXTRA_KEYS = 3
+MOST_EXTRA_KEYS, MOST_LISTED = 3, 5
 
 K = TypeVar("K", bound=Hashable)
 T = TypeVar("T")
@@ -83,7 +83,7 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 def find_groups(runs: Sequence[FoundRun]) -> list[Seeds]:
     runs = [run for run in runs if run.began]
-    tasks = _tasks(runs)
+    tasks = by_task(runs)
     label = _labeller(runs, tasks)
     groups = []
     for task, own in tasks.items():
@@ -118,7 +118,7 @@ def _distinctions(alike: list[list[FoundRun]], keys: list[str]) -> list[Setting]
 
 def with_success(groups: Sequence[Seeds]) -> list[Seeds]:
     """Those whose env tells of success, measured by that. A run in which it never did has 0."""
-    told = {g.task for g in groups for run in g.runs if run.summary.get("success_rate") is not None}
+    told = {g.task for g in groups for run in g.runs if _has(run, "success_rate")}
     own = (g for g in groups if g.task in told and all("success_rate" in r.summary for r in g.runs))
     return [replace(group, metric="success_rate") for group in own]
 
@@ -138,7 +138,7 @@ def measured_by(groups: Sequence[Seeds], metric: str) -> list[Seeds]:
     own = [
         replace(group, metric=metric, runs=runs)
         for group in groups
-        if (runs := [run for run in group.runs if run.final(metric) is not None])
+        if (runs := [run for run in group.runs if _has(run, metric)])
     ]
     if chosen := (with_success(groups) if metric == "success_rate" else own):
         return chosen
@@ -148,6 +148,11 @@ def measured_by(groups: Sequence[Seeds], metric: str) -> list[Seeds]:
     raise ImitationError(
         f"No run has logged metric={one_line(metric)}. {suggestion(metric, known)}"
     )
+
+
+def _has(run: FoundRun, metric: str) -> bool:
+    """An unfinished run may have a curve and no result."""
+    return run.final(metric) is not None or (not run.finished and bool(run.points(metric)))
 
 
 def has_anchors(run: FoundRun) -> bool:
@@ -163,7 +168,7 @@ def _identity(run: FoundRun) -> tuple[str, ...]:
     return tuple(run.summary[key] for key in ("name", "method", "agent"))
 
 
-def _tasks(runs: Sequence[FoundRun]) -> dict[str, list[FoundRun]]:
+def by_task(runs: Sequence[FoundRun]) -> dict[str, list[FoundRun]]:
     tasks: dict[str, list[FoundRun]] = {}
     for env, own in grouped(runs, lambda run: run.summary["env"]).items():
         configs = [
@@ -191,6 +196,7 @@ def _labeller(
         if not (is_incidental(key) or key in IN_THE_METHOD or key.startswith(TASK_KEYS))
     }
     endings = [key.rpartition(".")[2] for key in varied]
+    counts = {key: _long_lists(key, runs) for key in varied}
     agents_vary = len({agent for _, method, agent in map(_identity, runs) if agent != method}) > 1
 
     def label(run: FoundRun) -> Setting:
@@ -203,9 +209,21 @@ def _labeller(
         for key, ending in zip(varied, endings, strict=True):
             if key in run.overrides:
                 value = run.overrides[key].partition("=")[2]
+                value = counts[key].get(value, value)
                 if type(number := run.config.get(key)) in (int, float):  # 1e-3 is 0.001.
                     value = f"{number:.12g}"
                 changes.append(f"{ending if endings.count(ending) == 1 else key}={value}")
         return tuple(one_line(part) for part in (" ".join(parts), *changes))
 
     return label
+
+
+def _long_lists(key: str, runs: Sequence[FoundRun]) -> dict[str, str]:
+    """What stands for each in a name: its length, and a number if others are as long."""
+    values = {run.overrides.get(key, "").partition("=")[2] for run in runs}
+    lists = sorted(v for v in values if v.startswith("[") and v.count(",") >= MOST_LISTED)
+    return {
+        value: f"[{count} values{f', list {number}' * (len(alike) > 1)}]"
+        for count, alike in grouped(lists, lambda value: value.count(",") + 1).items()
+        for number, value in enumerate(alike, 1)
+    }

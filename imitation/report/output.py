@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from imitation.data.files import replacing, write_text
 from imitation.errors import ImitationError
 from imitation.report import page
+from imitation.report.lettering import choose_fonts
 from imitation.report.style import STYLE
 
 OF_RELEASE_1_0 = ("curves_steps", "curves_seconds", "scores", "profiles", "improvement")
@@ -62,6 +63,7 @@ class Output:
 
     def figure(self, name: str, figure: Figure) -> str:
         """Returns its HTML."""
+        choose_fonts(figure)
         figure.savefig(png := io.BytesIO(), format="png", dpi=page.DPI)
         figure.set_layout_engine("none")  # It is laid out, and doing that again would take as long.
         with replacing(self.folder / f"{name}.pdf") as temporary:
@@ -74,5 +76,5 @@ class Output:
 @contextmanager
 def styled() -> Iterator[None]:
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|constrained_layout")
+        warnings.filterwarnings("ignore", "constrained_layout")
         yield

@@ -11,11 +11,13 @@ import numpy as np
 from imitation.report import latex
 from imitation.report.grouping import Seeds, expert_of, grouped
 from imitation.report.layout import Layout
+from imitation.report.references import Scale, as_text, is_rescored
 from imitation.report.scores import Scores, pooled
 from imitation.report.statistics import Estimate, Statistic, summarized
 from imitation.runs.measures import HIGHER_IS_BETTER, LOWER_IS_BETTER, counted
 
 MOST_TASKS_ACROSS = 4
+UNFINISHED = "unfinished"
 
 
 class Cell(NamedTuple):
@@ -33,21 +35,30 @@ class PaperTable:
     @classmethod
     def of(cls, groups: Sequence[Seeds], scores: Scores, layout: Layout) -> "PaperTable":
         names, statistic = layout.names, layout.choices.statistic
-        groups = [group for group in groups if group.finished]
-        metrics = list(dict.fromkeys(names.key(group.metric) for group in groups))
+        every, groups = groups, [group for group in groups if group.finished]
+        metrics = list(dict.fromkeys(names.key(group.metric) for group in every))
         called = {" ".join(setting): names.setting(setting) for setting in layout.looks}
         columns = {}
-        for task, own in grouped(groups, lambda group: group.task).items():
-            estimates = {called[g.label]: summarized([g.results], statistic) for g in own}
+        for task, own in grouped(every, lambda group: group.task).items():
+            estimates = {
+                called[g.label]: summarized([g.results], statistic) for g in own if g.finished
+            }
             expert = None if own[0].metric == "score" else expert_of(own)
             unit = f" ({names.key(own[0].metric).lower()})" * (len(metrics) > 1)
-            columns[names.task(task) + unit] = _column(estimates, own[0].metric, statistic, expert)
+            cells = _column(estimates, own[0].metric, statistic, expert) if estimates else {}
+            waiting = {called[g.label]: Cell(spread=UNFINISHED) for g in own if not g.finished}
+            columns[names.task(task) + unit] = cells | waiting
         if all_tasks := {called[k]: summarized(v, statistic) for k, v in scores.items() if v[1:]}:
             columns["All tasks"] = _column(all_tasks, pooled(groups)[0].metric, statistic)
         settings = [
             n for n in (*called.values(), "Expert") if any(n in c for c in columns.values())
         ]
         notes = _notes(groups, " or ".join(metrics), statistic)
+        for task, own in grouped(every, lambda group: group.task).items():
+            runs = [run for group in own for run in group.runs if group.metric == "score"]
+            if any(map(is_rescored, runs)):
+                low, high = map(as_text, Scale.of(runs[0]))
+                notes.append(f"On {names.task(task)}, 0 and 1 are returns of {low} and {high}.")
         if len(columns) > max(MOST_TASKS_ACROSS, len(settings)):
             rows = {t: [cells.get(s, Cell()) for s in settings] for t, cells in columns.items()}
             return cls(["Task", *settings], rows, notes)
@@ -58,6 +69,8 @@ class PaperTable:
         """A value and its spread are two columns, so that the values line up."""
 
         def cell(value: str, spread: str, is_best: bool) -> str:
+            if spread == UNFINISHED:
+                return rf"\multicolumn{{2}}{{c}}{{\scriptsize {UNFINISHED}}}"
             value, spread = (
                 text.replace(",", "{,}").replace("{,} ", r",\,").replace("±", r"\pm")
                 for text in (value, spread)

@@ -1,13 +1,15 @@
 """What a reader of the figures must be told."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from imitation.errors import one_line
 from imitation.report.grouping import Seeds, grouped, has_anchors
+from imitation.report.lettering import drawable
 from imitation.report.runs import FoundRun
 from imitation.report.scores import pooled
 from imitation.report.tables import Table
+from imitation.runs.measures import LABELS, clock_of
 from imitation.runs.settings import differing_keys, is_incidental
 
 ENOUGH_SEEDS = 3
@@ -41,6 +43,14 @@ def unmeasured(every: Sequence[Seeds], measured: Sequence[Seeds]) -> Iterator[st
         yield f"Runs without {measured[0].metric} are left out, of: {_named(lacking)}."
 
 
+def undrawable(names: Iterable[str]) -> Iterator[str]:
+    if lacking := [name for name in names if drawable(name) != name]:
+        yield (
+            f"No font here has the letters of {lacking[0]}, so the figures give their numbers. "
+            "Install one, such as Noto Sans CJK."
+        )
+
+
 def _across_tasks(groups: Sequence[Seeds]) -> Iterator[str]:
     tasks, settings = {group.task for group in groups}, grouped(groups, lambda group: group.label)
     if partial := [own[0] for own in settings.values() if len(own) < len(tasks)]:
@@ -64,9 +74,7 @@ def _within_task(task: str, groups: Sequence[Seeds]) -> Iterator[str]:
         for run in runs
     }
     if len(shown) > 1:
-        scales = len({run.summary["reference_return"] for run in runs}) > 1
-        consequence = ", and so in what scores 1" if scales else ""
-        yield f"On {task}, runs differ in their demonstrations{consequence}."
+        yield f"On {task}, runs differ in their demonstrations."
     # Cloning takes no steps, a run that stops by itself has no budget, and others round theirs up.
     fixed = [run for run in runs if run.finished and run.config.get("steps", 0) is not None]
     budgets = sorted({run.summary["env_steps"] for run in fixed} - {0})
@@ -80,16 +88,18 @@ def _within_task(task: str, groups: Sequence[Seeds]) -> Iterator[str]:
 
 def left_out(runs: Sequence[FoundRun]) -> Table:
     rows = [
-        [
-            run.place,
-            _status(run),
-            run.summary.get("env_steps"),
-            one_line(run.summary.get("error", "")),
-        ]
+        [run.place, _status(run), _progress(run), one_line(run.summary.get("error", ""))]
         for run in runs
         if not run.finished
     ]
-    return Table(["Run", "Status", "Env steps", "Error"], rows)
+    return Table(["Run", "Status", "Reached", "Error"], rows)
+
+
+def _progress(run: FoundRun) -> str:
+    """A killed run's summary is older than its last row."""
+    clock = clock_of(run.summary)
+    reached = max(each.get(clock) or 0 for each in (run.summary, *run.rows))
+    return f"{reached:,} {LABELS[clock].lower()}" * run.began
 
 
 def diagnoses(groups: Sequence[Seeds]) -> Table:
@@ -97,9 +107,10 @@ def diagnoses(groups: Sequence[Seeds]) -> Table:
     for group in groups:
         found = [(run, each) for run in group.finished for each in run.summary.get("diagnosis", ())]
         for cases in grouped(found, lambda case: case[1]["code"]).values():
-            seeds = ", ".join(str(run.summary["seed"]) for run, _ in cases)
+            numbers = ",".join(str(run.summary["seed"]) for run, _ in cases)
+            seeds = f"{len(cases)} of {len(group.finished)} (seed={numbers})"
             rows.append([group.task, group.label, seeds, cases[0][1]["message"]])
-    return Table(["Task", "Setting", "Seeds", "Diagnosis, of the first"], rows)
+    return Table(["Task", "Setting", "Runs", "Diagnosis, of the first"], rows)
 
 
 def _status(run: FoundRun) -> str:

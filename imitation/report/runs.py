@@ -8,7 +8,7 @@ from pathlib import Path
 from imitation.errors import ImitationError
 from imitation.runs.finding import Places, find_runs
 from imitation.runs.folder import FROM_MEMORY, Row, RunFolder
-from imitation.runs.measures import evaluations, headline
+from imitation.runs.measures import clock_of, evaluations, headline
 from imitation.runs.settings import by_key, flattened
 
 NEEDED = {"status", "overrides", "score", "return_mean", "env_steps"}
@@ -73,6 +73,11 @@ def _read(path: Path, place: str) -> FoundRun:
         if Path(str(config.get("demos.path"))).stem == FROM_MEMORY:
             config["demos.path"] = f"arrays {summary['demos_digest'][:8]}"  # Each run has a copy.
         rows = folder.read_metrics()
+        if rows and "eval/kept_step" in rows[-1] and summary["status"] != "finished":
+            # It was cut off after its final evaluation, so nothing of its result is missing.
+            result = {k.removeprefix("eval/"): v for k, v in rows[-1].items() if "eval/" in k}
+            clock = clock_of(rows[-1])
+            summary |= result | {"status": "finished", clock: rows[-1][clock]}
         _count_episodes(summary, config, rows)
     except (ImitationError, OSError, ValueError, AttributeError) as error:
         return FoundRun(place, {"status": "unreadable", "error": str(error)}, {}, {}, [])

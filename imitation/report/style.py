@@ -1,12 +1,13 @@
 """How all figures look."""
 
-import textwrap
 from collections.abc import Mapping
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+
+from imitation.report.lettering import length, wrapped
 
 STYLE: Any = {
     "font.size": 8,
@@ -31,12 +32,15 @@ STYLE: Any = {
 }
 COLUMN_WIDTH, PAGE_WIDTH, PANEL_WIDTH = 3.25, 6.75, 1.6  # In inches. The last is the least.
 CHARACTERS_AN_INCH = 17
+SMALLEST_TITLE = 0.65  # Of the usual size.
 # Okabe and Ito's, which stay distinct for the colour-blind. In grey, the markers tell them apart.
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c8c8c")
 MARKERS = "os^DvPX*"
 Look = dict[str, Any]
 """Keywords of a line."""
 EXPERT: Look = {"color": "#333333", "linestyle": (0, (5, 2, 1, 2)), "linewidth": 0.7}
+UNFINISHED: Look = {"color": "#555555", "linestyle": ":", "linewidth": 0.8}
+NO_CURVE: Look = {"color": "#555555", "linestyle": "--"}
 
 
 def look(index: int) -> Look:
@@ -47,8 +51,11 @@ def look(index: int) -> Look:
     return {"color": COLORS[place], "marker": marker, "markersize": size}
 
 
-def wrapped(text: str, width: int, lines: int = 4) -> str:
-    return textwrap.fill(text, width, max_lines=lines, placeholder="...", break_on_hyphens=False)
+def set_title(axes: Axes, title: str, width: int) -> None:
+    """A word that is too long for the panel makes the letters smaller."""
+    text = wrapped(title, width, longest_word=int(width / SMALLEST_TITLE))
+    longest = max(width, *map(length, text.split("\n")))
+    axes.set_title(text, fontsize=STYLE["axes.titlesize"] * width / longest)
 
 
 def panels_of(count: int, width: float | None) -> tuple[Figure, list[Axes], int]:
@@ -65,10 +72,10 @@ def add_legend(figure: Figure, looks: Mapping[str, Look]) -> None:
     """Below the panels. The figure grows by its height."""
     width, height = figure.get_size_inches()
     characters = int(CHARACTERS_AN_INCH * width)
-    most = max(1, min(len(looks), characters // (max(map(len, looks)) + 7)))
-    rows = -(-len(looks) // most)
     # The space keeps matplotlib from hiding a label that starts with an underscore.
     labels = [f" {wrapped(label, characters - 8, 2)}" for label in looks]
+    longest = max(length(line) for label in labels for line in label.split("\n"))
+    rows = -(-len(looks) // max(1, min(len(looks), characters // (longest + 6))))
     figure.legend(
         [Line2D([], [], **each) for each in looks.values()],
         labels,

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from imitation.errors import ImitationError
-from imitation.report import page, remarks, tidy
+from imitation.report import page, references, remarks, tidy
 from imitation.report.choices import Choices
 from imitation.report.comparisons import (
     MOST_COMPARED,
@@ -38,8 +38,7 @@ STATISTICS = {
 }
 CURVES = (
     "A line is {}. A lone seed's band is the deviation of its episodes. The final results stand "
-    "apart, as they are of more episodes than a point of a curve. A dotted line is an unfinished "
-    "run, and a dashed one a setting that has no curve."
+    "apart, as they are of more episodes than a point of a curve."
 )
 SCORES = (
     "IQM is the interquartile mean, with its 95% stratified bootstrap interval, which is too "
@@ -50,7 +49,7 @@ SCORES = (
 
 def write_report(places: Sequence[str], out: Path, choices: Choices) -> str:
     """Returns what to print."""
-    runs, names = choices.selected(read_runs(places)), Names(choices)
+    runs, names = references.on_one_scale(choices.selected(read_runs(places))), Names(choices)
     every = names.sorted(find_groups(runs))
     groups = measured_by(every, choices.metric) if choices.metric else every
     successes = [] if choices.metric else with_success(every)
@@ -58,6 +57,8 @@ def write_report(places: Sequence[str], out: Path, choices: Choices) -> str:
     layout, scores = Layout.of(every, groups, choices), across_tasks(groups)
     cautions = [*remarks.find_warnings(runs, groups), *remarks.unmeasured(every, groups)]
     cautions += names.unused([*groups, *versus], [choices.x])
+    called = (name for g in groups for name in (names.setting(g.setting), names.task(g.task)))
+    cautions += remarks.undrawable(called)
     table = score_table([*groups, *successes], scores)
     left_out, diagnoses = remarks.left_out(runs), remarks.diagnoses(every)
 
@@ -72,6 +73,7 @@ def write_report(places: Sequence[str], out: Path, choices: Choices) -> str:
         comparisons = _comparisons(groups, scores, layout, output)
     sections = [
         ("Warnings", [page.paragraph(text, "warning") for text in cautions]),
+        ("What a score means", [*map(page.paragraph, references.described(every))]),
         ("Learning curves", curves),
         ("Final results", [*finals, page.paragraph(SCORES), details]),
         ("Comparisons", comparisons),
@@ -82,7 +84,8 @@ def write_report(places: Sequence[str], out: Path, choices: Choices) -> str:
     title = ", ".join(Path(place).expanduser().resolve().name for place in places)
     output.page(f"{title}: {counted([len(runs)], 'run')}", sections)
     printed = [_shortened(each) for each in (table, diagnoses, left_out) if each.rows]
-    notes = [*(f"warning: {text}" for text in cautions), f"The report is {output.index}"]
+    notes = [*references.described(every, only_rescored=True)]
+    notes += [*(f"warning: {text}" for text in cautions), f"The report is {output.index}"]
     return "\n\n".join([*printed, "\n".join(notes)])
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from imitation.report.grouping import find_groups
+from imitation.report.references import on_one_scale
 from imitation.report.remarks import find_warnings
 from imitation.report.runs import read_runs
 
@@ -43,7 +44,7 @@ def write_run(score, seed=0, env="Hopper-v5", overrides=(), config=None, sweep="
 
 
 def found():
-    runs = read_runs(Path("sweep"))
+    runs = on_one_scale(read_runs(Path("sweep")))
     return (groups := find_groups(runs)), " ".join(find_warnings(runs, groups))
 
 

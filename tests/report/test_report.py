@@ -83,7 +83,6 @@ def test_a_sweep_that_has_only_begun():
         ({"env_steps": 2000}, "differ in their budget"),
         ({"seed": 0}, "more than once"),
         ({"config": {"tau": 1}}, "same overrides differ in tau"),
-        ({"reference_return": None}, "has no score"),
     ],
 )
 def test_what_makes_runs_incomparable_is_pointed_out(change, warning):
