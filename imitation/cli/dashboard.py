@@ -11,8 +11,8 @@ def main(arguments: list[str]) -> None:
 def dashboard(entity: str, project: str = "imitation", name: str = "imitation") -> None:
     """usage: imitate dashboard entity=TEAM_OR_USER [project=imitation] [name=imitation]
 
-    Adds a saved view to a wandb project: score, reward, discriminator health, agent and speed,
-    with the seeds of each setting as one line. It needs `wandb login`.
+    Adds a saved view to a wandb project: score, reward, discriminator health, agent, cloning and
+    speed, with the seeds of each setting as one line. It needs `wandb login`.
 
     example:
       imitate dashboard entity=my-lab project=walkers

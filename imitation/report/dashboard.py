@@ -34,6 +34,15 @@ SECTIONS = {
         "Critic's error": ["agent/critic_loss", "agent/value_error"],
         "Cloning loss": ["agent/cloning_loss"],
     },
+    "Cloning": {
+        "Held-out loss": ["eval/held_out_loss"],
+        "Cloning loss": ["agent/cloning_loss"],
+        "Score": ["eval/score"],
+        "Closeness": ["eval/closeness"],
+        "Success rate": ["eval/success_rate"],
+        "True return": ["eval/return_mean"],
+        "Seconds": ["wall_seconds"],
+    },
     "Speed": {
         "Seconds": ["wall_seconds"],
         "Seconds in each phase": [
@@ -41,6 +50,7 @@ SECTIONS = {
         ],
     },
 }
+CLOCKS = {"Cloning": "updates"}  # Its env steps stay 0.
 
 
 def build_workspace(entity: str, project: str, name: str) -> Any:
@@ -51,7 +61,10 @@ def build_workspace(entity: str, project: str, name: str) -> Any:
         workspaces.Section(
             name=section,
             is_open=True,
-            panels=[panels.LinePlot(title=t, x="env_steps", y=y, **band) for t, y in plots.items()],
+            panels=[
+                panels.LinePlot(title=title, x=CLOCKS.get(section, "env_steps"), y=y, **band)
+                for title, y in plots.items()
+            ],
         )
         for section, plots in SECTIONS.items()
     ]

@@ -36,7 +36,6 @@ class WandbLogger(Logger):
         self._ledger = folder.path / "wandb" / "logged.txt"
         self._logged = set(self._ledger.read_text().splitlines() if self._ledger.exists() else ())
         self._step = max(len(self._logged), len(folder.read_metrics()))
-        os.environ.pop("WANDB_SERVICE", None)  # A parent's service could not be torn down.
         with _tolerated():
             mode = self.mode or import_module("wandb").setup().settings.mode
             logged_in = mode == "online" and has_api_key()
@@ -49,7 +48,9 @@ class WandbLogger(Logger):
 
     def _go_offline(self, cause: str, summary: Row, config: Row) -> None:
         with _tolerated():
-            import_module("wandb").teardown()  # A failed attempt still holds the run's id.
+            # A failed attempt still holds the run's id. The public teardown() would free it too,
+            # but also end the caller's own runs.
+            import_module("wandb").setup().ensure_service().inform_finish(summary["id"])
         self._connect("offline", summary, config)
         if self._run is not None:
             log.warning(

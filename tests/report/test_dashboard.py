@@ -13,7 +13,10 @@ def test_every_panel_shows_metrics_that_runs_log(pendulum_run):
         "++guidance.warm_start_updates=0",
     ]
     assert imitate("train", *command, "hydra.run.dir=ppo") == 0
-    logged = {key for run in (pendulum_run, "ppo") for row in rows_of(run) for key in row}
+    held_out = ["env=pendulum", *TINY["bc"], "demos.held_out=0.2"]
+    assert imitate("train", *held_out, "hydra.run.dir=bc") == 0
+    rows = [row for run in (pendulum_run, "ppo", "bc") for row in rows_of(run)]
+    logged = {key for row in rows for key in row}
     # Private, but the only way to see what would be sent.
     spec = json.loads(
         build_workspace("me", "p", "n")._to_model().spec.model_dump_json(by_alias=True)
@@ -24,10 +27,16 @@ def test_every_panel_shows_metrics_that_runs_log(pendulum_run):
         "Reward",
         "Discriminator health",
         "Agent",
+        "Cloning",
         "Speed",
     ]
-    for panel in (panel["config"] for section in sections for panel in section["panels"]):
-        assert panel["xAxis"] == "env_steps" and panel["metrics"] and {*panel["metrics"]} <= logged
+    for section in sections:
+        axis = "updates" if section["name"] == "Cloning" else "env_steps"
+        for panel in (panel["config"] for panel in section["panels"]):
+            assert panel["xAxis"] == axis and panel["metrics"] and {*panel["metrics"]} <= logged
+    cloning = sections[-2]["panels"][0]["config"]
+    assert cloning["metrics"] == ["eval/held_out_loss"]
+    assert len({row[cloning["xAxis"]] for row in rows if "eval/held_out_loss" in row}) > 1
     shown = {m for each in sections for panel in each["panels"] for m in panel["config"]["metrics"]}
     assert {
         "eval/closeness",

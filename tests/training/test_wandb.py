@@ -1,8 +1,11 @@
 import json
 import os
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
+import pytest
 import wandb
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from wandb.proto.wandb_internal_pb2 import Record
@@ -81,6 +84,26 @@ def test_an_outage_never_stops_training_and_a_resumed_run_keeps_its_id(tmp_path)
     first, second = (read_offline_run("run", part) for part in (0, 1))
     assert first("run")[0].run_id == second("run")[0].run_id == summary_of("run")["id"]
     assert values(second("history")[0].item)["env_steps"] > 512
+
+
+WITHIN_A_RUN = """
+import sys, imitation, wandb
+own = wandb.init(mode="offline")
+imitation.train("pendulum", None, sys.argv[1:], out="run")
+assert wandb.run is own
+own.log({"afterwards": 1})
+own.finish()
+"""
+
+
+@pytest.mark.parametrize("key", [{}, {"WANDB_API_KEY": "0" * 40}])
+def test_going_offline_leaves_the_caller_s_own_run_open(tmp_path, key):
+    environment = {k: v for k, v in os.environ.items() if k != "WANDB_API_KEY"}
+    environment |= {"HOME": str(tmp_path), "NETRC": str(tmp_path / "absent"), **key}
+    overrides = [*TINY["bc"], "logger=wandb", "logger.mode=online", "logger.timeout=2"]
+    subprocess.run([sys.executable, "-c", WITHIN_A_RUN, *overrides], env=environment, check=True)
+    assert values(read_offline_run(".")("history")[0].item)["afterwards"] == 1
+    assert len(read_offline_run("run")("history")) == len(rows_of("run"))
 
 
 def test_tensorboard_has_every_row_once_also_after_a_resume():
