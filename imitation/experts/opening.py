@@ -37,7 +37,7 @@ def open_expert(expert: str, environment: Environment, vecnormalize: str | None 
     """`vecnormalize` is a zip's file of statistics, or "none". By default it is looked for."""
     path, spaces = Path(expert).expanduser(), environment.spaces
     if path.suffix == ".zip" and not path.is_dir():
-        return StableBaselinesExpert(path, spaces, vecnormalize)
+        return StableBaselinesExpert(path, environment, vecnormalize)
     if vecnormalize is not None:
         raise ImitationError("vecnormalize= is for a Stable-Baselines3 .zip. Leave it out.")
     if expert == "scripted":

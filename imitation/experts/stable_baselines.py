@@ -17,8 +17,10 @@ from torch import Tensor, nn
 from imitation.data.codecs import Codec, Nested
 from imitation.data.spaces import Spaces
 from imitation.demos.readers.source import Unreadable, blaming
+from imitation.envs import Environment
 from imitation.errors import ImitationError, one_line
-from imitation.experts.vec_normalize import find_statistics, read_statistics, unpickled
+from imitation.experts.last_observations import were_unscaled
+from imitation.experts.vec_normalize import CHOOSE, find_statistics, read_statistics, unpickled
 
 LARGEST_MEMBER = 1e9  # Bytes.
 ACTIVATIONS = "ReLU Tanh ELU LeakyReLU GELU SiLU Mish SELU Softplus Sigmoid ReLU6 Identity"
@@ -47,20 +49,25 @@ FAMILIES = {  # By the module of the policy's class.
 class StableBaselinesExpert:
     """Acts as `model.predict(observation, deterministic=True)` does."""
 
-    def __init__(self, path: Path, spaces: Spaces, vecnormalize: str | None = None) -> None:
+    def __init__(self, path: Path, environment: Environment, vecnormalize: str | None) -> None:
         if not path.is_file():
             raise ImitationError(f"There is no file {path}. Check expert=.")
-        self.path, self.spaces = path, spaces
+        self.path, self.spaces = path, environment.spaces
         with blaming(str(path)):
             data, weights = _read(path)
             family, options = _family(data, weights), data.get("policy_kwargs") or {}
             self.squashes = family.squashes or bool(options.get("squash_output"))
             self.network = _network(family, options, weights)
-            self.parts = _fitting_parts(path, data, spaces)
-        # Off-policy agents keep such an observation either way, and untrained ones never.
-        tells = family is ON_POLICY and data.get("_last_obs") is not None
-        was_normalized = data.get("_last_original_obs") is not None if tells else None
-        self.statistics_file = find_statistics(path, vecnormalize, was_normalized)
+            self.parts = _fitting_parts(path, data, self.spaces)
+        # Off-policy agents keep an original observation either way, and untrained ones never.
+        has_original = data.get("_last_original_obs") is not None
+        tells = family is ON_POLICY and (has_original or bool(data.get("num_timesteps")))
+        self.statistics_file = find_statistics(path, vecnormalize, has_original if tells else None)
+        if has_original and vecnormalize is None and self.statistics_file is None:
+            with blaming(str(path)):
+                original, last = (_unpickled(data[k]) for k in ("_last_original_obs", "_last_obs"))
+            if not were_unscaled(original, last, data["num_timesteps"], self.parts, environment):
+                raise ImitationError(f"{path} may have been trained under VecNormalize. {CHOOSE}")
         self.statistics = read_statistics(self.statistics_file, self.parts)
 
     @torch.no_grad()
@@ -89,6 +96,10 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
             raise Unreadable("its policy unpacks to more than 1 GB. Give an MLP policy.")
         weights = io.BytesIO(archive.read("policy.pth"))
         return json.loads(archive.read("data")), torch.load(weights, "cpu", weights_only=True)
+
+
+def _unpickled(entry: Mapping[str, str] | None) -> Any:
+    return entry and unpickled(base64.b64decode(entry[":serialized:"]))
 
 
 def _family(data: Mapping[str, Any], weights: Mapping[str, Tensor]) -> Family:
@@ -135,8 +146,7 @@ def _network(
 def _fitting_parts(path: Path, data: Mapping[str, Any], spaces: Spaces) -> dict[str | None, Codec]:
     """The env's observation, or its named parts, in the order in which the network reads them."""
     observations, actions = (
-        unpickled(base64.b64decode(data[f"{role}_space"][":serialized:"]))
-        for role in ("observation", "action")
+        _unpickled(data[f"{role}_space"]) for role in ("observation", "action")
     )
     codec = spaces.observations
     ours: Mapping[Any, Codec] = codec.parts if isinstance(codec, Nested) else {None: codec}

@@ -135,6 +135,29 @@ def test_missing_or_doubtful_statistics_are_asked_for(capsys):
 
 
 @pytest.mark.parametrize(
+    ("algorithm", "env"),
+    [(PPO, "Pendulum-v1"), (SAC, "Pendulum-v1"), (TD3, "Hopper-v5"), (DQN, "CartPole-v1")],
+)
+def test_a_zip_whose_statistics_are_elsewhere_never_acts_without_them(algorithm, env):
+    environment = Environment(env)
+    saved(algorithm, lambda: gym.make(env), "plain.zip")
+    saved(algorithm, lambda: gym.make(env), "scaled.zip", "elsewhere/stats.pkl")
+    for name in ("plain", "scaled"):
+        algorithm.load(name, gym.make(env)).save(f"{name}_again.zip")
+    for name in ["plain.zip", *["plain_again.zip"] * (algorithm is PPO)]:
+        assert open_expert(name, environment).statistics == {}
+    for name in ("scaled.zip", "scaled_again.zip"):
+        with pytest.raises(imitation.ImitationError, match="trained under VecNormalize"):
+            open_expert(name, environment)
+        assert open_expert(name, environment, "elsewhere/stats.pkl").statistics
+
+
+def test_a_plain_zip_that_was_saved_as_an_episode_ended_is_taken():
+    SAC("MlpPolicy", "Pendulum-v1", learning_starts=200, buffer_size=9, seed=0).learn(200).save("a")
+    assert open_expert("a.zip", Environment("Pendulum-v1")).statistics == {}
+
+
+@pytest.mark.parametrize(
     ("algorithm", "make", "phrase"),
     [
         (
