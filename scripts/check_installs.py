@@ -1,14 +1,18 @@
 """Installs the last commit as users would, each way in a new environment, and uses it.
 
 It downloads packages, so it is no test. usage: check_installs.py [PYTHON] [CASE ...]
+
+The case `minimums` runs only when it is named, since an older torch is gigabytes.
 """
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+from configparser import ConfigParser
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -75,6 +79,19 @@ CASES = {
         "python -c \"from imitation.report.dashboard import *; build_workspace('e', 'p', 'n')\""
     ],
 }
+MINIMUMS = "minimums"
+LIGHT_EXTRAS = (
+    *("hdf5", "arrow", "zarr", "lerobot", "pretrained", "matlab", "minari", "atari", "minigrid"),
+    *("onnx", "tensorboard", "dashboard", "video"),
+)
+FOR_THE_TESTS = ("pytest", "onnxruntime", "stable-baselines3", "sb3-contrib")
+# Between them, they call each of those libraries.
+TESTS = (
+    *("test_export.py", "test_released.py", "cli/test_commands.py", "compiling/test_operations.py"),
+    *("compiling/test_methods.py", "report/test_honesty.py", "report/test_dashboard.py"),
+    *("demos/test_writers.py", "demos/test_robots.py", "demos/test_tables.py"),
+    "training/test_wandb.py",
+)
 # So that neither Ray nor wandb looks beyond this machine.
 OFFLINE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
@@ -114,23 +131,48 @@ def check(case: str, work: Path) -> None:
         run(*shlex.split(command), cwd=home, env=variables)
 
 
+def lowest_versions(setup: Path) -> list[str]:
+    (config := ConfigParser()).read(setup)
+    extras = (config["options.extras_require"][name] for name in LIGHT_EXTRAS)
+    lines = "\n".join([config["options"]["install_requires"], *extras]).split()
+    return sorted({re.sub(r">=([^,]+).*", r"==\1", line) for line in lines})
+
+
+def check_minimums(python: str, work: Path) -> None:
+    source, own = work / "source", work / MINIMUMS / "bin" / "python"
+    run(python, "-m", "venv", MINIMUMS, cwd=work)
+    wanted = [source, *lowest_versions(source / "setup.cfg"), *FOR_THE_TESTS]
+    run(own, "-m", "pip", "install", *wanted, cwd=work)
+    tests = (f"tests/{name}" for name in TESTS)
+    run(own, "-m", "pytest", "-q", "-m", "not slow", *tests, cwd=source)
+
+
+def make_base(python: str, work: Path) -> None:
+    run(sys.executable, "-m", "build", "-o", "dist", "source", cwd=work)
+    run(python, "-m", "venv", environment := work / "environment", cwd=work)
+    install(environment, *work.glob("dist/*.whl"))
+    run(environment / "bin" / "pip", "uninstall", "-y", "imitation-hydra", cwd=work)
+    environment.rename(work / "base")
+
+
 def main(python: str = sys.executable, *cases: str) -> int:
     failures, python = 0, str(Path(shutil.which(python) or python).absolute())
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         run("git", "clone", ROOT, "source", cwd=work)
-        run(sys.executable, "-m", "build", "-o", "dist", "source", cwd=work)
-        run(python, "-m", "venv", environment := work / "environment", cwd=work)
-        install(environment, *work.glob("dist/*.whl"))
-        run(environment / "bin" / "pip", "uninstall", "-y", "imitation-hydra", cwd=work)
-        environment.rename(work / "base")
+        if cases != (MINIMUMS,):
+            make_base(python, work)
         for case in cases or CASES:
             try:
-                check(case, work)
+                if case == MINIMUMS:
+                    check_minimums(python, work)
+                else:
+                    check(case, work)
                 print(f"{case}: works", flush=True)
             except subprocess.CalledProcessError as error:
                 failures += 1
-                print(f"{case}: {shlex.join(error.cmd)} failed\n{error.stderr[-2000:]}", flush=True)
+                printed = (error.stdout + error.stderr)[-2000:]
+                print(f"{case}: {shlex.join(error.cmd)} failed\n{printed}", flush=True)
     return failures
 
 

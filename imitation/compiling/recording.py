@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
 from typing import Any
 
 import torch
@@ -71,6 +72,7 @@ class Recorder(TorchDispatchMode):
         if function._schema.is_mutable:
             yield self._lowered(function, _out_of_place(name), args, kwargs)
         elif function in decomposition_table:
+            import_module("torch._dynamo")  # Or they would, and what it computes would be recorded.
             yield self._lowered(function, decomposition_table[function], args, kwargs)
 
     def _lowered(self, function: Any, rule: Callable[..., Any], args: Any, kwargs: Any) -> Any:

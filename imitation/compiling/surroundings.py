@@ -5,7 +5,7 @@ import sys
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from traceback import walk_stack
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -18,6 +18,7 @@ from imitation.data.staging import STAGE
 
 LIBRARIES = {"imitation", "torch", "numpy", "typing_extensions"}
 BY_ANY_NAME = {"getattr", "vars", "__dict__", "attrgetter", "asdict", "astuple", "globals"}
+NOT_OF_THE_STEP = {"__torch_dispatch__", "_find_and_load"}
 PLAIN = (Tensor, int, float, str, bytes, type(None))
 
 
@@ -127,6 +128,7 @@ class _Globals:
         self.entries = entries
 
 
+@cache  # It is asked at every call of a Python function.
 def _is_users(module: str | None) -> bool:
     package = (module or "").partition(".")[0]
     is_known = package in LIBRARIES or package in sys.stdlib_module_names
@@ -135,8 +137,8 @@ def _is_users(module: str | None) -> bool:
 
 def _is_of_the_step(frame: FrameType) -> bool:
     """And not of a draw, which runs anew in each call, nor of the recorder or an import."""
-    callers = {each.f_code.co_name for each, _ in walk_stack(frame)}
-    return STAGE.get() is not None and callers.isdisjoint({"__torch_dispatch__", "_find_and_load"})
+    callers = (each.f_code.co_name for each, _ in walk_stack(frame))
+    return STAGE.get() is not None and NOT_OF_THE_STEP.isdisjoint(callers)
 
 
 def _is_fixed(value: object) -> bool:

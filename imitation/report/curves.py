@@ -165,7 +165,7 @@ def _combined(curves: list[np.ndarray], statistic: Statistic) -> tuple[np.ndarra
 def _draw_finals(axes: Axes, groups: Sequence[Seeds], layout: Layout) -> None:
     """In a strip at the panel's right."""
     finished = [group for group in groups if group.finished]
-    strip = axes.inset_axes((1.03, 0, max(0.14, 0.035 * len(finished)), 1), sharey=axes)
+    strip = axes.inset_axes((1.08, 0, max(0.14, 0.035 * len(finished)), 1), sharey=axes)
     for place, group in enumerate(finished):
         value, low, high = map(float, final_estimate(group, layout))
         look = layout.looks[group.setting]

@@ -94,7 +94,7 @@ def test_operations_and_their_gradients(cases):
             inputs = [x.clone().requires_grad_(), y.clone().requires_grad_()]
             value = function(*inputs)
             gradients = torch.autograd.grad(value.square().sum(), inputs, materialize_grads=True)
-            results[name] = [value.detach(), *gradients]
+            results[name] = [each.detach() for each in (value, *gradients)]
         return results
 
     x, y = random(6, 19), random(6, 19, seed=1)
