@@ -84,7 +84,7 @@ LIGHT_EXTRAS = (
     *("hdf5", "arrow", "zarr", "lerobot", "pretrained", "matlab", "minari", "atari", "minigrid"),
     *("onnx", "tensorboard", "dashboard", "video"),
 )
-FOR_THE_TESTS = ("pytest", "onnxruntime", "stable-baselines3", "sb3-contrib")
+FOR_THE_TESTS = ("pytest", "joblib", "onnxruntime", "stable-baselines3", "sb3-contrib")
 # Between them, they call each of those libraries.
 TESTS = (
     *("test_export.py", "test_released.py", "cli/test_commands.py", "compiling/test_operations.py"),

@@ -2,12 +2,13 @@
 
 import gc
 import sys
+from argparse import Namespace
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
 from traceback import walk_stack
-from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
+from types import CodeType, FrameType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from imitation.compiling.variables import Attribute, Contents, Global, Slot, Var
 from imitation.data.staging import STAGE
 
 LIBRARIES = {"imitation", "torch", "numpy", "typing_extensions"}
-BY_ANY_NAME = {"getattr", "vars", "__dict__", "attrgetter", "asdict", "astuple", "globals"}
+BY_ANY_NAME = {"getattr", "vars", "__dict__", "attrgetter", "asdict", "astuple"}
 NOT_OF_THE_STEP = {"__torch_dispatch__", "_find_and_load"}
 PLAIN = (Tensor, int, float, str, bytes, type(None))
 
@@ -30,7 +31,7 @@ class Surroundings:
         """The user's functions that the step called."""
         self._names: set[str] = set()
         self._roots: dict[int, tuple[str, Any]] = {}
-        self._ignored = {id(each): each for each in ignored}
+        self._ignored = {id(each): each for each in (*ignored, sys.modules)}
         self._variables: dict[tuple[int, str | None], Variable] = {}
 
     @contextmanager
@@ -97,7 +98,7 @@ class Surroundings:
 
     def _variables_of(self, name: str, value: Any) -> Iterator[tuple[tuple[int, str], Variable]]:
         if isinstance(value, _Globals):
-            for key in self._named(value.entries):
+            for key in sorted(self._names & value.entries.keys()):
                 yield (id(value.entries), key), Global(key, value.entries, key)
             return
         if isinstance(value, FunctionType) and value.__code__ in self.codes:
@@ -106,18 +107,20 @@ class Surroundings:
         if _is_fixed(value):
             return
         slots = (key for each in type(value).__mro__ for key in vars(each).get("__slots__", ()))
-        for key in self._named([*slots]):
+        for key in self._named(value, [*slots]):
             yield (id(value), key), Slot(f"{name}.{key}", value, key)
         if (own := getattr(value, "__dict__", None)) is None:
             return
         # A class's value may yet come to be hidden by one of the object's.
         known = {*own, *(k for each in _users_classes(value) for k in vars(each))}
-        for key in sorted(own) if isinstance(value, Mapping) else self._named(known):
+        for key in sorted(own) if isinstance(value, Mapping) else self._named(value, known):
             if not (key == "training" and isinstance(value, nn.Module)):  # A step switches it.
                 yield (id(value), key), Attribute(f"{name}.{key}", value, key)
 
-    def _named(self, keys: Collection[str]) -> list[str]:
-        reads_any = not self._names.isdisjoint(BY_ANY_NAME)
+    def _named(self, value: object, keys: Collection[str]) -> list[str]:
+        """A name may be computed. But all of a module's would lead to the whole process."""
+        is_helper = isinstance(value, SimpleNamespace | Namespace) or _users_classes(value)
+        reads_any = is_helper and not self._names.isdisjoint(BY_ANY_NAME)
         return sorted(k for k in keys if k in self._names or (reads_any and k[:1] != "_"))
 
 

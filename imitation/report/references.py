@@ -31,7 +31,7 @@ class Scale(NamedTuple):
 
 def on_one_scale(runs: Sequence[FoundRun]) -> list[FoundRun]:
     """That of the task's best demonstrations, so that poor ones earn no method a high score."""
-    scored = {}
+    scored: dict[FoundRun, FoundRun] = {}
     for own in by_task([run for run in runs if run.began]).values():
         if scales := [Scale.of(run) for run in own if has_anchors(run)]:
             best = max(scales, key=lambda scale: (scale.reference, scale.random))
