@@ -93,7 +93,7 @@ def _as_the_envs(episode: Episode, keys: DemoKeys) -> Episode:
 
 def split(recording: Recording, jumps: Places, mismatches: Places) -> Recording:
     """After each of these steps. A piece keeps its episode's number, if that has one."""
-    pieces, numbers, unfinished = [], [], set()
+    pieces, numbers, unfinished = [], list[int](), set()
     inner: dict[int, set[int]] = defaultdict(set)
     for index, step in jumps | mismatches:
         inner[index].add(step + 1)

@@ -86,7 +86,7 @@ def _some(episodes: Sequence[Episode], stride: int, most_states: int) -> list[Ep
 
     drawn = sorted(episodes, key=lot)[:MOST_EPISODES]
     states = np.cumsum([len(_steps(episode, stride)) for episode in drawn])
-    return drawn[: max(1, np.count_nonzero(states <= most_states))]
+    return drawn[: max(1, int(states.searchsorted(most_states, side="right")))]
 
 
 def _steps(episode: Episode, stride: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import warnings
 from abc import ABC, abstractmethod
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -39,8 +40,8 @@ class Predictor(ABC):
     def misses(self, steps: Steps) -> np.ndarray:
         """For each column: 0 if its changes are the env's, and near 1 if they are nothing like."""
         expected, actual = self._changes(steps)
-        error, *sizes = _trimmed_means(abs(expected - actual), abs(expected), abs(actual))
-        return self._share(error, sum(sizes))
+        error, theirs, ours = _trimmed_means(abs(expected - actual), abs(expected), abs(actual))
+        return self._share(error, theirs + ours)
 
     def slopes(self, steps: Steps) -> np.ndarray:
         """For each column: how far the file moves for each unit that the env does.
@@ -56,7 +57,7 @@ class Predictor(ABC):
     def biases(self, steps: Steps) -> np.ndarray:
         """The part of each column's miss that the state and the action foretell, as no noise is."""
         expected, actual = (tamed(each, self.motion) for each in self._changes(steps))
-        known = [steps.before[:, self.usable], *[steps.actions] * (steps.actions is not None)]
+        known = [each for each in (steps.before[:, self.usable], steps.actions) if each is not None]
         inputs, errors = np.column_stack([*known, np.ones(len(actual))]), actual - expected
         if 3 * inputs.shape[1] > len(inputs):
             return np.zeros(len(self.usable))
@@ -94,14 +95,14 @@ class Simulated(Predictor):
             np.minimum(seen.low.clip(-most), steps.after.min(axis=0)),
             np.maximum(seen.high.clip(None, most), steps.after.max(axis=0)),
         )
-        tried = steps[np.random.default_rng(0).permutation(len(terminated))[:TRIED]]
+        tried = steps.some(np.random.default_rng(0).permutation(len(terminated))[:TRIED])
         super().__init__(tried)
         is_repeated = self.error < SURE * self.motion
         self.is_sure = np.count_nonzero(is_repeated) > MOST_COLUMNS * np.count_nonzero(self.motion)
         """Whether the observation reveals enough of the state."""
         if not has_actions:
             super().__init__(tried._replace(actions=None))
-        self.knows_endings = self.stepped(steps[terminated])[1].all()
+        self.knows_endings = self.stepped(steps.some(terminated))[1].all()
 
     def place(self, observation: np.ndarray) -> None:
         """Whatever the observation does not reveal stays as it is."""
@@ -140,8 +141,8 @@ class Fitted(Predictor):
         self.scale = np.where(is_known, 1 / (spread + 1e-30), 0)
         design, changes = self._design(steps), tamed(steps.after - steps.before)
         self.weights = np.column_stack([_robust_fit(design, each) for each in changes.T])
-        tried = survey.openings.steps
-        super().__init__(Steps(*map(np.concatenate, zip(tried, steps[::4], strict=True))))
+        both: Any = zip(survey.openings.steps, steps.some(slice(None, None, 4)), strict=True)
+        super().__init__(Steps(*(np.concatenate(each) for each in both)))
 
     def predict(self, steps: Steps) -> np.ndarray:
         return steps.before + self._design(steps) @ self.weights

@@ -73,7 +73,7 @@ def _check_bounds(audit: Audit, rows: np.ndarray, seen: np.ndarray, survey: Surv
     outside = ((rows < low - margin) | (rows > high + margin)).mean(axis=0) * is_honest
     if outside.max() <= OFTEN:
         return True
-    at, count = outside.argmax(), counted(np.count_nonzero(outside > OFTEN), "column")
+    at, count = outside.argmax(), counted((outside > OFTEN).sum(), "column")
     span = f"column {at} runs from {rows[:, at].min():.3g} to {rows[:, at].max():.3g}"
     bounds = f"not within {low[at]:.3g} to {high[at]:.3g}"
     _refuse(audit, f"The observations leave the env's space in {count}: {span}, {bounds}")

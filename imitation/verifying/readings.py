@@ -88,7 +88,7 @@ class Trial:
         """A few steps are enough to rule out most."""
 
         def roughly(reading: Reading) -> float:
-            return self.predictor.misses(self.steps(reading)[:SCREENED]).sum()
+            return self.predictor.misses(self.steps(reading).some(slice(SCREENED))).sum()
 
         rough = {reading: roughly(reading) for reading in dict.fromkeys([start, *readings])}
         listed = [reading for reading in rough if rough[reading] < GAIN * rough[start]] or [start]
@@ -139,7 +139,7 @@ class Trial:
         for factor in (-1, *FACTORS):
             is_near = abs(lacks - math.log(abs(factor))) < math.log(OTHER_PACE)
             together = np.flatnonzero(is_near & (abs(lacks - math.log(abs(factor))) < abs(lacks)))
-            alone = [[each] for each in suspects if is_near[each]]
+            alone = [np.array([each]) for each in suspects if is_near[each]]
             for group in [*alone, together, np.flatnonzero(is_near | (is_near.mean() > 0.5))]:
                 scaled = np.where(np.isin(range(len(lacks)), group), factor, 1) * reading.factors
                 yield replace(reading, factors=tuple(scaled.tolist()))
@@ -181,7 +181,7 @@ def _sample(episodes: Sequence[Episode]) -> tuple[Steps, dict[int, np.ndarray]]:
 
     The steps that tell the most are those at which the action changes, and no sensor is clipped.
     """
-    reach, places, merits = max(SHIFTS), [], []
+    reach, places, merits = max(SHIFTS), list[tuple[Episode, int]](), list[int]()
     for episode in episodes[:: 1 + len(episodes) // JUDGED]:
         steps = np.arange(reach, min(episode.num_transitions, len(episode) - reach))[:MOST_SAMPLED]
         sizes = abs(as_rows(episode.observations[: MOST_SAMPLED + reach]))

@@ -25,7 +25,7 @@ class Steps(NamedTuple):
     actions: np.ndarray | None
     after: np.ndarray
 
-    def __getitem__(self, rows: Any) -> "Steps":  # type: ignore[override]
+    def some(self, rows: np.ndarray | slice) -> "Steps":
         actions = None if self.actions is None else self.actions[rows]
         return Steps(self.before[rows], actions, self.after[rows])
 
@@ -91,13 +91,10 @@ class Survey:
     @cached_property
     def ever_terminates(self) -> bool:
         """In random play. Some envs end an episode only just before their time limit."""
+        if self.openings.terminated.any() or self.longer_play.terminated.any():
+            return True
         whole = self.environment.time_limit
-        plays = (
-            lambda: self.openings,
-            lambda: self.longer_play,
-            lambda: self._play(min(2 * whole, 5 * LONGER_PLAY), whole, first_seed=3000),
-        )
-        return any(play().terminated.any() for play in plays)
+        return bool(self._play(min(2 * whole, 5 * LONGER_PLAY), whole, 3000).terminated.any())
 
     def _play(self, steps: int, longest: int, first_seed: int) -> Played:
         taken = (

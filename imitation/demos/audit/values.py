@@ -31,7 +31,7 @@ def check_shapes(audit: Audit) -> None:
         if codec.shape and values.shape[2:] == codec.shape and audit.keys.layout != "episodes":
             fix = "If the first two axes are episode and time, use demos.layout=episodes"
         elif is_wider and "tasks" in audit.recording.columns:
-            fix = "The last is the task. If the env has one, use demos.fields.tasks=[] and its episodes"
+            fix = "The last is the task. If the env has only one, use demos.fields.tasks=[]"
         elif is_wider and (override := audit.dropping("drop_columns", extra)):
             fix = f"If the last columns were added, such as a clock, use {override}"
             fix += ". Else choose another env"
