@@ -32,7 +32,7 @@ def export_policy(policy: Policy, out: Path) -> None:
         dynamic_shapes=(
             {"observations": shapes[0], "extras": shapes[1:]} if sizes else (shapes[0],)
         ),
-        strict=False,  # Until torch 2.8 the default was to trace the bytecode, which fails.
+        strict=False,  # In torch 2.7 the default traces the bytecode, which fails.
     )
     with replacing(out) as temporary:
         if out.suffix.lower() == ".onnx":
