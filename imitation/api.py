@@ -57,7 +57,7 @@ def train(
     own = _env_overrides(env, given) + [as_text(f"demos.path={demos}")] * is_path
     claimed = ["demos.path=(arrays)"] * (arrays is not None)
     claimed += [as_text(f"hydra.run.dir={out}")] * (out is not None)
-    refuse_repeats([*own, *claimed, *given.values()])
+    refuse_repeats([*own, *claimed, *(given.values() if "resume" in given else overrides)])
     arguments = [*own, *map(as_text, overrides)]
 
     with _restoring_the_process():

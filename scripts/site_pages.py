@@ -9,7 +9,11 @@ from mkdocs.structure.files import File, Files
 import imitation
 
 ROOT = Path(__file__).parents[1]
-MOVED = {"index.md": "README.md", "contributing.md": "CONTRIBUTING.md"}
+MOVED = {
+    "index.md": "README.md",
+    "contributing.md": "CONTRIBUTING.md",
+    "changelog.md": "CHANGELOG.md",
+}
 INTRODUCTION = """\
 # API reference
 
@@ -27,7 +31,9 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
 
 def _moved(page: Path) -> str:
     text = page.read_text(encoding="utf-8").replace("](docs/", "](")
-    return text.replace("](CONTRIBUTING.md", "](contributing.md")
+    return text.replace("](CONTRIBUTING.md", "](contributing.md").replace(
+        "](CHANGELOG", "](changelog"
+    )
 
 
 def _reference() -> str:

@@ -8,6 +8,7 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from imitation.data.files import replacing
+from imitation.data.lettering import choose_fonts
 from imitation.data.nested import as_rows, rows_in_memory, width
 from imitation.demos.episodes import Episode
 from imitation.errors import ImitationError
@@ -40,5 +41,6 @@ def draw_episodes(path: Path, episodes: Sequence[Episode], title: str) -> None:
         axes.tick_params(labelsize="small")
         for line in lines:
             axes.plot(line, linewidth=0.7, alpha=0.8)
+    choose_fonts(figure)
     with replacing(path) as temporary:
         figure.savefig(temporary, format=kind, dpi=100)

@@ -33,8 +33,11 @@ class Job:
 
     def train(self, resume: bool = False, quiet: bool = False) -> Row:
         started = time.perf_counter()
-        from imitation.jobs.build import run_job  # Only now, since it imports torch.
+        from imitation.data.resnet_cards import refuse_other_resnet
+        from imitation.jobs.build import run_job  # Only now, since these import torch.
 
+        if not resume and (encoder := self.config["env"].get("image_encoder")):
+            refuse_other_resnet(str(encoder))
         return run_job(
             self.config,
             self.folder.path,

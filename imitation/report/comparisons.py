@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from imitation.data.lettering import length, wrapped
 from imitation.report.curves import final_estimate
 from imitation.report.grouping import Seeds, Setting, expert_of, grouped
 from imitation.report.layout import Layout
-from imitation.report.lettering import length, wrapped
 from imitation.report.scores import Scores, pooled
 from imitation.report.statistics import Estimate, performance_profile, summarized
 from imitation.report.style import (

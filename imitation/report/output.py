@@ -10,9 +10,9 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from imitation.data.files import replacing, write_text
+from imitation.data.lettering import choose_fonts
 from imitation.errors import ImitationError
 from imitation.report import page
-from imitation.report.lettering import choose_fonts
 from imitation.report.style import STYLE
 
 OF_RELEASE_1_0 = ("curves_steps", "curves_seconds", "scores", "profiles", "improvement")

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from imitation.data.lettering import drawable
 from imitation.errors import one_line
 from imitation.report.grouping import Seeds, grouped, has_anchors
-from imitation.report.lettering import drawable
 from imitation.report.runs import FoundRun
 from imitation.report.scores import pooled
 from imitation.report.tables import Table

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from imitation.report.lettering import length, wrapped
+from imitation.data.lettering import length, wrapped
 
 STYLE: Any = {
     "font.size": 8,

@@ -39,6 +39,8 @@ def draw_curve(path: Path, rows: list[Row], title: str) -> None:
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter
 
+    from imitation.data.lettering import choose_fonts
+
     clock = clock_of(rows[-1] if rows else {})
 
     def points(key: str) -> list[tuple[int, float]]:
@@ -65,6 +67,7 @@ def draw_curve(path: Path, rows: list[Row], title: str) -> None:
             axes.set_yscale("log")
         axes.grid(alpha=0.3)
         axes.legend(fontsize="small")
+    choose_fonts(figure)
     with replacing(path) as temporary:
         figure.savefig(temporary, format="png", dpi=100)
 

@@ -11,6 +11,7 @@ from imitation import Episode, ImitationError, load_demos
 from imitation.demos.episodes import digest
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
+from imitation.runs.settings import by_key
 
 DRIVERS = Path(__file__).parent / "drivers"
 IMITATE = (sys.executable, "-m", "imitation.cli")
@@ -85,7 +86,8 @@ class Plan:
         return paths
 
     def train(self, row: str, column: str, overrides: list[str], seeds: int) -> Setting:
-        command = [*IMITATE, "train", *overrides, *self.overrides, "seed={seed}", "hydra.run.dir=."]
+        chosen = by_key([*overrides, *self.overrides]).values()  # A later key replaces an earlier.
+        command = [*IMITATE, "train", *chosen, "seed={seed}", "hydra.run.dir=."]
         return self.setting(row, column, command, seeds)
 
     def setting(

@@ -7,6 +7,9 @@ import pytest
 
 from imitation import ImitationError
 from imitation.data.resnet_cards import refuse_other_resnet
+from tests.demos.test_features import FILE, tiny_resnet
+from tests.robot_files import lerobot_dataset
+from tests.support import imitate
 
 IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
 
@@ -37,3 +40,14 @@ def test_a_plain_resnet_passes():
     refuse_other_resnet("resnet18.safetensors")
     refuse_other_resnet(with_card("resnet50", model_args={"num_classes": 3}))
     refuse_other_resnet(with_card("wide_resnet50_2"))
+
+
+def test_a_new_run_is_refused_and_one_that_has_begun_resumes(capsys):
+    tiny_resnet()
+    keys = [f"demos.path={lerobot_dataset(pictures='png')}", f"env.image_encoder={FILE}"]
+    keys += ["env=none", "agent.updates=2"]
+    assert imitate("train", *keys, "hydra.run.dir=old") == 0
+    with_card("resnetblur18")
+    assert imitate("train", *keys, "hydra.run.dir=new") == 1
+    assert "is a resnetblur18" in capsys.readouterr().err
+    assert imitate("train", "resume=old", "agent.updates=4") == 0
