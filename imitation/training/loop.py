@@ -108,48 +108,51 @@ def _run_rounds(
         every = every or max(1, _expected_end(algorithm) // times)
         return not algorithm.finished and algorithm.clock.now // every > before // every
 
-    with closing(judge), progress:
-        try:
-            with holding_signals() as signals:
-                if not pretrained:
-                    algorithm.pretrain()
-                    unread.refuse_once_trained()
-                    if not algorithm.finished:
-                        log_evaluation(schedule.episodes)
-                        record.checkpoint()
-                while not algorithm.finished:
-                    if signals.pending:
-                        record.checkpoint()
-                        signals.deliver()
-                    before = algorithm.clock.now
-                    algorithm.round()
-                    unread.refuse_once_trained()
-                    progress.advance(algorithm.clock.now, stopwatch.seconds)
-                    if due(before, schedule.evaluate_every, times=10):
-                        log_evaluation(schedule.episodes)
-                    elif due(before, schedule.log_every, times=50):
-                        record.log()
-                    if due(before, schedule.checkpoint_every, times=10):
-                        record.checkpoint()
-                    if schedule.video_every and due(before, schedule.video_every, times=1):
-                        record.checkpoint()
-                        record.film()
+    described = _described_on_stop(record, judge, schedule.final_episodes)
+    with closing(judge), progress, described, holding_signals() as signals:
+        if not pretrained:
+            algorithm.pretrain()
+            unread.refuse_once_trained()
+            if not algorithm.finished:
+                log_evaluation(schedule.episodes)
+                record.checkpoint()
+        while not algorithm.finished:
+            if signals.pending:
                 record.checkpoint()
                 signals.deliver()
-                log_evaluation(schedule.final_episodes)
-                if schedule.video_every:
-                    record.film()
-                signals.deliver()
-        except Interrupted as stop:
-            if (
-                not stop.is_urgent
-                and record.saved_at == algorithm.clock.now
-                and not record.is_described
-            ):
-                record.set_status("interrupted")  # A kill may follow.
-                with suppress(ImitationError):
-                    record.describe(_assess_kept(algorithm, judge, schedule.final_episodes))
-            raise
+            before = algorithm.clock.now
+            algorithm.round()
+            unread.refuse_once_trained()
+            progress.advance(algorithm.clock.now, stopwatch.seconds)
+            if due(before, schedule.evaluate_every, times=10):
+                log_evaluation(schedule.episodes)
+            elif due(before, schedule.log_every, times=50):
+                record.log()
+            if due(before, schedule.checkpoint_every, times=10):
+                record.checkpoint()
+            if schedule.video_every and due(before, schedule.video_every, times=1):
+                record.checkpoint()
+                record.film()
+        record.checkpoint()
+        signals.deliver()
+        log_evaluation(schedule.final_episodes)
+        if schedule.video_every:
+            record.film()
+        signals.deliver()
+
+
+@contextmanager
+def _described_on_stop(record: RunRecord, judge: Judge, episodes: int) -> Iterator[None]:
+    """A stopped run's summary is of the policy that it saved."""
+    try:
+        yield
+    except Interrupted as stop:
+        is_saved = record.saved_at == record.algorithm.clock.now
+        if is_saved and not stop.is_urgent and not record.is_described:
+            record.set_status("interrupted")  # A kill may follow.
+            with suppress(ImitationError):
+                record.describe(_assess_kept(record.algorithm, judge, episodes))
+        raise
 
 
 def _assess_last(algorithm: NestedAlgorithm, judge: Judge, episodes: int) -> Row:

@@ -13,6 +13,7 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import Demonstrations, open_demos
 from imitation.envs import Environment
 from imitation.verifying import dynamics, endings, glitches, ranges, resets
+from imitation.verifying.messages import ANYWAY
 from imitation.verifying.replay import repeats_exactly
 from imitation.verifying.survey import Survey
 
@@ -39,7 +40,7 @@ def _judged(demos: Demonstrations, survey: Survey) -> Audit:
     environment, verdict = survey.environment, dynamics.Verdict(demos.keys, is_reproduced=True)
     is_marked = len(demos.recording.flags) > 1 and not demos.recording.file_order
     is_doubted = any(each.severity == "warning" for each in demos.audit.findings)
-    # That takes far fewer steps, which matters in a slow simulator.
+    # Retracing takes far fewer steps, which matters in a slow simulator.
     if is_doubted or not (is_marked and repeats_exactly(demos.audit.episodes, survey)):
         verdict = dynamics.judge(demos, survey)
     if errors := [each for each in verdict.findings if each.severity == "error"]:
@@ -50,8 +51,8 @@ def _judged(demos: Demonstrations, survey: Survey) -> Audit:
     recording = edited(demos.recording, verdict.keys, environment)
     recording, keys, marks = resets.marked(recording, verdict.keys, survey, verdict.predictor)
     result = audit(recording, environment, keys)
-    is_doubted = any(each.code == "discontinuity" for each in result.findings)
-    if is_doubted and keys.repair and resets.explains_jumps(result.episodes, verdict.predictor):
+    has_jumps = any(each.code == "discontinuity" for each in result.findings)
+    if has_jumps and keys.repair and resets.explains_jumps(result.episodes, verdict.predictor):
         verdict.settled.add("discontinuity")
     result.findings = [
         *verdict.findings,
@@ -75,4 +76,4 @@ def _final(finding: Finding, result: Audit) -> Finding:
     is_open = finding.severity == "warning" and finding.code not in result.repairs
     if not (is_open and spoils.get(finding.code) and result.keys.repair):
         return finding
-    return Finding(finding.code, "error", f"{finding.message} {dynamics.ANYWAY}")
+    return Finding(finding.code, "error", f"{finding.message} {ANYWAY}")

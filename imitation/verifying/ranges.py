@@ -8,7 +8,8 @@ from imitation.demos.audit.findings import Audit, counted
 from imitation.demos.audit.statistics import sample
 from imitation.demos.edits import override
 from imitation.demos.episodes import column
-from imitation.verifying.dynamics import ANYWAY, Verdict
+from imitation.verifying.dynamics import Verdict
+from imitation.verifying.messages import ANYWAY
 from imitation.verifying.readings import FACTORS
 from imitation.verifying.survey import Survey
 

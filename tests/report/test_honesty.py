@@ -9,8 +9,8 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
 from pytest import approx
 
+from imitation.data import lettering
 from imitation.data.lettering import wrapped
-from imitation.report import lettering
 from tests.report.made_up import found, table, write_run
 from tests.report.test_comparing import figures, legend  # noqa: F401  (a fixture)
 from tests.support import TINY, imitate, summary_of
