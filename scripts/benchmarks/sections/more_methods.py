@@ -63,7 +63,8 @@ def bco(plan: Plan) -> Iterator[Setting]:
         cloning = [*task, "agent=bco", STATES_ALONE, "steps=10000", *FINAL_EVALUATION]
         yield plan.train(row, "bco", cloning, FEW)
         jumbled = plan.saved("pendulum", [*map(_jumbled, _bundled("pendulum")[:count])])
-        yield plan.train(row, "bco, states shuffled", [*cloning, f"demos.path={jumbled}"], 1)
+        control = [*cloning, f"demos.path={jumbled}", "demos.verify=false"]
+        yield plan.train(row, "bco, states shuffled", control, 1)
         yield plan.train(row, "bc, true actions", [*task, "agent=bc", *FINAL_EVALUATION], 1)
 
 

@@ -10,6 +10,7 @@ from benchmarks.peers import Peer
 from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, IMITATE, Plan, Setting
 from benchmarks.sections.race import PEER_ROUND, peer_gail
 from benchmarks.sections.recipe import guided, task
+from imitation.runs.settings import by_key
 
 OURS, RELEASE = "ours", "release 1.0"
 WARM, COLD = "make train", "make train, cold cache"
@@ -81,15 +82,16 @@ def _peers_sac(width: int) -> list[str]:
 
 
 def _warm(plan: Plan, row: str, overrides: Sequence[str], seeds: int) -> Setting:
-    command = [*IMITATE, "train", *overrides, *plan.overrides]
-    prepare = partial(_fill_cache, tuple(command))
-    return plan.setting(row, OURS, [*command, "seed={seed}", "hydra.run.dir=."], seeds, prepare)
+    chosen = tuple(by_key([*overrides, *plan.overrides]).values())
+    command = [*IMITATE, "train", *chosen, "seed={seed}", "hydra.run.dir=."]
+    return plan.setting(row, OURS, command, seeds, partial(_fill_cache, chosen))
 
 
 @cache
-def _fill_cache(command: tuple[str, ...]) -> None:
+def _fill_cache(overrides: tuple[str, ...]) -> None:
     """By a run that is just long enough for every kind of update."""
-    steps = PEER_ROUND if "agent=ppo" in command else 1200
+    steps = PEER_ROUND if "agent=ppo" in overrides else 1200
     with TemporaryDirectory() as folder:
         brief = [*NO_EVALUATION, f"steps={steps}", "compile=true", f"hydra.run.dir={folder}"]
-        subprocess.run([*command, *brief], check=True, capture_output=True)
+        chosen = by_key([*overrides, *brief]).values()
+        subprocess.run([*IMITATE, "train", *chosen], check=True, capture_output=True)
