@@ -129,6 +129,10 @@ def finish(algorithm):
     return algorithm
 
 
+def later_wins(*overrides):
+    return list(by_key(overrides).values())
+
+
 def merged(arguments):
     """Tests build on shared lists of overrides, so here a later key replaces an earlier one."""
     arguments = [str(argument) for argument in arguments]

@@ -27,7 +27,7 @@ from imitation.jobs.arrays import kept_in
 from imitation.report.grouping import find_groups
 from imitation.report.runs import read_runs
 from imitation.runs.folder import RunFolder
-from tests.support import ROOT, TINY, imitate, outcome, rows_of, summary_of
+from tests.support import ROOT, TINY, imitate, later_wins, outcome, rows_of, summary_of
 
 SAC, DEMOS = [*TINY["sac"], "agent.anneal_to=1"], BUNDLED / "pendulum.npz"
 ARRAYS = {key: values for key, values in np.load(DEMOS).items() if key != "format_version"}
@@ -114,7 +114,7 @@ def test_the_runs_copy_reads_as_the_data_in_memory_does(demos):
 
 
 def test_the_commands_open_a_moved_run_of_arrays_and_an_importable_function(by_command):
-    imitation.train(make_pendulum, ARRAYS, [*SAC, "steps=256"], out="run")
+    imitation.train(make_pendulum, ARRAYS, later_wins(*SAC, "steps=256"), out="run")
     shutil.move("run", "moved")
     assert summary_of("moved")["env"] == "tests.test_api:make_pendulum"
     for command in ("evaluate run=moved", "record run=moved out=x.npz episodes=1"):
@@ -127,7 +127,7 @@ def test_a_local_function_is_asked_for_again(by_command, capsys):
     def local():
         return gym.make("Pendulum-v1")
 
-    imitation.train(local, DEMOS, [*SAC, "steps=256", "env.processes=1"], out="run")
+    imitation.train(local, DEMOS, later_wins(*SAC, "steps=256", "env.processes=1"), out="run")
     for command in ("evaluate run=run", "record run=run out=x.npz", "train resume=run steps=512"):
         assert imitate(*command.split()) == 1
         assert "function <local>, which cannot be imported" in capsys.readouterr().err

@@ -51,7 +51,8 @@ def run_line(words, monkeypatch):
             arguments = [a.partition(",")[0] if a in swept else a for a in arguments]
             arguments = [a for a in arguments if not a.startswith("steps=")]
             small = SMALL + ["hydra.sweeper.n_trials=1", "repeats=1"] * ("search=gail" in arguments)
-            small += ["agent.updates=2"] * bool({"agent=bc", "env=none"} & set(arguments))
+            if {"agent=bc", "env=none"} & set(arguments):
+                small = [*(a for a in small if not a.startswith("steps=")), "agent.updates=2"]
             small = [a for a in small if "env=none" not in arguments or "env." not in a]
             flags = arguments[-2:] if "--cfg" in arguments else []
             try:

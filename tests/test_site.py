@@ -13,7 +13,14 @@ def build():
 
 
 def test_the_manual_builds_with_every_public_name_and_a_broken_link_fails_it():
-    for name in ("imitation", "scripts", "mkdocs.yml", "README.md", "CONTRIBUTING.md"):
+    for name in (
+        "imitation",
+        "scripts",
+        "mkdocs.yml",
+        "README.md",
+        "CONTRIBUTING.md",
+        "CHANGELOG.md",
+    ):
         Path(name).symlink_to(ROOT / name)
     shutil.copytree(ROOT / "docs", "docs")
     assert (built := build()).returncode == 0, built.stderr

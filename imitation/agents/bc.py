@@ -17,10 +17,9 @@ from imitation.nets.policy import CloningLoss, Policy
 from imitation.protocols import Kept, Metrics, Need, Needs
 
 UPDATES = 2000
-JUDGEMENTS, FIRST_JUDGED = (
-    50,
-    8,
-)  # On the held-out episodes: how many a run has, and at which update.
+JUDGEMENTS, FIRST_JUDGED = 50, 8  # On the held-out episodes: how many, and the first's update.
+# Of the fall in held-out loss. A clone that gives back less has become more exact, and acts better.
+MEMORISING = 0.03
 
 
 @dataclass(kw_only=True, eq=False)
@@ -28,7 +27,7 @@ class BC(Agent):
     """With `refit` it learns from held-out episodes too, and a twin that does not is judged."""
 
     name = "bc"
-    state = ("optimizer", "twin", "done", "best", "best_update", "best_loss")
+    state = ("optimizer", "twin", "done", "best", "best_update", "losses")
     needs_plain_policy = False
     gamma: ClassVar[float] = 0.0
     round_steps: ClassVar[int] = 0
@@ -52,7 +51,8 @@ class BC(Agent):
         self.best = (
             deepcopy(self.final_policy) if keep == "best" and self.context.held_out else None
         )
-        self.done, self.best_update, self.best_loss = 0, 0, math.inf
+        self.done, self.best_update = 0, 0
+        self.losses = dict.fromkeys(("first", "least", "last"), math.inf)
 
     def _make_twin(self) -> "BC":
         context = replace(self.context, held_out=None, stream=Stream(self.stream.seed(), "twin"))
@@ -64,7 +64,10 @@ class BC(Agent):
     def pretrain(self) -> Metrics:
         if self.twin:
             self.twin.pretrain()
-        return super().pretrain()
+        metrics = super().pretrain()
+        if self.best is not None:
+            self.losses["first"] = self._held_out_loss()
+        return metrics
 
     def update_offline(self, progress: float) -> Metrics:
         if self.twin:
@@ -81,17 +84,27 @@ class BC(Agent):
         is_early = done >= FIRST_JUDGED and done.bit_count() == 1
         return is_early or done == end or done % max(1, end // JUDGEMENTS) == 0
 
-    def _keep_if_best(self, best: Policy) -> None:
+    def _held_out_loss(self) -> float:
         assert self.context.held_out is not None
-        if (loss := held_out_loss(self.untaught_policy, self.context.held_out)) <= self.best_loss:
+        return held_out_loss(self.untaught_policy, self.context.held_out)
+
+    def _keep_if_best(self, best: Policy) -> None:
+        loss = self.losses["last"] = self._held_out_loss()
+        if loss <= self.losses["least"]:
             best.load_state_dict(self.final_policy.state_dict())
-            self.best_update, self.best_loss = self.done, loss
+            self.best_update, self.losses["least"] = self.done, loss
 
     @property
     def kept(self) -> Kept | None:
-        if self.best is None or not self.best_update:
+        """The policy of the least held-out loss, once the last one has begun to memorise."""
+        first, least, last = (self.losses[each] for each in ("first", "least", "last"))
+        if (
+            self.best is None
+            or not self.best_update
+            or last - least <= MEMORISING * (first - least)
+        ):
             return None
-        return Kept(self.best, self.best_update, self.best_loss)
+        return Kept(self.best, self.best_update, least)
 
     @property
     def untaught_policy(self) -> Policy:

@@ -10,9 +10,17 @@ def fences(rows: np.ndarray, unit: np.ndarray | float = 0.0) -> tuple[np.ndarray
     """For each column, the limits of what is not wild. Its range counts as at least `unit`."""
     ends = max(int(SHARE * len(rows)), min(FEW, len(rows) // 4))
     low, high = np.partition(rows, (ends, -1 - ends), axis=0)[[ends, -1 - ends]].astype(float)
-    span = np.maximum(high - low, unit)
-    span = np.where(span > 0, span, np.maximum(1, abs(high)))  # So a rare flag is not wild.
-    return low - SPANS * span, high + SPANS * span
+    while True:  # A move that dies away, step by step, leaves no gap and is not wild.
+        span = np.maximum(high - low, unit)
+        span = np.where(span > 0, span, np.maximum(1, abs(high)))  # So a rare flag is not wild.
+        limits = low - SPANS * span, high + SPANS * span
+        is_tame = (rows >= limits[0]) & (rows <= limits[1])
+        if is_tame.all() or not (is_tame & ((rows < low) | (rows > high))).any():
+            return limits
+        low, high = (
+            np.where(is_tame, rows, low).min(axis=0),
+            np.where(is_tame, rows, high).max(axis=0),
+        )
 
 
 def tamed(rows: np.ndarray, unit: np.ndarray | float = 0.0) -> np.ndarray:

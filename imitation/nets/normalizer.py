@@ -16,9 +16,9 @@ BLIND = 1e-9  # The scale of a number that is ignored. Noise is divided by it, s
 NUMBERS_AT_ONCE = 2**22
 
 
-def population_moments(rows: Tensor) -> tuple[Tensor, Tensor]:
+def population_moments(rows: Tensor, robust: bool = True) -> tuple[Tensor, Tensor]:
     """Each column's mean and standard deviation, which is 1 for a constant column."""
-    std, mean = torch.std_mean(without_outliers(rows), dim=0, correction=0)
+    std, mean = torch.std_mean(without_outliers(rows) if robust else rows, dim=0, correction=0)
     return mean, torch.where(std > 1e-8, std, 1.0)
 
 

@@ -60,5 +60,6 @@ class GAILProximity(GAIL):
         return self.proximity.measure(rollout)
 
     def take_turn(self, replay: Buffer, rollout: Transitions) -> Metrics:
-        self.proximity.count_visits(rollout, replay.added)
+        if not self.frozen:
+            self.proximity.count_visits(rollout, replay.added)
         return super().take_turn(replay, rollout)

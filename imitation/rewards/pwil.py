@@ -28,12 +28,20 @@ class TransportReward(RewardFunction):
         horizon: int,
         alpha: float,
         beta: float,
+        moments: np.ndarray | None = None,
     ) -> None:
-        """`expert` holds the unnormalised features of the demonstrations."""
+        """`expert` holds the unnormalised features of the demonstrations.
+
+        `moments` are their means and deviations. Files of version 1 have none.
+        """
         super().__init__(spaces)
         self.features = Features(spaces, inputs, None, normalize=False, std_floor=1)
         self.horizon, self.alpha, self.beta = horizon, alpha, beta
-        self.mean, self.std = population_moments(torch.from_numpy(expert))
+        self.mean, self.std = (
+            population_moments(torch.from_numpy(expert), robust=False)
+            if moments is None
+            else torch.from_numpy(moments)
+        )
         self.expert = (torch.from_numpy(expert) - self.mean) / self.std
 
     @property
@@ -93,8 +101,9 @@ class PWIL(RewardModel):
         context = self.context
         features = Features(context.spaces, self.inputs, None, normalize=False, std_floor=1)
         expert = features(self.demos.all()).cpu().double().numpy()
+        moments = torch.stack(population_moments(torch.from_numpy(expert))).numpy()
         self.transport = TransportReward(
-            context.spaces, self.inputs, expert, context.horizon, self.alpha, self.beta
+            context.spaces, self.inputs, expert, context.horizon, self.alpha, self.beta, moments
         )
         self.masses = np.tile(self.transport.full_masses(), (context.num_envs, 1))
         return self.transport

@@ -99,7 +99,7 @@ def _run_rounds(
         with stopwatch.phase("evaluation"):
             result = _assess_last(algorithm, judge, episodes)
             if algorithm.finished:
-                last = {f"last_{key}": result.get(key) for key in OF_THE_LAST}
+                last = {f"last_{key}": result[key] for key in OF_THE_LAST if key in result}
                 result = _assess_kept(algorithm, judge, episodes, result) | last
         record.log(result)
         progress.evaluated(algorithm.clock.now, stopwatch.seconds, result)

@@ -50,6 +50,8 @@ def _judged(demos: Demonstrations, survey: Survey) -> Audit:
         return replace(result, findings=result.findings or errors)
     recording = edited(demos.recording, verdict.keys, environment)
     recording, keys, marks = resets.marked(recording, verdict.keys, survey, verdict.predictor)
+    if any(each.severity == "error" for each in marks):
+        return replace(demos.audit, findings=marks)
     result = audit(recording, environment, keys)
     has_jumps = any(each.code == "discontinuity" for each in result.findings)
     if has_jumps and keys.repair and resets.explains_jumps(result.episodes, verdict.predictor):

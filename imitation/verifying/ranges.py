@@ -15,6 +15,7 @@ from imitation.verifying.survey import Survey
 
 MARGIN, OFTEN = 0.1, 0.01  # Of a column's bounds, and of the steps. Many an env strays a little.
 OTHER_UNIT = 8  # Times the env's size, or a part of it.
+STANDARDISED = 2  # A standardised column's size is within this factor of 1.
 LEAST_EPISODES = 5  # With fewer, a goal may lie near zero by chance.
 
 
@@ -54,14 +55,18 @@ def _check_sizes(audit: Audit, rows: np.ndarray, seen: np.ndarray, judged: np.nd
     columns = np.flatnonzero(judged & ((theirs > OTHER_UNIT * ours) | is_small))
     if not len(columns):
         return True
+    at = columns[0]
+    size = f"about {theirs[at]:.3g} in size, and the env's about {ours[at]:.3g}"
+    seen_in = f"The numbers in column {at} of the observations are {size}"
+    if np.mean(abs(np.log(theirs[theirs > 0])) < np.log(STANDARDISED)) > 0.75:
+        _refuse(audit, f"{seen_in}. Most columns are about 1 in size")
+        return False
     factors = dict(audit.keys.scale_columns)
     for at in columns.tolist():
         in_file = audit.keys.columns.index(at) if audit.keys.columns else at
         unit = min(FACTORS, key=lambda each: abs(np.log(each * theirs[at] / ours[at])))
         factors[in_file] = float(f"{unit * factors.get(in_file, 1):.6g}")
-    at, fix = columns[0], override("scale_columns", [[*each] for each in sorted(factors.items())])
-    size = f"about {theirs[at]:.3g} in size, and the env's about {ours[at]:.3g}"
-    seen_in = f"The numbers in column {at} of the observations are {size}"
+    fix = override("scale_columns", [[*each] for each in sorted(factors.items())])
     audit.report("other_units", "error", f"{seen_in}. If their unit differs, use {fix}. {ANYWAY}")
     return False
 

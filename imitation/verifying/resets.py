@@ -46,6 +46,8 @@ def marked(
     jumps = _surprising(episodes, jumps, predictor)
     if not recording.has_boundaries:
         jumps |= _time_outs(jumps | mismatches, is_start, limit, keys, predictor)
+    if jumps and recording.flags and all(step == len(episodes[at]) - 2 for at, step in jumps):
+        return recording, keys, [_flags_on_first_rows(recording)]
     is_known = predictor.is_simulator and predictor.usable.any()
     apart = split(recording, jumps, mismatches)
     is_whole = is_known or max(map(len, apart.episodes)) <= limit + 1
@@ -76,6 +78,12 @@ def _without_stale_rows(
         replace(keys, skip_steps=keys.skip_steps + 1),
         [Finding("discontinuity", "warning", f"{seen}. {cause}. {fix}.")],
     )
+
+
+def _flags_on_first_rows(recording: Recording) -> Finding:
+    flags = next(iter(recording.flags.values()))
+    seen = f"The rows that {flags} marks hold states in which the env starts"
+    return Finding("discontinuity", "error", f"{seen}. Use demos.fields.starts={flags}.")
 
 
 def _leaps(episodes: list[Episode], is_start: list[np.ndarray]) -> Places:
@@ -136,12 +144,13 @@ def _time_outs(
 def _finding(whole: Recording, apart: Recording, count: int) -> Finding:
     lengths = {*map(len, apart.episodes[:-1])}
     is_regular = len(lengths) == 1 and len(apart.episodes[-1]) <= max(lengths)
-    same = f"demos.episode_length={max(lengths)}" if is_regular else "demos.split_at_jumps=true"
     seen = f"the state jumps {counted(count, 'time')} to one in which the env starts"
     if whole.has_boundaries:
-        message = f"Within episodes, {seen}. They are split there, as by demos.split_at_jumps=true."
-        return Finding("discontinuity", "warning", message)
-    fix = f"They are split there into {len(apart.episodes):,}, as by {same}"
+        return Finding(
+            "discontinuity", "warning", f"Within episodes, {seen}. They are split there."
+        )
+    fix = f"They are split there into {len(apart.episodes):,}"
+    fix += f", as by demos.episode_length={max(lengths)}" * is_regular
     return Finding(
         "no_boundaries", "warning", f"Nothing marks where episodes end, but {seen}. {fix}."
     )

@@ -86,7 +86,9 @@ class Plan:
         return paths
 
     def train(self, row: str, column: str, overrides: list[str], seeds: int) -> Setting:
-        chosen = by_key([*overrides, *self.overrides]).values()  # A later key replaces an earlier.
+        chosen = [*by_key([*overrides, *self.overrides]).values()]  # A later key wins.
+        if "agent=bc" in chosen:  # It takes no env steps, whatever is set for every run.
+            chosen = [each for each in chosen if not each.startswith("steps=")]
         command = [*IMITATE, "train", *chosen, "seed={seed}", "hydra.run.dir=."]
         return self.setting(row, column, command, seeds)
 

@@ -81,10 +81,10 @@ def test_it_learns_from_a_function_without_any_demonstration():
     assert imitation.load_run("run").reward is None
 
 
-def test_it_needs_an_expert_and_other_agents_say_that_they_ignore_one(capsys):
+def test_it_needs_an_expert_and_other_agents_refuse_one(capsys):
     assert imitate("train", *SMALL, "env=pendulum") == 1
     assert "needs an expert to ask. Use expert=RUN" in capsys.readouterr().err
     expert = f"expert={ROOT}/scripts/experts/pendulum.safetensors"
     short = ["agent.updates=2", "schedule.final_episodes=1"]
-    assert imitate("train", "env=pendulum", "agent=bc", expert, *short) == 0
-    assert "ignores expert=" in "".join(capsys.readouterr())
+    assert imitate("train", "env=pendulum", "agent=bc", expert, *short) == 1
+    assert "bc asks no expert" in capsys.readouterr().err

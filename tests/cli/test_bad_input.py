@@ -89,7 +89,7 @@ def test_it_stops_before_training_with_the_cause_and_the_fix(capsys, arguments, 
 
 
 def test_states_alone_suit_a_discriminator_that_reads_no_actions():
-    overrides = ["guidance=none", "guidance.warm_start_updates=0", "discriminator.inputs=state"]
+    overrides = ["guidance=none", "++guidance.warm_start_updates=0", "discriminator.inputs=state"]
     assert imitate("train", *TINY["sac"], "demos.path=states.npz", *overrides) == 0
 
 

@@ -77,7 +77,7 @@ def test_stored_models_name_no_module(pendulum_run):
 
 
 def test_a_run_without_a_learned_reward_says_so():
-    imitate("train", "env=pendulum", *TINY["bc"], "reward_model=gail", "hydra.run.dir=run")
+    imitate("train", "env=pendulum", *TINY["bc"], "hydra.run.dir=run")
     with pytest.raises(imitation.ImitationError, match="learned none"):
         imitation.load_reward("run")
 
@@ -198,9 +198,9 @@ def test_a_method_without_a_name_takes_its_class_s():
     assert (Sharper.name, GAIL.name) == ("sharper", "gail")
 
 
-def test_keys_of_a_discriminator_that_nothing_makes_are_pointed_out(capsys):
-    assert imitate("train", *tiny("sac", "pwil"), "discriminator.inputs=state") == 0
-    assert "pwil has no discriminator, and ignores discriminator." in capsys.readouterr().out
+def test_keys_of_a_discriminator_that_nothing_makes_are_refused(capsys):
+    assert imitate("train", *tiny("sac", "pwil"), "discriminator.inputs=state") == 1
+    assert "since pwil has no discriminator" in capsys.readouterr().err
 
 
 def test_record_plays_earlier_policies_and_noise_in_the_order_given(pendulum_run):

@@ -85,9 +85,12 @@ class Echo(MlpPolicy):
         super().__init__(Spaces(observations, actions), 0.0, False)
         self.action = action
 
-    def act_on_batch(self, observations):
-        self.seen = self.spaces.observations.encode(observations)
-        return np.array([self.action] * len(observations))
+    def begin(self, seeds):
+        def act(observations, places):
+            self.seen = self.spaces.observations.encode(observations)
+            return np.array([self.action] * len(observations))
+
+        return act
 
 
 def test_noise_has_the_size_that_is_asked_for():

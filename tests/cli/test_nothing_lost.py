@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from imitation.cli import main
 from imitation.demos.selection import BUNDLED
 from tests.support import TINY, imitate, summary_of, tiny
 
@@ -51,14 +52,15 @@ def test_a_report_replaces_only_a_report(pendulum_run, capsys, name):
     ],
 )
 def test_a_key_with_two_values_is_refused(capsys, line):
-    assert imitate(*line.split()) == 1
+    assert main(line.split()) == 1
     assert "=B set the same key" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("command", [["check"], ["train", "--cfg", "job"]])
-def test_the_last_override_wins_aloud(capsys, command):
-    assert imitate(*command, "env=ant", "seed=1", "env=pendulum", "seed=1") == 0
-    assert capsys.readouterr().err.endswith("twice: env=pendulum replaces env=ant.\n")
+def test_an_override_may_be_repeated_only_with_the_same_value(capsys, command):
+    assert main([*command, "env=ant", "seed=1", "env=pendulum", "seed=1"]) == 1
+    assert "env=ant and env=pendulum set the same key" in capsys.readouterr().err
+    assert main([*command, "seed=1", "env=pendulum", "seed=1"]) == 0
 
 
 def codes(run):
@@ -71,7 +73,7 @@ def test_a_score_against_demonstrations_from_other_dynamics_is_pointed_out(capsy
     reuse = [*tiny("sac", "saved"), *demos, "reward_model.path=airl/unshaped_reward.safetensors"]
     assert imitate("train", *reuse, "hydra.run.dir=same") == 0
     assert imitate("train", *reuse, "+env.kwargs.g=7", "hydra.run.dir=other") == 0
-    assert capsys.readouterr().out.count("come from an env without env.kwargs.g=7") == 1
+    assert capsys.readouterr().out.count("warning: other_dynamics") == 1
     assert [*codes("same"), "other_dynamics"] == codes("other")
 
 

@@ -23,7 +23,16 @@ from imitation.data.storage import CHECKPOINT
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
 from imitation.runs.settings import job_folder
-from tests.support import COMMAND, TINY, bits, imitate, imitate_in_subprocess, rows_of, summary_of
+from tests.support import (
+    COMMAND,
+    TINY,
+    bits,
+    imitate,
+    imitate_in_subprocess,
+    merged,
+    rows_of,
+    summary_of,
+)
 
 JOB = ["env=pendulum", *TINY["sac"]]
 SWEEP = ["train", "-m", *JOB, "hydra.sweep.dir=sweep"]
@@ -113,7 +122,7 @@ def test_a_failing_job_costs_no_other_and_the_bits_are_those_of_a_lone_run(
 
 
 def test_a_killed_sweep_with_one_more_seed_ends_as_an_unbroken_one(capsys):
-    longer = [*SWEEP, "steps=3000"]
+    longer = merged([*SWEEP, "steps=3000"])
     with subprocess.Popen([*COMMAND, *longer, "seed=0,1"], stdout=subprocess.DEVNULL) as process:
         wait_for(process, lambda: len(list(Path("sweep").glob("*seed=1/snapshots/[0-9]*"))) > 2)
         process.kill()
@@ -235,7 +244,7 @@ def test_the_slurm_preset_requeues(capsys):
 )
 def test_a_stopped_joblib_sweep_checkpoints_its_jobs_and_starts_no_more(send, number):
     workers = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
-    command = [*COMMAND, *SWEEP, *workers, "steps=20000", "seed=0,1,2"]
+    command = [*COMMAND, *merged([*SWEEP, *workers, "steps=20000", "seed=0,1,2"])]
     with subprocess.Popen(command, stdout=subprocess.PIPE, process_group=0, text=True) as process:
         wait_for(process, lambda: len(list(Path("sweep").glob("*/checkpoint.safetensors"))) == 2)
         send(process.pid, number)

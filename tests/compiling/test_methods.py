@@ -13,7 +13,17 @@ from imitation.compiling import Compiler
 from imitation.compiling.trees import leaves, mapped
 from imitation.data.staging import STAGE
 from imitation.nets.optimizer import Adam
-from tests.support import COMMAND, TINY_CHOICE, build, finish, imitate, outcome, summary_of, tiny
+from tests.support import (
+    COMMAND,
+    TINY_CHOICE,
+    build,
+    finish,
+    imitate,
+    later_wins,
+    outcome,
+    summary_of,
+    tiny,
+)
 
 GUIDED = ["guidance=bc", "guidance.warm_start_updates=3", "guidance.observation_noise=0.1"]
 SWITCHES = ["discriminator.spectral_norm=true", "discriminator.penalty_center=1"]
@@ -123,6 +133,7 @@ def test_a_killed_run_resumes_on_the_same_bits():
     """In new processes, so at other addresses, and the second time from the cache."""
     overrides = [*QUICK["sac gail+bc"][0], "compile=true", "steps=6400", "schedule.episodes=1"]
     overrides += ["schedule.evaluate_every=3200", "schedule.checkpoint_every=640"]
+    overrides = later_wins(*overrides)
     assert imitate("train", *overrides, "hydra.run.dir=whole") == 0
     with subprocess.Popen([*COMMAND, "train", *overrides, "hydra.run.dir=killed"]) as process:
         while len(list(Path("killed/snapshots").glob("*.safetensors"))) < 3:

@@ -141,10 +141,11 @@ def test_episodes_read_as_steps_are_not_cured_by_dropping_columns(capsys):
     assert digest(read) == digest([replace(e, actions=None) for e in episodes])
 
 
-def test_no_length_is_advised_where_nothing_shows_one(capsys):
-    """Acrobot's resets cannot be seen, and its episodes end long before the time limit."""
-    write_npz(Path("demos"), plain(load_demos(BUNDLED / "acrobot.npz")[:7]))
-    assert advice(capsys, {"env": "env=acrobot"}) == [("demos.episode_length", "[STEPS,STEPS,...]")]
+def test_the_env_finds_resets_that_the_file_alone_does_not_show(capsys):
+    """Acrobot moves as far in a step as in a reset, and ends long before the time limit."""
+    episodes = load_demos(BUNDLED / "acrobot.npz")[:7]
+    write_npz(Path("demos"), plain(episodes))
+    assert [*map(len, followed(capsys, "env=acrobot"))] == [*map(len, episodes)]
 
 
 def write_headerless(kind, tables):

@@ -169,9 +169,9 @@ def test_shuffled_steps_and_rewards_of_several_kinds_are_left_alone():
 def test_a_run_that_began_on_another_reading_is_told_so():
     demos = opened(sb3_buffer(PENDULUM, gym.spaces.Box(-2, 2, (1,))))
     same = {"demos_digest": demos.digest, "demos_checksum": demos.checksum, "demos_repairs": []}
-    demos.refuse_other_reading(same)
+    demos.refuse_other_reading(same, None)
     halved = digest([replace(episode, actions=episode.actions / 2) for episode in PENDULUM])
     with pytest.raises(ImitationError, match=r"misread it\. Start a new run"):
-        demos.refuse_other_reading(same | {"demos_digest": halved})
+        demos.refuse_other_reading(same | {"demos_digest": halved}, None)
     with pytest.raises(ImitationError, match=r"had the repairs \['no_terminations'\]"):
-        demos.refuse_other_reading(same | {"demos_repairs": ["no_terminations"]})
+        demos.refuse_other_reading(same | {"demos_repairs": ["no_terminations"]}, None)

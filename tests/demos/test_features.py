@@ -92,7 +92,7 @@ def test_a_clone_learns_from_kept_features_and_acts_on_raw_pictures(monkeypatch)
     encoded, features = [], ResNet.features
     monkeypatch.setattr(ResNet, "features", lambda s, p: encoded.append(len(p)) or features(s, p))
     keys = [f"demos.path={lerobot_dataset(pictures='png')}", f"env.image_encoder={FILE}"]
-    keys += ["env=none", "agent.updates=150", "compile=false"]
+    keys += ["env=none", "agent.updates=150", "compile=false", "keep=last"]
     for run in ("first", "second"):
         assert imitate("train", *keys, f"hydra.run.dir={run}") == 0
         assert sum(encoded) == 2 * len(STATES)
@@ -136,4 +136,4 @@ def test_a_run_practises_on_features_in_an_env_of_pictures(capsys):
     noisy = NoisyPolicy(plain, 50, 0, 0)._seen(TOP[0], plain.spaces.observations)
     assert noisy.dtype == np.uint8 and (noisy != TOP[0]).any()
     assert imitate("train", *keys, "init=run", "env.image_encoder=null", "hydra.run.dir=raw") == 1
-    assert "image_encoder" in capsys.readouterr().err
+    assert "has the image encoder" in capsys.readouterr().err

@@ -42,14 +42,14 @@ CASES = [
         12,
         11000,
         None,
-        [TIMEOUT, "discontinuity"],
+        ["discontinuity", TIMEOUT],
     ),
-    ("cs294/Hopper-v2.pkl", "env=hopper", 1, 10000, None, [BOUNDS, "no_boundaries"]),
+    ("cs294/Hopper-v2.pkl", "env=hopper", 10, 10000, None, ["no_boundaries", BOUNDS]),
     ("cs294/Hopper-v2.pkl", "env=hopper demos.episode_length=1000", 10, 10000, None, [BOUNDS]),
     ("a2c-ppo-acktr-gail/trajs_reacher.pt", REACHER, 53, 2650, -4.2, [NORMALISED]),
     ("a2c-ppo-acktr-gail/trajs_reacher.h5", REACHER, 53, 2650, -3.9, []),
     ("guided-data-augmentation/5k.hdf5", "", 10, 5000, 240.1, [TIMEOUT]),
-    ("gail-ppo-tf/trajectory", "env=cartpole", 1, 3997, None, ["no_boundaries"]),
+    ("gail-ppo-tf/trajectory", "env=cartpole", 20, 3997, None, ["no_boundaries"]),
     ("gail-ppo-tf/trajectory", "env=cartpole demos.split_at_jumps=true", 20, 3997, None, []),
     ("lets-do-irl/mountaincar_human.npy", HUMAN, 20, 2600, None, ["actions_shifted"]),
     (
@@ -77,4 +77,4 @@ def test_counts_returns_and_findings(capsys, name, overrides, episodes, steps, m
     assert (report["episodes"], report["steps"]) == (episodes, steps)
     assert report["return_mean"] == (mean and approx(mean, abs=0.05))
     assert [f["code"] for f in report["findings"] if f["severity"] != "info"] == codes
-    assert status == ("shape_mismatch" in codes)
+    assert status == bool({"shape_mismatch", NORMALISED} & set(codes))

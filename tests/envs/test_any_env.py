@@ -20,6 +20,7 @@ from tests.any_space import Drawn
 from tests.support import (
     ROOT,
     TINY,
+    WITH_A_NETWORK,
     bits,
     build,
     case,
@@ -62,12 +63,9 @@ def test_any_space_trains_records_and_loads(draw):
         else ["agent=ppo"]
     )
     if spaces.observations.images:
-        keys += [
-            "policy=cnn",
-            "discriminator=cnn",
-            "policy.random_shift=1",
-            "discriminator.random_shift=1",
-        ]
+        keys += ["policy=cnn", "policy.random_shift=1"]
+        learner += ["discriminator=cnn"] * (reward in WITH_A_NETWORK)
+        learner += ["discriminator.random_shift=1"] * (reward in ("gail", "airl", "gcl"))
     own = [f"agent={expert}", "reward_model=env", *off_policy * (expert != "ppo")]
     assert imitate("train", *keys, *QUICK, *own, "hydra.run.dir=expert") == 0
     assert imitate("record", "run=expert", "out=demos.npz", "episodes=6") == 0

@@ -157,7 +157,7 @@ def test_a_frozen_reward_keeps_its_weights():
 
 
 def test_last_features_hides_the_others():
-    algorithm = build(*PENDULUM, "discriminator.last_features=1")
+    algorithm = build(*PENDULUM, "reward_model=gail", "discriminator.last_features=1")
     rows, reward = algorithm.demos[np.arange(10)], algorithm.reward_model.reward
 
     def shifted(shift):

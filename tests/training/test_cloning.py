@@ -128,7 +128,7 @@ def test_another_files_columns_are_known_by_name_and_its_actions_are_not_clipped
             assert imitate(*refused, f"demos.path={name}") == 1
             assert "were the columns obs_speed, obs_angle" in capsys.readouterr().err
     assert loss("swapped.csv", "demos.fields.observations=[obs_speed,obs_angle]") == loss("own.csv")
-    assert loss("large.csv") == approx(100**2 / 3, rel=0.2) and "lie beyond" in caplog.text
+    assert loss("large.csv") == approx(100**2 / 3, rel=0.2)
     Path("both").mkdir()
     shutil.copy("own.csv", "both/1.csv"), shutil.copy("swapped.csv", "both/2.csv")
     first, second = imitation.load_demos("both")

@@ -14,6 +14,7 @@ from imitation.training.repeatability import repeatable
 from tests.other_device import DEVICE, other_device
 from tests.support import (
     REWARD_MODELS,
+    WITH_A_NETWORK,
     bits,
     build,
     finish,
@@ -24,11 +25,14 @@ from tests.support import (
     trained,
 )
 
-SWITCHES = ["discriminator.spectral_norm=true", "reward_model.normalize_returns=true"]
+SWITCHES = ["reward_model.normalize_returns=true", "discriminator.spectral_norm=true"]
 GUIDED = ["guidance=bc", "guidance.warm_start_updates=2", "guidance.observation_noise=0.1"]
 PIXELS = ["env=gym", "env.id=tests.any_space:Catch-v0", "policy=cnn", "discriminator=cnn"]
 CASES = {
-    **{f"sac {name}": [*tiny("sac", name), *SWITCHES] for name in REWARD_MODELS},
+    **{
+        f"sac {name}": [*tiny("sac", name), *SWITCHES[: 1 + (name in WITH_A_NETWORK)]]
+        for name in REWARD_MODELS
+    },
     **{f"{agent} gail+bc": [*tiny(agent, "gail"), *GUIDED] for agent in ("ppo", "td3", "ddpg")},
     **{
         f"{agent} discrete": [*tiny(agent, "gail", "cartpole"), *GUIDED] for agent in ("dqn", "sac")
@@ -63,12 +67,13 @@ def _pixel_demonstrations():
 @pytest.mark.parametrize("device", [DEVICE, pytest.param("cuda", marks=needs_gpu)])
 @pytest.mark.parametrize("case", CASES)
 def test_a_run_trains_and_resumes_on_another_device(case, device):
-    overrides = [*CASES[case], *BRIEF, "steps=64", "schedule.checkpoint_every=1000"]
+    budget = "agent.updates" if case == "bc" else "steps"
+    overrides = [*CASES[case], *BRIEF, f"{budget}=64", "schedule.checkpoint_every=1000"]
     with other_device() if device == DEVICE else nullcontext():
         assert imitate("train", *overrides, f"device={device}", "hydra.run.dir=run") == 0
-        assert imitate("train", "resume=run", "steps=96") == 0
+        assert imitate("train", "resume=run", f"{budget}=96") == 0
     assert imitation.load_policy("run").normalizer.shift.device.type == "cpu"
-    assert imitate("train", "resume=run", "device=cpu", "steps=128") == 0
+    assert imitate("train", "resume=run", "device=cpu", f"{budget}=128") == 0
 
 
 @needs_gpu

@@ -20,7 +20,16 @@ import imitation
 from imitation.data.storage import CHECKPOINT
 from imitation.demos.selection import BUNDLED
 from imitation.runs.folder import RunFolder
-from tests.support import COMMAND, TINY, imitate, imitate_in_subprocess, outcome, summary_of, toy
+from tests.support import (
+    COMMAND,
+    TINY,
+    imitate,
+    imitate_in_subprocess,
+    merged,
+    outcome,
+    summary_of,
+    toy,
+)
 
 STEPS = 6000
 LONG = ["train", *TINY["sac"], f"steps={STEPS}", "schedule.evaluate_every=1500"]
@@ -61,7 +70,7 @@ def short_run(tmp_path_factory):
 
 
 def start(*arguments):
-    return subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE)
+    return subprocess.Popen([*COMMAND, *merged(arguments)], stderr=subprocess.PIPE)
 
 
 def go_on():
@@ -218,7 +227,7 @@ def is_alive(pid):
 @linux
 @pytest.mark.parametrize("victim", ["worker", "run"])
 def test_a_killed_worker_ends_the_run_and_no_process_is_left(victim):
-    arguments = [*toy("Count"), *TINY["sac"], "reward_model=env", "guidance.warm_start_updates=0"]
+    arguments = [*toy("Count"), *TINY["sac"], "reward_model=env", "++guidance.warm_start_updates=0"]
     arguments += ["steps=1e7", "schedule.log_every=64", "env.processes=2", "hydra.run.dir=run"]
     with start("train", *arguments) as process:
         wait_for_rows(process, 2)

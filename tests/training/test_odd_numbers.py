@@ -12,7 +12,7 @@ from imitation import ImitationError, MlpPolicy, Spaces
 from imitation.data.outliers import tamed
 from imitation.data.rotations import find_rotations
 from imitation.nets.normalizer import Normalizer
-from tests.support import imitate
+from tests.support import imitate, later_wins
 
 QUICK = ["agent.updates=300", "agent.learning_rate=0.005", "policy.hidden_sizes=[48,48]"]
 
@@ -26,7 +26,7 @@ def slides(count=12, offset=0.0):
 
 def cloned(seen, done, *overrides, out=None):
     data = {"observations": seen.astype("f4"), "actions": done.astype("f4")}
-    return imitation.train(demos=data, overrides=[*QUICK, *overrides], out=out)
+    return imitation.train(demos=data, overrides=later_wins(*QUICK, *overrides), out=out)
 
 
 def acted(policy, seen):
@@ -39,6 +39,11 @@ def test_wild_numbers_become_the_median_and_rare_flags_stay():
     wild = rows.copy()
     wild[200, 0] = 1e6
     assert tamed(wild)[200].tolist() == [0.5, 0, 27] and tamed(wild)[7, 1] == 1
+
+
+def test_a_move_that_dies_away_is_not_wild():
+    rows = np.r_[0.3 ** np.arange(7), 1e-4 * np.sin(np.arange(23))][:, None]
+    assert tamed(rows) is rows
 
 
 @pytest.mark.parametrize("batch", [32, 500])

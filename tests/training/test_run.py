@@ -74,7 +74,7 @@ def test_evaluating_more_often_does_not_change_training(pendulum_run):
 def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_checkpoint(tmp_path, capsys):
     code = imitate(
         *("train", *toy("Count", huge_reward_after=150), *TINY["sac"], "reward_model=env"),
-        *("guidance.warm_start_updates=0", "schedule.checkpoint_every=64", "hydra.run.dir=run"),
+        *("++guidance.warm_start_updates=0", "schedule.checkpoint_every=64", "hydra.run.dir=run"),
         "agent.standardize_rewards=false",
     )
     assert code == 1

@@ -68,11 +68,12 @@ def _like_resets(episodes: Sequence[Episode], jumps: Places) -> Places:
     leaps = change(*sides) / usual > LEAP / 2
     low, high = fences(np.vstack(some))
     is_glitch = np.any([(each < low) | (each > high) for each in sides], axis=0)
-    keep = (leaps & ~is_glitch).any(axis=1)
-    if len(some) > 2:  # The column in which the marked resets leap most surely.
+    is_halt = (sides[1] == 0) & (leaps.sum(axis=1, keepdims=True) == 1)
+    keep = (leaps & ~is_glitch & ~is_halt).any(axis=1)
+    if len(some) > 2:  # The marked resets show which columns a reset moves.
         marked = np.vstack([change(a[-1:], b[:1]) for a, b in pairwise(some)]) / usual
-        least = np.quantile(marked, 0.1, axis=0)
-        keep &= leaps[:, least.argmax()] | (least.max() < LEAP)
+        if (moved := np.quantile(marked, 0.1, axis=0) >= LEAP).any():
+            keep &= leaps[:, moved].mean(axis=1) > 0.5
     return {place for place, kept in zip(places, keep, strict=True) if kept}
 
 
