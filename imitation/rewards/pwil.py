@@ -37,11 +37,8 @@ class TransportReward(RewardFunction):
         super().__init__(spaces)
         self.features = Features(spaces, inputs, None, normalize=False, std_floor=1)
         self.horizon, self.alpha, self.beta = horizon, alpha, beta
-        self.mean, self.std = (
-            population_moments(torch.from_numpy(expert), robust=False)
-            if moments is None
-            else torch.from_numpy(moments)
-        )
+        plain = population_moments(torch.from_numpy(expert), robust=False)
+        self.mean, self.std = plain if moments is None else torch.from_numpy(moments).unbind()
         self.expert = (torch.from_numpy(expert) - self.mean) / self.std
 
     @property

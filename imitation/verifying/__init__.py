@@ -9,6 +9,7 @@ from imitation.demos.audit import audit
 from imitation.demos.audit.endings import check_lengths
 from imitation.demos.audit.findings import Audit, Finding
 from imitation.demos.edits import edited
+from imitation.demos.episodes import Recording
 from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import Demonstrations, open_demos
 from imitation.envs import Environment
@@ -48,8 +49,7 @@ def _judged(demos: Demonstrations, survey: Survey) -> Audit:
         if errors[0].code in ("contradicted", "other_rate"):  # The ranges may say why.
             ranges.check(result, survey, verdict)
         return replace(result, findings=result.findings or errors)
-    recording = edited(demos.recording, verdict.keys, environment)
-    recording, keys, marks = resets.marked(recording, verdict.keys, survey, verdict.predictor)
+    recording, keys, marks = _in_episodes(demos.recording, verdict, survey)
     if any(each.severity == "error" for each in marks):
         return replace(demos.audit, findings=marks)
     result = audit(recording, environment, keys)
@@ -66,6 +66,18 @@ def _judged(demos: Demonstrations, survey: Survey) -> Audit:
     ranges.check(result, survey, verdict)
     endings.check(result, survey, verdict.predictor)
     return result
+
+
+def _in_episodes(
+    recording: Recording, verdict: dynamics.Verdict, survey: Survey
+) -> tuple[Recording, DemoKeys, list[Finding]]:
+    """Each episode's first steps can be skipped only once it is known where they are."""
+    later = 0 if recording.has_boundaries else verdict.keys.skip_steps
+    keys = replace(verdict.keys, skip_steps=verdict.keys.skip_steps - later)
+    recording = edited(recording, keys, survey.environment)
+    recording, keys, marks = resets.marked(recording, keys, survey, verdict.predictor)
+    recording = edited(recording, DemoKeys(skip_steps=later)) if later else recording
+    return recording, replace(keys, skip_steps=keys.skip_steps + later), marks
 
 
 def _final(finding: Finding, result: Audit) -> Finding:

@@ -62,12 +62,13 @@ def test_one_wild_observation_moves_no_scale(batch):
 
 def test_a_glitched_action_is_found_and_mended_and_a_kick_is_kept():
     seen, done = slides()
-    glitched, seen[2, 9, 0] = done.copy(), 5e4
-    glitched[5, 11, 1] = -700
-    run = cloned(seen, glitched)
+    missed, glitched = seen.copy(), done.copy()
+    missed[2, 9, 0], glitched[5, 11, 1] = 5e4, -700
+    clean, run = cloned(seen, done), cloned(missed, glitched)
     (finding,) = run.summary["demos_findings"]
     assert finding["code"] == "glitch" and "episode 5, step 11, column 1" in finding["message"]
-    assert abs(acted(run.policy, seen) - done)[3:].mean(axis=(0, 1)).max() < 0.03
+    usual, error = (abs(acted(each.policy, seen) - done).mean(axis=(0, 1)) for each in (clean, run))
+    assert error == approx(usual, rel=0.3) and usual.max() < abs(done).mean() / 10
     done[:, 20, 0] = 500
     assert cloned(seen, done, "agent.updates=1").summary["demos_repairs"] == []
 

@@ -51,6 +51,7 @@ def shown(name, count=40, **kwargs):
 
 def played(task, *overrides, updates):
     cloning = ["agent=bc", f"agent.updates={updates}", "agent.batch_size=64", "compile=false"]
+    cloning += ["agent.refit=false"]  # No held-out loss is read here, so a twin would only cost.
     algorithm = trained(
         *task, *cloning, "agent.learning_rate=3e-3", "policy.hidden_sizes=[64,64]", *overrides
     )

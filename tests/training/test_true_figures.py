@@ -19,7 +19,7 @@ from imitation.envs import Environment
 from imitation.runs.measures import describe_result
 from imitation.training import NestedAlgorithm
 from imitation.training.closeness import Closeness
-from tests.support import TINY, imitate, rows_of, scripted_episodes, summary_of, toy
+from tests.support import TINY, build, imitate, rows_of, scripted_episodes, summary_of, toy
 
 
 def walk(goal, seed, steps=400):
@@ -120,6 +120,14 @@ def test_cloning_ends_with_its_best_policy(capsys):
     assert evaluated(capsys, best.path)["held_out_loss"] == best.summary["held_out_loss"] < 1.45
     assert evaluated(capsys, best.path, "demos.path=other.npz")["held_out_loss"] < np.log(4) + 0.05
     assert evaluated(capsys, last.path, "demos.path=other.npz")["held_out_loss"] > 2.5
+
+
+def test_a_slight_rise_of_the_held_out_loss_is_not_memorising():
+    agent = build("env=pendulum", "agent=bc").agent
+    agent.best_update, agent.losses = 7, {"first": 1.0, "least": 0.01, "last": 0.03}
+    assert agent.kept is None
+    agent.losses["last"] = 0.05
+    assert agent.kept[1:] == (7, 0.01)
 
 
 @pytest.mark.parametrize("refit", [True, False])

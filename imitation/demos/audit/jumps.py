@@ -72,8 +72,9 @@ def _like_resets(episodes: Sequence[Episode], jumps: Places) -> Places:
     keep = (leaps & ~is_glitch & ~is_halt).any(axis=1)
     if len(some) > 2:  # The marked resets show which columns a reset moves.
         marked = np.vstack([change(a[-1:], b[:1]) for a, b in pairwise(some)]) / usual
-        if (moved := np.quantile(marked, 0.1, axis=0) >= LEAP).any():
-            keep &= leaps[:, moved].mean(axis=1) > 0.5
+        least = np.quantile(marked, 0.1, axis=0)
+        if (moved := least >= LEAP).any():
+            keep &= leaps[:, least.argmax()] | (leaps[:, moved].mean(axis=1) > 0.5)
     return {place for place, kept in zip(places, keep, strict=True) if kept}
 
 

@@ -22,6 +22,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     for section in (
         *(recipe.main, recipe.data, recipe.states, recipe.untuned, recipe.closeness),
         *(recipe.ablation, race.peer, speed.release, speed.throughput, speed.products, speed.limit),
+        *(methods.unguided, methods.published),
         *(methods.classic, methods.methods, methods.red, methods.other_expert),
         *(methods.ranking, methods.bonuses, methods.agents, recovery.recovery, recovery.transfer),
         *(more_methods.dagger, more_methods.preferences, more_methods.no_env, more_methods.lake),

@@ -34,6 +34,19 @@ def classic(plan: Plan) -> Iterator[Setting]:
                 yield plan.train(f"{name}, {agent}", reward, overrides, seeds)
 
 
+def unguided(plan: Plan) -> Iterator[Setting]:
+    task = ["env=hopper", "guidance=none", *FINAL_EVALUATION]
+    nearest = ["reward_model.proximity_progress=false", "reward_model.proximity_memory=null"]
+    yield plan.train("hopper", "The default reward", task, FEW)
+    yield plan.train("hopper", "Nearness alone", [*task, *nearest, "steps=50000"], 1)
+
+
+def published(plan: Plan) -> Iterator[Setting]:
+    task = ["env=pendulum", "experiment=gail_published", *FINAL_EVALUATION]
+    yield plan.train("pendulum", "gail_published", task, FEW)
+    yield plan.train("pendulum", "Its discriminator frozen", [*task, "reward_model.frozen=true"], 1)
+
+
 def methods(plan: Plan) -> Iterator[Setting]:
     for env in ("hopper", "pendulum", "halfcheetah"):
         for method, chosen in METHODS.items():
