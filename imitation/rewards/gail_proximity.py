@@ -15,7 +15,7 @@ from imitation.protocols import Metrics
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.gail import GAIL
 from imitation.rewards.logit import LogitReward
-from imitation.rewards.proximity import ProximityFunction
+from imitation.rewards.proximity import ProximityFunction, memory_in
 
 
 class LogitAndProximity(RewardFunction):
@@ -51,7 +51,8 @@ class GAILProximity(GAIL):
 
     def setup(self) -> RewardFunction:
         spaces = self.context.spaces
-        keys = self.proximity_width, self.proximity_progress, self.proximity_memory
+        memory = memory_in(self.context, self.proximity_memory)
+        keys = self.proximity_width, self.proximity_progress, memory
         self.proximity = ProximityFunction.of(self.demos, spaces, *keys)
         super().setup()
         return LogitAndProximity(spaces, self.logit_reward, self.proximity, self.proximity_weight)

@@ -12,7 +12,7 @@ from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.demos.buffer import DemoBuffer
 from imitation.nets.normalizer import Normalizer
-from imitation.protocols import Metrics
+from imitation.protocols import Metrics, RewardContext
 from imitation.rewards.base import RewardModel
 from imitation.rewards.function import RewardFunction
 
@@ -122,6 +122,11 @@ class ProximityFunction(RewardFunction):
         return 1 - is_moving[nearest] * (1 - agreement)
 
 
+def memory_in(context: RewardContext, memory: int | None) -> int | None:
+    """Demonstration rows show the way out of a place, and so must keep their worth there."""
+    return None if context.demo_rows_in_batches else memory
+
+
 def _nearest(points: Tensor, among: Tensor) -> Tensor:
     rows = points.reshape(-1, points.shape[-1])
     nearest = torch.addmm(among.square().sum(dim=1), rows, among.T, alpha=-2).argmin(dim=1)
@@ -138,7 +143,7 @@ class Proximity(RewardModel):
     memory: Size | None = 10_000
 
     def setup(self) -> ProximityFunction:
-        keys = self.width, self.progress, self.memory
+        keys = self.width, self.progress, memory_in(self.context, self.memory)
         self.proximity = ProximityFunction.of(self.demos, self.context.spaces, *keys)
         return self.proximity
 
