@@ -106,10 +106,12 @@ def _needed(trial: Trial, best: Reading, start: Reading) -> Reading:
 
 
 def _improves(trial: Trial, new: Reading, old: Reading, for_repair: bool = False) -> bool:
-    proof = BY_SIMULATOR if trial.predictor.is_simulator else BY_FIT
+    is_exact = trial.predictor.is_simulator and trial.sample.actions is not None
+    proof = BY_SIMULATOR if is_exact else BY_FIT
     after, before = trial.misses(new).sum(), trial.misses(old).sum()
     left = proof.confirmed if for_repair else proof.likely
-    return bool(after <= left * before and before - after >= proof.least_gain)
+    upset = 2 if new.columns != old.columns else 1  # A column out of place displaces another.
+    return bool(after <= left * before and before - after >= upset * proof.least_gain)
 
 
 def _reading_of(keys: DemoKeys, plain: Reading) -> Reading:
@@ -142,7 +144,7 @@ def _contradictions(steps: Steps, predictor: Predictor, survey: Survey) -> Itera
     """A user who has changed the env may well mean to imitate across the change."""
     slopes, usable = predictor.slopes(steps), predictor.usable.sum()
     biases = np.maximum(abs(slopes - 1) / np.maximum(abs(slopes), 1), predictor.biases(steps))
-    if biases.max() < OTHER:
+    if 8 * np.count_nonzero(biases > OTHER) < usable:  # A contact makes much of a little noise.
         return
     is_changed = bool(survey.environment.kwargs.keys() - {"max_episode_steps"})
     agreeing = {rate: np.count_nonzero(abs(slopes / rate - 1) < SAME_RATE) for rate in RATES}
@@ -150,5 +152,5 @@ def _contradictions(steps: Steps, predictor: Predictor, survey: Survey) -> Itera
         yield messages.other_rate(max(agreeing, key=agreeing.__getitem__))
     elif 4 * np.count_nonzero(biases > CONTRADICTED) >= usable and not is_changed:
         yield messages.contradicted(int(biases.argmax()))
-    else:
+    elif steps.actions is not None:  # Unknown actions would explain it as well.
         yield messages.other_dynamics(int(biases.argmax()))

@@ -27,7 +27,9 @@ def check(audit: Audit, survey: Survey, verdict: Verdict) -> None:
     own = survey.openings if verdict.predictor.is_simulator else survey.longer_play
     seen = np.vstack([survey.starts, own.steps.after])
     # Where an expert may go, random play does not show. What no action moves, it does.
-    is_given = (verdict.predictor.motion == 0) | (not verdict.predictor.usable.any())
+    codec = survey.spaces.observations
+    has_no_judge = ~np.isfinite(codec.high - codec.low) & (not verdict.predictor.usable.any())
+    is_given = (verdict.predictor.motion == 0) | has_no_judge
     if not _check_sizes(audit, tamed(rows), tamed(seen), is_given & (np.ptp(seen, axis=0) > 0)):
         return
     if _check_bounds(audit, rows, seen, survey) and not verdict.is_reproduced:
@@ -52,7 +54,9 @@ def _check_actions(audit: Audit, survey: Survey, verdict: Verdict) -> None:
 def _check_sizes(audit: Audit, rows: np.ndarray, seen: np.ndarray, judged: np.ndarray) -> bool:
     theirs, ours = (np.sqrt(np.square(each).mean(axis=0)) for each in (rows, seen))
     is_small = (OTHER_UNIT * theirs < ours) & (theirs > 0) & (len(audit.episodes) >= LEAST_EPISODES)
-    columns = np.flatnonzero(judged & ((theirs > OTHER_UNIT * ours) | is_small))
+    # A contact that random play rarely makes is no larger when an expert makes it often.
+    is_large = (theirs > OTHER_UNIT * ours) & (abs(rows).max(axis=0) > 2 * abs(seen).max(axis=0))
+    columns = np.flatnonzero(judged & (is_large | is_small))
     if not len(columns):
         return True
     at = columns[0]

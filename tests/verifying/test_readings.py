@@ -34,7 +34,7 @@ def in_degrees():
 
 
 @pytest.mark.parametrize(
-    "name", ["pendulum", "cartpole", "acrobot", "hopper", "walker2d", "sealed"]
+    "name", ["pendulum", "cartpole", "acrobot", "mountaincar", "hopper", "walker2d", "sealed"]
 )
 def test_sound_data_has_no_finding_also_rounded_or_without_actions(name):
     episodes, env = task(name)
@@ -42,6 +42,13 @@ def test_sound_data_has_no_finding_also_rounded_or_without_actions(name):
     for each in (episodes, rounded):
         assert codes(verified(each, *env)) == []
     assert codes(verified(episodes, *env, "demos.fields.actions=[]")) == []
+
+
+def test_a_contact_that_random_play_rarely_makes_is_in_no_other_unit():
+    lander = pytest.importorskip("gymnasium.envs.box2d.lunar_lander")
+    landings = scripted_episodes("LunarLanderContinuous-v3", lander.heuristic, 3)
+    for each in landings:
+        assert codes(verified([each], "env=gym", "env.id=LunarLanderContinuous-v3")) == []
 
 
 @pytest.mark.parametrize(
