@@ -41,7 +41,7 @@ def check(audit: Audit, survey: Survey, predictor: Predictor | None) -> None:
     audit.repairs = [code for code in audit.repairs if code != "no_terminations"]
     if ended.any() and not flags:
         seen = f"Nothing says why episodes end. The env ends {counted(ended.sum(), 'episode')}"
-        message = f"{seen} at the last state, and they count as terminated"
+        message = f"{seen} at the last state, and each such counts as terminated"
         audit.report("no_terminations", "info", f"{message}, unless demos.terminated=false.")
     else:
         seen = f"{reason} {counted((claimed & ~ended).sum(), 'episode')}"

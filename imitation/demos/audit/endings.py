@@ -30,7 +30,7 @@ def check(audit: Audit) -> None:
     early = lengths < limit
     early[-1] &= bool(early[:-1].any())  # Else the recording was probably just stopped.
     if not recording.flags and early.any() and len({*lengths[:-1], lengths.max()}) > 1:
-        which = f"The {counted(early.sum(), 'episode')} shorter than the time limit"
+        which = f"Those shorter than the time limit, {early.sum():,} of {len(early):,},"
         fix = f"{which} count as terminated, unless demos.terminated=false"
         audit.report("no_terminations", "info", f"Nothing says why episodes end. {fix}.")
         audit.repair(_marked(audit.episodes, early, True))
