@@ -80,6 +80,8 @@ demos:
   skip_steps: 0              # How many steps to leave out at the start of each episode.
   shift_actions: 0           # 1 gives each state the following row's action, and -1 the previous one's. 2 and -2 go a row further.
   rescale_actions: false     # Stretch the actions to the env's bounds: from [-1, 1] with true, or from [LOW,HIGH].
+  action_order: []           # Which of the env's action columns each of the file's is, counted from 0. For one discrete action, which of the env's values each of the file's is.
+  flip_actions: []           # The file's action columns whose sign is the opposite of the env's.
   scale_columns: []          # Multiply columns of the observations, to bring them to the env's units: [[COLUMN,FACTOR],...].
   columns: []                # Which of the env's columns each of the file's observed numbers is, in the file's order.
   terminated: null           # Whether the env ended the episodes. null: as the file and the audit say.

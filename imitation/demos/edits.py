@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -16,7 +17,7 @@ from imitation.errors import ImitationError
 
 EDITS = (
     *("drop_episodes", "skip_steps", "shift_actions", "terminated", "rescale_actions"),
-    *("scale_columns", "columns"),
+    *("action_order", "flip_actions", "scale_columns", "columns"),
 )
 
 
@@ -47,6 +48,8 @@ def edited(recording: Recording, keys: DemoKeys, target: Target | None = None) -
         episodes = [replace(episode, terminated=keys.terminated) for episode in episodes]
     if keys.action_range:
         episodes = [_rescaled(episode, keys.action_range, target) for episode in episodes]
+    if keys.action_order or keys.flip_actions:
+        episodes = [_with_the_envs_actions(episode, keys) for episode in episodes]
     if keys.scale_columns or keys.columns:
         episodes = [_as_the_envs(episode, keys) for episode in episodes]
     if not (kept := [n for n, episode in enumerate(episodes) if len(episode) and n not in dropped]):
@@ -76,6 +79,30 @@ def _without(columns: list[int], episode: Episode) -> Episode:
     both = episode.observations, episode.next_observations
     before, after = (np.delete(as_rows(values), columns, axis=1) for values in both)
     return replace(episode, observations=before, next_observations=after)
+
+
+def rearranged(rows: np.ndarray, order: Sequence[int], flipped: Sequence[int]) -> np.ndarray:
+    """An order for a single column is one of its values, which are discrete."""
+    rows = np.where(np.isin(range(rows.shape[1]), flipped), -rows, rows)
+    if rows.shape[1] == 1 and len(order) > 1:
+        return np.take(order, rows.astype(int)).astype(rows.dtype)
+    return rows[:, np.argsort(order)] if order else rows
+
+
+def _with_the_envs_actions(episode: Episode, keys: DemoKeys) -> Episode:
+    if episode.actions is None or episode.actions.dtype.names:
+        raise ImitationError("The actions are not one array. Leave out their order and flips.")
+    rows, order = episode.actions.reshape(len(episode), -1), keys.action_order
+    size = rows.shape[1]
+    fits = len(order) == size or (size == 1 and np.isin(rows, range(len(order))).all())
+    is_whole = not order or (fits and sorted(order) == [*range(len(order))])
+    if not is_whole or max(keys.flip_actions, default=0) >= size:
+        raise ImitationError(
+            f"Actions have columns 0 to {size - 1}. List each once in demos.action_order, or each "
+            "value of one discrete action, and no other column in demos.flip_actions."
+        )
+    rows = rearranged(rows, order, keys.flip_actions)
+    return replace(episode, actions=rows.reshape(episode.actions.shape))
 
 
 def _as_the_envs(episode: Episode, keys: DemoKeys) -> Episode:

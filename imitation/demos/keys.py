@@ -57,6 +57,8 @@ class DemoKeys:
     skip_steps: Count = 0
     shift_actions: Literal[-2, -1, 0, 1, 2] = 0
     rescale_actions: bool | tuple[Finite, Finite] = False
+    action_order: Sequence[Count] = ()
+    flip_actions: Sequence[Count] = ()
     scale_columns: Sequence[tuple[Count, Finite]] = ()
     columns: Sequence[Count] = ()
     terminated: bool | None = None

@@ -40,8 +40,11 @@ class Demonstrations:
     @property
     def steps(self) -> int:
         """In the whole file, also those that a repair has left out."""
-        lost = self.audit.keys.steps_removed - self.keys.steps_removed
-        return sum(len(episode) + lost for episode in self.audit.episodes)
+        episodes, given, used = self.audit.episodes, self.keys, self.audit.keys
+        skipped = (used.skip_steps - given.skip_steps) * len(episodes)
+        as_read = min(len(self.recording.episodes), len(episodes))  # A shift precedes any split.
+        shifted = (abs(used.shift_actions) - abs(given.shift_actions)) * as_read
+        return sum(map(len, episodes)) + skipped + shifted
 
     @property
     def checksum(self) -> int:

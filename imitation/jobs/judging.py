@@ -34,7 +34,7 @@ OF_A_LAYOUT = (
     *("fields", "layout", "drop_columns", "delimiter", "decimal", "max_gigabytes"),
     *("cameras", "image_size"),
     *("split_at_jumps", "skip_steps", "shift_actions", "repair"),
-    *("columns", "scale_columns", "verify"),
+    *("columns", "scale_columns", "action_order", "flip_actions", "verify"),
 )
 """The `demos` keys that hold for another file from the same source."""
 

@@ -21,6 +21,8 @@ ADDED = [
     Added("demos.held_out", 0.0),
     Added("demos.fields.tasks", []),
     Added("demos.scale_columns", []),
+    Added("demos.action_order", []),
+    Added("demos.flip_actions", []),
     Added("demos.columns", []),
     Added("demos.verify", False),
     Added("env.success_at", "any", "imitation.envs.Environment"),

@@ -25,6 +25,7 @@ SWITCHED_OFF: list[tuple[str, object, str]] = [
     ("policy.normalize_observations", False, "policy.magnify_gaps"),
     ("policy.recurrent_size", None, "policy.recurrent_steps"),
     ("guidance.warm_start_updates", 0, "guidance.learning_rate"),
+    ("agent.learn_temperature", False, "agent.target_std"),
     ("expert", None, "vecnormalize"),
 ]
 """A key, a value of it, and the keys that then do nothing."""
@@ -32,6 +33,7 @@ OVERRULED = {
     "reward_model.epochs": "reward_model.updates",
     "agent.target_entropy": "agent.target_std",
 }
+CLONING = ("warm_start_updates", "cloning_weight")
 OFF = ("0", "0.0", "false", "null", "none")  # To switch off what is off already says what happens.
 
 
@@ -103,6 +105,10 @@ class UnreadKeys:
         if algorithm.reward_model.context.demo_rows_in_batches and "proximity" in method:
             reason = "visits count only where batches have no demonstration rows"
             yield Idle("reward_model.memory reward_model.proximity_memory", reason)
+        if not any(self.config.get(f"guidance.{key}", 1) != 0 for key in CLONING):
+            yield Idle("guidance.batch_size guidance.observation_noise", "guidance clones nothing")
+        if (shown := algorithm.demonstrations) and shown.episodes[0].actions is not None:
+            yield Idle("guidance.inverse_updates_per_step", "the demonstrations have actions")
         if not method.endswith("+residual"):
             yield Idle("agent.residual_scale", "it learns no residual", "Add agent.residual=true")
         if algorithm.task.spaces.discrete:

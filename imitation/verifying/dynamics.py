@@ -1,6 +1,6 @@
 """The env's verdict on a file's units, actions and order of columns."""
 
-from collections.abc import Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -11,9 +11,10 @@ from imitation.demos.audit.findings import Finding
 from imitation.demos.edits import edited
 from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import Demonstrations
+from imitation.errors import ImitationError
 from imitation.verifying import messages
-from imitation.verifying.predictors import Predictor, predictor_of
-from imitation.verifying.readings import AS_GOOD, Reading, Trial
+from imitation.verifying.predictors import Predictor, Simulated, predictor_of
+from imitation.verifying.readings import AS_GOOD, REPRODUCED, Reading, Trial
 from imitation.verifying.survey import Steps, Survey
 
 
@@ -29,11 +30,17 @@ class Proof(NamedTuple):
 
 
 BY_SIMULATOR, BY_FIT = Proof(0.25, 0.4, 0.01), Proof(0.4, 0.55, 0.25)
-REPRODUCED = 0.1  # A misfit.
 CLEARLY = 1.5  # Times the misfit.
 OTHER, CONTRADICTED = 0.2, 0.45  # A column's bias, or its slope's from 1 as a share.
 RATES, SAME_RATE = (2, 3, 4, 5, 10, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 10), 0.15
-KEYS = ("columns", "scale_columns", "shift_actions", "rescale_actions")
+KEYS = (
+    "columns",
+    "scale_columns",
+    "shift_actions",
+    "rescale_actions",
+    "action_order",
+    "flip_actions",
+)
 
 
 @dataclass
@@ -71,6 +78,7 @@ def judge(demos: Demonstrations, survey: Survey) -> Verdict:
 
     best = _needed(trial, trial.best(start), start)
     is_sure = best == start or _improves(trial, best, start, for_repair=True)
+    is_sure &= not predictor.is_simulator or trial.misfit(best) < REPRODUCED
     names = recording.columns.get("observations", [])
     for key, value in _changes(best, given).items():
         is_ours = key != "scale_columns" and getattr(keys, key) in (unset[key], [])
@@ -82,9 +90,9 @@ def judge(demos: Demonstrations, survey: Survey) -> Verdict:
         if stretched > CLEARLY * trial.misfit(best) + AS_GOOD:
             verdict.settled.add("actions_rescaled")
     if predictor.is_simulator:
-        contradictions = [*_contradictions(trial.steps(best), predictor, survey)]
-        verdict.findings += contradictions
-        verdict.is_reproduced = not contradictions and trial.misfit(best) < REPRODUCED
+        contradiction = _contradiction(trial.steps(best), predictor, survey)
+        verdict.findings += [contradiction] if contradiction else []
+        verdict.is_reproduced = not contradiction and trial.misfit(best) < REPRODUCED
     return verdict
 
 
@@ -99,7 +107,7 @@ def _told_apart(trial: Trial, *readings: Reading) -> Reading | None:
 
 def _needed(trial: Trial, best: Reading, start: Reading) -> Reading:
     """With only those changes that are each worth making."""
-    for name in ("action_range", "shift", "factors", "columns"):
+    for name in ("action_range", "shift", "flipped", "action_order", "factors", "columns"):
         without = replace(best, **{name: getattr(start, name)})
         best = best if _improves(trial, best, without) else without
     return best
@@ -121,6 +129,8 @@ def _reading_of(keys: DemoKeys, plain: Reading) -> Reading:
         tuple(factors.get(column, 1.0) for column in plain.columns),
         keys.shift_actions,
         keys.action_range,
+        tuple(keys.action_order),
+        tuple(keys.flip_actions),
     )
 
 
@@ -130,7 +140,8 @@ def _changes(best: Reading, given: Reading) -> dict[str, Any]:
     def values(reading: Reading) -> tuple[Any, ...]:
         factors = [[at, _short(f)] for at, f in enumerate(reading.factors) if _short(f) != 1]
         span = reading.action_range and [*map(_short, reading.action_range)]
-        return [*reading.columns], factors, reading.shift, span == [-1, 1] or span or False
+        wiring = [*reading.action_order], [*reading.flipped]
+        return [*reading.columns], factors, reading.shift, span == [-1, 1] or span or False, *wiring
 
     pairs = zip(KEYS, values(best), values(given), strict=True)
     return {key: new for key, new, old in pairs if new != old}
@@ -140,17 +151,38 @@ def _short(number: float) -> float:
     return round(number) if number == round(number) else float(f"{number:.6g}")
 
 
-def _contradictions(steps: Steps, predictor: Predictor, survey: Survey) -> Iterator[Finding]:
+def _contradiction(steps: Steps, predictor: Predictor, survey: Survey) -> Finding | None:
     """A user who has changed the env may well mean to imitate across the change."""
     slopes, usable = predictor.slopes(steps), predictor.usable.sum()
     biases = np.maximum(abs(slopes - 1) / np.maximum(abs(slopes), 1), predictor.biases(steps))
-    if 8 * np.count_nonzero(biases > OTHER) < usable:  # A contact makes much of a little noise.
-        return
-    is_changed = bool(survey.environment.kwargs.keys() - {"max_episode_steps"})
+    is_idle = steps.actions is not None and not np.ptp(steps.actions, axis=0).any()
+    is_unrecorded = is_idle and predictor.misses(steps).max() > REPRODUCED / 2
+    # One column in many is no evidence, since a contact magnifies a little noise.
+    if not is_unrecorded and 8 * np.count_nonzero(biases > OTHER) < usable:
+        return None
     agreeing = {rate: np.count_nonzero(abs(slopes / rate - 1) < SAME_RATE) for rate in RATES}
-    if 4 * max(agreeing.values()) >= usable and not is_changed:
-        yield messages.other_rate(max(agreeing, key=agreeing.__getitem__))
-    elif 4 * np.count_nonzero(biases > CONTRADICTED) >= usable and not is_changed:
-        yield messages.contradicted(int(biases.argmax()))
-    elif steps.actions is not None:  # Unknown actions would explain it as well.
-        yield messages.other_dynamics(int(biases.argmax()))
+    if not _is_changed(steps, predictor, survey):
+        if max(agreeing.values()) >= max(2, usable / 4):
+            return messages.other_rate(max(agreeing, key=agreeing.__getitem__))
+        if is_unrecorded:
+            return messages.actions_unrecorded()
+        if 4 * np.count_nonzero(biases > CONTRADICTED) >= usable:
+            return messages.contradicted(int(biases.argmax()))
+    # Unknown actions would explain a lesser difference as well.
+    return None if steps.actions is None else messages.other_dynamics(int(biases.argmax()))
+
+
+def _is_changed(steps: Steps, predictor: Predictor, survey: Survey) -> bool:
+    """Whether the env's arguments change its steps, and not just its rewards or its starts."""
+    environment = survey.environment
+    if not environment.kwargs.keys() - {"max_episode_steps"}:
+        return False
+    limit = {"max_episode_steps": environment.time_limit}
+    # Without them it may not be built, or may observe something else.
+    with (
+        suppress(ImitationError, ValueError),
+        closing(Survey(replace(environment, kwargs=limit))) as plain,
+    ):
+        theirs = Simulated(plain, steps.actions is not None).predict(steps)
+        return not np.allclose(theirs, predictor.predict(steps), 1e-3, 1e-4, equal_nan=True)
+    return True

@@ -8,10 +8,11 @@ from imitation.data.nested import as_rows
 from imitation.demos.audit.findings import Audit, counted
 from imitation.demos.episodes import Episode
 from imitation.verifying.predictors import Predictor, Simulated
+from imitation.verifying.replay import ends_any
 from imitation.verifying.survey import Steps, Survey
 
 FURTHER_STEPS = 2  # A file often lacks the very last.
-MOST_ASKED = 5000  # Episodes.
+MOST_ASKED, MOST_REPLAYED = 5000, 3  # Episodes.
 
 
 def check(audit: Audit, survey: Survey, predictor: Predictor | None) -> None:
@@ -28,6 +29,9 @@ def check(audit: Audit, survey: Survey, predictor: Predictor | None) -> None:
     if isinstance(predictor, Simulated) and predictor.knows_endings and is_open.sum() <= MOST_ASKED:
         asked = [episodes[at] for at in np.flatnonzero(is_open)]
         ended[is_open] = _terminate(asked, predictor)
+        disputed = [episodes[at] for at in np.flatnonzero(claimed & ~ended)[:MOST_REPLAYED]]
+        if disputed and disputed[0].actions is not None and ends_any(disputed, survey):
+            return  # It ends by something that the state does not show, such as a counter.
         reason = "The env goes on from the last state of"
     elif not flags and claimed.any() and not survey.ever_terminates:
         ended[:], reason = (

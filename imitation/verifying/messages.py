@@ -15,6 +15,10 @@ def better_reading(key: str, value: Any, names: list[str], is_repaired: bool) ->
         code, seen = "other_units", _units(value, names)
     elif key == "columns":
         code, seen = "columns_reordered", "The env has these observations in another order"
+    elif key == "action_order":
+        code, seen = "actions_reordered", "The env has these actions in another order"
+    elif key == "flip_actions":
+        code, seen = "actions_flipped", "Some actions have the opposite sign of the env's"
     elif key == "shift_actions":
         code, seen = "actions_shifted", _timing(value)
     else:
@@ -46,6 +50,12 @@ def other_rate(rate: float) -> Finding:
 def contradicted(column: int) -> Finding:
     cause = "The observations may be normalised, or from another env: choose the file's own."
     return Finding("contradicted", "error", f"{_goes_elsewhere(column)} {cause} {ANYWAY}")
+
+
+def actions_unrecorded() -> Finding:
+    seen = "The actions never change, and the env does not follow the file with them"
+    fix = "If they were not recorded, give demos.fields.actions=[] to learn from the states alone"
+    return Finding("contradicted", "error", f"{seen}. {fix}. {ANYWAY}")
 
 
 def other_dynamics(column: int) -> Finding:

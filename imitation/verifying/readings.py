@@ -9,9 +9,10 @@ from itertools import combinations, permutations
 import numpy as np
 
 from imitation.data.nested import as_rows
+from imitation.demos.edits import rearranged
 from imitation.demos.episodes import Episode
 from imitation.verifying.predictors import Predictor
-from imitation.verifying.survey import Steps, Survey
+from imitation.verifying.survey import AGREEING, Steps, Survey
 
 JUDGED, LEAST_JUDGED = 100, 20  # Steps of the file.
 MOST_SAMPLED = 2000  # Steps of an episode, among which they are chosen.
@@ -21,10 +22,11 @@ UNITS = (180 / math.pi, 100, 1000, 10, 2, 2 * math.pi)
 FACTORS = (*UNITS, *(1 / each for each in UNITS))
 FINER = (1.5, 1.2, 1.2, 1.07, 1.07, 1.02, 1.02)
 AS_GOOD = 1e-3  # A misfit within which two readings are as good as each other.
+REPRODUCED = 0.1  # A misfit.
 MISSED = 0.25  # Only where some column is missed by this much are the columns in doubt.
 GAIN = 0.85  # A change is taken if it leaves at most this share of the misfit.
 OTHER_PACE = 20  # Times as much or as little as in random play, an expert may move a column.
-MOST_CHANGES, MOST_SUSPECTS = 6, 6
+MOST_CHANGES, MOST_SUSPECTS, MOST_ACTIONS, FEW_COLUMNS = 8, 6, 20, 12
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,9 @@ class Reading:
     shift: int = 0
     action_range: tuple[float, float] | None = None
     """In which the file's actions lie, if not within the env's bounds."""
+    action_order: tuple[int, ...] = ()
+    flipped: tuple[int, ...] = ()
+    """As `demos.action_order` and `demos.flip_actions`."""
 
     @classmethod
     def as_given(cls, size: int) -> "Reading":
@@ -53,7 +58,7 @@ class Trial:
     def __init__(self, episodes: Sequence[Episode], predictor: Predictor, survey: Survey) -> None:
         self.predictor, self.survey, self.codec = predictor, survey, survey.spaces.actions
         self.firsts = as_rows(np.concatenate([e.observations[:1] for e in episodes[:JUDGED]]))
-        self.sample, self.shifted = _sample(episodes)
+        self.sample, self.shifted = _sample(episodes, survey)
         self.given = Reading.as_given(len(predictor.usable))
         self.can_judge = len(self.sample.before) >= LEAST_JUDGED and predictor.usable.any()
         self.misses = cache(lambda reading: predictor.misses(self.steps(reading)))
@@ -65,17 +70,31 @@ class Trial:
             low, high = reading.action_range
             shares = (actions - low) / (high - low)
             actions = self.codec.low + shares * (self.codec.high - self.codec.low)
+        if actions is not None:
+            actions = rearranged(actions, reading.action_order, reading.flipped)
         return Steps(before, actions, after)
 
     def misfit(self, reading: Reading) -> float:
         return float(self.misses(reading).sum() / self.predictor.usable.sum())
 
     def best(self, start: Reading) -> Reading:
+        best = self._descended(start)
+        # Late actions can hide the right columns, and wrong columns the right timing.
+        is_cheap = self.predictor.is_simulator and len(start.columns) <= FEW_COLUMNS
+        for shift in SHIFTS[:2] if is_cheap and self.shifted else ():
+            if self.misfit(best) > REPRODUCED:
+                other = self._descended(replace(start, shift=shift))
+                best = other if self.misfit(other) < self.misfit(best) / 2 else best
+        return replace(best, factors=tuple(map(_usual, best.factors)))
+
+    def _descended(self, start: Reading) -> Reading:
         """One change at a time, for as long as one helps."""
         for _ in range(MOST_CHANGES):
             if self.misfit(start) < AS_GOOD:
                 break
             better = self._best_of(self._other_actions(start), start)
+            if self.misfit(better) > AS_GOOD:
+                better = min(better, self._best_of(self._rewired(start), start), key=self.misfit)
             if self.misfit(better) > self.misfit(start) / 4:
                 others = filter(self._is_plausible, self._other_states(start))
                 better = min(better, self._best_of(others, start), key=self.misfit)
@@ -126,6 +145,21 @@ class Trial:
             yield replace(reading, action_range=None)
             yield from (replace(reading, action_range=r) for r in ranges if r != (low, high))
 
+    def _rewired(self, reading: Reading) -> Iterator[Reading]:
+        """With a joint's sign flipped, or joints or discrete values in another order."""
+        if self.sample.actions is None or not self.predictor.is_simulator:
+            return
+        size = self.sample.actions.shape[1]
+        if not self.codec.whole.any():
+            for at in range(size) if size > 1 else ():
+                yield replace(reading, flipped=tuple(sorted({*reading.flipped} ^ {at})))
+        elif size == 1 and self.codec.low[0] == 0:
+            size = int(self.codec.high[0]) + 1
+        if 1 < size <= MOST_ACTIONS:
+            plain = tuple(range(size))
+            for order in map(tuple, _orders(reading.action_order or plain, [*plain])):
+                yield replace(reading, action_order=() if order == plain else order)
+
     def _other_states(self, reading: Reading) -> Iterator[Reading]:
         if self.misses(reading).max() < MISSED:
             return
@@ -163,6 +197,10 @@ class Trial:
         return best if self.misfit(best) < self.misfit(reading) / 2 - AS_GOOD else reading
 
 
+def _usual(factor: float) -> float:
+    return next((each for each in FACTORS if math.isclose(factor, each, rel_tol=0.025)), factor)
+
+
 def _orders(columns: tuple[int, ...], suspects: list[int]) -> Iterator[Sequence[int]]:
     """All, if they are few. Else two blocks that changed places, or two columns that did."""
     if len(columns) <= 4:
@@ -176,10 +214,11 @@ def _orders(columns: tuple[int, ...], suspects: list[int]) -> Iterator[Sequence[
         yield order
 
 
-def _sample(episodes: Sequence[Episode]) -> tuple[Steps, dict[int, np.ndarray]]:
+def _sample(episodes: Sequence[Episode], survey: Survey) -> tuple[Steps, dict[int, np.ndarray]]:
     """And its actions under each shift.
 
     The steps that tell the most are those at which the action changes, and no sensor is clipped.
+    What may be an unmarked reset is left out, and the steps beside it come last.
     """
     reach, places, merits = max(SHIFTS), list[tuple[Episode, int]](), list[int]()
     for episode in episodes[:: 1 + len(episodes) // JUDGED]:
@@ -191,7 +230,13 @@ def _sample(episodes: Sequence[Episode]) -> tuple[Steps, dict[int, np.ndarray]]:
         if episode.actions is not None:
             rows = as_rows(episode.actions)
             merit += 2 * (rows[steps - 1] != rows[steps + 1]).any(axis=1)
-        places, merits = places + [(episode, step) for step in steps], merits + merit.tolist()
+        starts = survey.like_starts(as_rows(episode.observations[: MOST_SAMPLED + 3 * reach]))
+        alike = starts.mean(axis=1)
+        resets = np.flatnonzero((alike[1:] >= AGREEING) & (alike[:-1] < AGREEING))
+        merit -= 4 * np.isin(steps, resets[:, None] + np.arange(-reach, reach + 1))
+        is_own = ~np.isin(steps, resets)
+        places += [(episode, step) for step in steps[is_own]]
+        merits += merit[is_own].tolist()
     chosen = np.argsort(np.random.default_rng(0).random(len(places)) - merits)[:JUDGED]
 
     def rows_of(name: str, shift: int = 0) -> np.ndarray:

@@ -36,11 +36,12 @@ class Replay:
     def __str__(self) -> str:
         if not self.episodes:
             return "not possible: no seed gives an episode's start, and the env cannot be put there"
+        played = f"{self.episodes} of {counted(self.of, 'episode')} played"
+        played += f", and {self.followed} ended where the file does"
+        if self.return_mean is None:
+            return f"{played}, so the replay cannot tell their return"
         rate = "" if self.success_rate is None else f", success rate {self.success_rate:.2f}"
-        return (
-            f"{self.episodes} of {counted(self.of, 'episode')} played, and {self.followed} ended "
-            f"where the file does; mean return {self.return_mean:,.1f}{rate}"
-        )
+        return f"{played}; mean return {self.return_mean:,.1f}{rate}"
 
 
 @np.errstate(all="ignore")
@@ -49,11 +50,19 @@ def replay_actions(episodes: Sequence[Episode], environment: Environment) -> Rep
         played = [_played(episode, game, survey) for episode, game in _games(episodes, survey)]
     if not played:
         return Replay(0, len(episodes))
-    outcomes, followed = zip(*played, strict=True)
+    outcomes, followed, _ = zip(*played, strict=True)
+    if 2 * sum(followed) < len(played):  # By chance or by chaos, these are other episodes.
+        return Replay(len(played), len(episodes), sum(followed))
     is_told = any(each.success is not None for each in outcomes)
     rate = fmean(bool(each.success) for each in outcomes) if is_told else None
     returns = fmean(each.own_return for each in outcomes)
     return Replay(len(played), len(episodes), sum(followed), returns, rate)
+
+
+def ends_any(episodes: Sequence[Episode], survey: Survey) -> bool:
+    """Whether the env, played from an episode's start, terminates where the episode does."""
+    played = (_played(episode, game, survey) for episode, game in _games(episodes, survey))
+    return any(followed and terminated for _, followed, terminated in played)
 
 
 def _games(episodes: Sequence[Episode], survey: Survey) -> Iterator[tuple[Episode, Playing]]:
@@ -105,8 +114,8 @@ def _row(observation: Any, survey: Survey) -> np.ndarray:
     return as_rows(survey.spaces.observations.stack([observation]))[0]
 
 
-def _played(episode: Episode, game: Playing, survey: Survey) -> tuple[Outcome, bool]:
-    """How it ended, and whether it was then where the file is."""
+def _played(episode: Episode, game: Playing, survey: Survey) -> tuple[Outcome, bool, bool]:
+    """How it ended, whether it was then where the file is, and whether it had terminated."""
     seen = [as_rows(episode.observations[:1])[0]]
     for action in as_rows(np.asarray(episode.actions)):
         _, terminated, truncated = game.step(survey.command(action))
@@ -115,4 +124,5 @@ def _played(episode: Episode, game: Playing, survey: Survey) -> tuple[Outcome, b
             break
     rows = as_rows(episode.observations[: len(game.actions)])
     is_near = (abs(rows[-1] - seen[0]) <= ASTRAY * np.ptp(rows, axis=0) + 1e-4).all()
-    return game.outcome(), bool(is_near and (truncated or len(game.actions) == len(episode)))
+    is_whole = truncated or len(game.actions) == len(episode)
+    return game.outcome(), bool(is_near and is_whole), terminated

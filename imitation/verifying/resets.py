@@ -13,9 +13,8 @@ from imitation.demos.edits import split
 from imitation.demos.episodes import Episode, Recording
 from imitation.demos.keys import DemoKeys
 from imitation.verifying.predictors import Predictor
-from imitation.verifying.survey import Steps, Survey
+from imitation.verifying.survey import AGREEING, Steps, Survey
 
-AGREEING = 0.9  # The share of a state's numbers that must be like a start's.
 LEAP, SURPRISE = 3, 10  # Times a usual step, and a usual error.
 USUAL, USUAL_STEPS = 0.8, 60  # The quantile that stands for either, and of how many errors.
 MOST_ASKED = 5000

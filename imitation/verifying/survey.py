@@ -14,6 +14,7 @@ from imitation.verifying.variables import Variables
 
 STARTS, OPENING = 24, 8  # Short episodes, so that what differs between starts shows too.
 LONGEST = 200  # Steps of an episode. A fit needs more than one.
+AGREEING = 0.9  # The share of a state's numbers that must be like a start's.
 LONGER_PLAY = 1000  # Steps.
 MOST_NUMBERS = 400  # Of an observation. A fit to so few steps knows nothing of more.
 

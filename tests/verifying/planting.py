@@ -50,7 +50,7 @@ def codes(demos, *severities):
 
 def advised(demos):
     """The first override in the first finding."""
-    return re.search(r"demos\.\w+=\S+?(?=[.,]?(\s|$))", demos.audit.findings[0].message)[0]
+    return re.search(r"demos\.[\w.]+=\S+?(?=[.,]?(\s|$))", demos.audit.findings[0].message)[0]
 
 
 def assert_same(episodes, right, steps=slice(None)):

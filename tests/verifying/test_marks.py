@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from pytest import approx
@@ -135,3 +136,37 @@ def test_a_run_records_the_repairs_and_resumes_with_them():
     assert summary_of("run")["demos_repairs"] == ["actions_shifted", "no_boundaries"]
     assert summary_of("run")["demos_episodes"] == 6
     assert imitate("train", "resume=run", "agent.updates=30") == 0
+
+
+def test_failures_alone_are_no_reference():
+    stopped = [each.part(0, 200) for each in clean("cartpole")]
+    fall = scripted_episodes("CartPole-v1", lambda *_: 1, 1)
+    demos = verified([*stopped, *fall], "env=cartpole")
+    assert demos.reference_return is None and codes(demos, "info") == ["shorter_than_limit"]
+
+
+class Dwell(gym.Env):
+    """It ends once the point has stayed near 0 for six steps, which the state does not show."""
+
+    observation_space, action_space = gym.spaces.Box(-9, 9, (1,)), gym.spaces.Box(-1, 1, (1,))
+
+    def reset(self, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place, self.held = self.np_random.uniform(1, 2, 1), 0
+        return self.place.astype("f4"), {}
+
+    def step(self, action):
+        self.place = self.place + 0.2 * action
+        self.held = self.held + 1 if abs(self.place[0]) < 0.05 else 0
+        return self.place.astype("f4"), 0.0, self.held > 5, False, {}
+
+
+gym.register("Dwell-v0", Dwell, max_episode_steps=100)
+
+
+def test_a_flag_is_believed_if_a_replay_ends_there_too():
+    held = scripted_episodes("Dwell-v0", lambda _, seen: np.clip(-3 * seen, -1, 1), 6)
+    tree = d4rl(held)
+    tree["dones"] = tree.pop("terminals") | tree.pop("timeouts")
+    demos = verified(tree, "env=gym", "env.id=Dwell-v0")
+    assert demos.repairs == [] and all(each.terminated for each in demos.episodes)

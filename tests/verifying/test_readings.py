@@ -112,6 +112,40 @@ def test_an_expert_that_truly_stops_at_one_is_left_alone():
     assert codes(verified(gentle, "env=pendulum")) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "change", "code"),
+    [
+        ("hopper", lambda rows: rows * np.float32([1, 1, -1]), "actions_flipped"),
+        ("halfcheetah", lambda rows: rows[:, [0, 1, 2, 3, 5, 4]], "actions_reordered"),
+        ("walker2d", lambda rows: np.roll(rows, 2, axis=1), "actions_reordered"),
+        ("cartpole", lambda values: 1 - values, "actions_reordered"),
+        ("acrobot", lambda values: (values + 1) % 3, "actions_reordered"),
+    ],
+)
+def test_actions_that_are_wired_otherwise_become_the_envs(name, change, code):
+    demos = verified(with_actions(clean(name), change), f"env={name}")
+    assert demos.repairs == [code]
+    assert_same(demos.episodes, clean(name))
+
+
+def test_actions_that_were_not_recorded_are_refused_for_learning_from_states():
+    blank = with_actions(clean("pendulum"), np.zeros_like)
+    assert advised(verified(blank, "env=pendulum")) == "demos.fields.actions=[]"
+
+
+def test_an_argument_that_leaves_the_dynamics_alone_excuses_nothing():
+    keys = ["env=halfcheetah", "+env.kwargs.ctrl_cost_weight=0.3"]
+    assert codes(verified(clean("walker2d"), *keys), "error")
+
+
+def test_unmarked_resets_of_short_episodes_contradict_nothing():
+    name = "InvertedDoublePendulum-v5"
+    falls = scripted_episodes(name, lambda env, _: env.np_random.uniform(-1, 1, 1), 30)
+    tree = {"obs": np.concatenate([each.observations for each in falls])}
+    tree["actions"] = np.concatenate([each.actions for each in falls])
+    assert [*map(len, verified(tree, "env=gym", f"env.id={name}").episodes)] == [*map(len, falls)]
+
+
 def test_without_repairs_or_against_the_users_own_key_it_is_refused():
     late = with_actions(clean("pendulum"), lambda rows: np.roll(rows, 1, 0))
     assert codes(verified(late, "env=pendulum", "demos.repair=false"), "error") == [

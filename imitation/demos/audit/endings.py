@@ -48,13 +48,13 @@ def check_lengths(audit: Audit) -> None:
         return
     limit, longest = audit.target.time_limit, max(map(len, audit.episodes))
     fix = f"To play as long as they do, give +env.kwargs.max_episode_steps={longest}"
-    if longer := sum(len(episode) > limit + 1 for episode in audit.episodes):
+    if audit.reference_return is None:
+        seen = f"Most episodes were stopped before half of the env's time limit of {limit:,} steps"
+        audit.report("shorter_than_limit", "info", f"{seen}, so there is no score. {fix}.")
+    elif longer := sum(len(episode) > limit + 1 for episode in audit.episodes):
         seen = f"The env's time limit is {limit:,} steps, which {counted(longer, 'episode')} exceed"
         cut = f"The score's reference is their return within it, {audit.reference_return:,.1f}"
         audit.report("longer_than_limit", "info", f"{seen}. {cut}. {fix}.")
-    elif audit.reference_return is None:
-        seen = f"Every episode was stopped before half of the env's time limit of {limit:,} steps"
-        audit.report("shorter_than_limit", "info", f"{seen}, so there is no score. {fix}.")
 
 
 def _apparent_limit(audit: Audit, lengths: np.ndarray) -> int | None:

@@ -53,11 +53,17 @@ class Audit:
 
     @property
     def reference_return(self) -> float | None:
-        """Within the env's time limit, without the episodes that were stopped long before it."""
+        """Within the env's time limit, without the episodes that were stopped long before it.
+
+        None if those are most of the data, since the rest may then be just the failures.
+        """
         if self.target is None:
             return mean_return(self.episodes)
         limit = self.target.time_limit
         whole = [e for e in self.episodes if e.terminated or 2 * len(e) >= limit]
+        steps = [sum(map(len, each)) for each in (whole, self.episodes)]
+        if 2 * len(whole) < len(self.episodes) or 2 * steps[0] < steps[1]:
+            return None
         return mean_return([e.part(0, limit) if len(e) > limit + 1 else e for e in whole])
 
     def report(self, code: str, severity: Severity, message: str) -> None:
