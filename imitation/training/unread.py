@@ -102,7 +102,7 @@ class UnreadKeys:
                 yield self._never_read(key)
         if not agent.demo_share:
             yield Idle("guidance.demo_share", f"agent={agent.name} does not learn from replay")
-        if algorithm.reward_model.context.demo_rows_in_batches and "proximity" in method:
+        if agent.demo_share and "proximity" in method:
             reason = "visits count only where batches have no demonstration rows"
             yield Idle("reward_model.memory reward_model.proximity_memory", reason)
         if not any(self.config.get(f"guidance.{key}", 1) != 0 for key in CLONING):
