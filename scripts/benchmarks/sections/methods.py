@@ -43,7 +43,7 @@ def unguided(plan: Plan) -> Iterator[Setting]:
 
 def published(plan: Plan) -> Iterator[Setting]:
     task = ["env=pendulum", "experiment=gail_published", *FINAL_EVALUATION]
-    yield plan.train("pendulum", "gail_published", task, FEW)
+    yield plan.train("pendulum", "gail_published", task, 1)
     yield plan.train("pendulum", "Its discriminator frozen", [*task, "reward_model.frozen=true"], 1)
 
 
