@@ -54,9 +54,8 @@ def judge_run(evaluation: Evaluation) -> Row:
             )
         if (held_out := own_task(run, evaluation.config, env, earlier).held_out) is None:
             raise ImitationError(f"{run} has no env and held nothing out. Give demos.path=FILE.")
-        if (result := _on(held_out, earlier.policy) | _of_its_twin(evaluation))[
-            "held_out_loss"
-        ] is None:
+        result = _on(held_out, earlier.policy) | _of_its_twin(evaluation)
+        if result["held_out_loss"] is None:
             raise ImitationError(
                 "This policy has learned from the held-out episodes, and the run did not judge its "
                 "twin at that update. Give demos.path=FILE."
@@ -89,14 +88,13 @@ def _of_its_twin(evaluation: Evaluation) -> Row:
     if not evaluation.own_config["agent"].get("refit"):
         return {}
     results = evaluations(RunFolder(evaluation.run).read_metrics(), "held_out_loss")
+    if not results:
+        return {}
+    if evaluation.step is None:
+        return {"held_out_loss": evaluation.summary["held_out_loss"]}
     losses = {row.get("kept_step", row["updates"]): row["held_out_loss"] for row in results}
     losses |= {row["updates"]: row["last_held_out_loss"] for row in results if "kept_step" in row}
-    own = evaluation.summary["held_out_loss"]
-    return (
-        {"held_out_loss": own if evaluation.step is None else losses.get(evaluation.step)}
-        if results
-        else {}
-    )
+    return {"held_out_loss": losses.get(evaluation.step)}
 
 
 def task_with_demos_if_found(run: Path, config: Config, env: Environment, earlier: Earlier) -> Task:

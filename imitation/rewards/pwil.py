@@ -37,8 +37,10 @@ class TransportReward(RewardFunction):
         super().__init__(spaces)
         self.features = Features(spaces, inputs, None, normalize=False, std_floor=1)
         self.horizon, self.alpha, self.beta = horizon, alpha, beta
-        plain = population_moments(torch.from_numpy(expert), robust=False)
-        self.mean, self.std = plain if moments is None else torch.from_numpy(moments).unbind()
+        if moments is None:
+            plain = population_moments(torch.from_numpy(expert), robust=False)
+            moments = torch.stack(plain).numpy()
+        self.mean, self.std = torch.from_numpy(moments).unbind()
         self.expert = (torch.from_numpy(expert) - self.mean) / self.std
 
     @property
