@@ -75,7 +75,7 @@ class WandbLogger(Logger):
                 id=summary["id"],
                 resume="allow" if mode == "online" or self._step else None,
                 mode=mode,
-                dir=self._folder.path,
+                dir=self._folder.path.absolute(),  # wandb's service may run in another directory.
                 config=flattened(config) | {"method": summary["method"], "setting": setting},
                 allow_val_change=True,  # A resumed run may have more steps.
                 reinit="create_new",  # A caller's own run goes on.

@@ -3,6 +3,8 @@ import os
 import struct
 import subprocess
 import sys
+import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -129,6 +131,8 @@ def test_wandb_s_own_offline_setting_is_obeyed(tmp_path):
 
 
 def test_a_resumed_run_goes_on_from_its_last_step_and_logs_no_row_twice():
+    with chdir(tempfile.mkdtemp(dir=".")):  # A child inherits this service, and its directory.
+        wandb.setup().ensure_service()
     often = ["schedule.log_every=64", "schedule.checkpoint_every=256", "logger=wandb"]
     assert imitate("train", "env=pendulum", *TINY["sac"], *often, "hydra.run.dir=run") == 0
     Path("run/checkpoint.safetensors").unlink()  # As if it had been killed before that one.
