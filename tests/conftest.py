@@ -1,13 +1,12 @@
 import os
 
 import pytest
-import torch
 
-import tests.toys  # noqa: F401  (registers the toy envs)
+import tests.toys  # Registers the toy envs.
+import tests.warm  # noqa: F401
 from tests.browser import tab  # noqa: F401  (a fixture)
 from tests.support import ROOT, TINY, imitate
 
-torch.set_num_threads(1)
 os.environ.update(
     PYTHONPATH=str(ROOT),  # Commands in subprocesses import tests.toys.
     OMP_NUM_THREADS="1",
@@ -21,8 +20,10 @@ os.environ.update(
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _cache_of_its_own(tmp_path_factory):
-    os.environ["IMITATION_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+def _cache_of_its_own(tmp_path_factory, worker_id):
+    """All workers share it, so that an update is compiled once."""
+    own = tmp_path_factory.getbasetemp()
+    os.environ["IMITATION_CACHE"] = str((own if worker_id == "master" else own.parent) / "cache")
 
 
 @pytest.fixture(autouse=True)

@@ -21,6 +21,7 @@ from imitation.data.transitions import Transitions
 from imitation.demos.episodes import Episode
 from imitation.jobs.build import build_algorithm
 from imitation.runs.settings import by_key
+from tests import forking
 
 ROOT = Path(__file__).parents[1]
 SUITE = ROOT.parent / "shared" / "demos" / "suite"
@@ -148,9 +149,7 @@ def imitate(*arguments):
 
 
 def imitate_in_subprocess(*arguments, **options):
-    return subprocess.run(
-        [*COMMAND, *merged(arguments)], capture_output=True, text=True, timeout=300, **options
-    )
+    return forking.run([*COMMAND, *merged(arguments)], capture_output=True, text=True, **options)
 
 
 def imitate_without_torch(*arguments):

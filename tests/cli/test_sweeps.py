@@ -23,6 +23,7 @@ from imitation.data.storage import CHECKPOINT
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
 from imitation.runs.settings import job_folder
+from tests import forking
 from tests.support import (
     COMMAND,
     TINY,
@@ -123,7 +124,7 @@ def test_a_failing_job_costs_no_other_and_the_bits_are_those_of_a_lone_run(
 
 def test_a_killed_sweep_with_one_more_seed_ends_as_an_unbroken_one(capsys):
     longer = merged([*SWEEP, "steps=3000"])
-    with subprocess.Popen([*COMMAND, *longer, "seed=0,1"], stdout=subprocess.DEVNULL) as process:
+    with forking.Forked([*COMMAND, *longer, "seed=0,1"], stdout=subprocess.DEVNULL) as process:
         wait_for(process, lambda: len(list(Path("sweep").glob("*seed=1/snapshots/[0-9]*"))) > 2)
         process.kill()
     before = runs_in("sweep")
@@ -173,7 +174,7 @@ def test_a_refused_job_runs_once_its_cause_is_gone(capsys):
 @pytest.mark.slow
 def test_a_pre_empted_job_checkpoints_and_is_requeued():
     longer = [*SWEEP, "steps=4000", "schedule.checkpoint_every=1e9"]
-    with subprocess.Popen([*COMMAND, *longer, "hydra/launcher=submitit_local"]) as process:
+    with forking.Forked([*COMMAND, *longer, "hydra/launcher=submitit_local"]) as process:
         wait_for(process, lambda: list(Path("sweep").glob("*/checkpoint.safetensors")))
         (controller,) = Path("sweep/.submitit").glob("[0-9]*")
         children = subprocess.run(["pgrep", "-P", controller.name], capture_output=True, text=True)
@@ -245,7 +246,7 @@ def test_the_slurm_preset_requeues(capsys):
 def test_a_stopped_joblib_sweep_checkpoints_its_jobs_and_starts_no_more(send, number):
     workers = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
     command = [*COMMAND, *merged([*SWEEP, *workers, "steps=20000", "seed=0,1,2"])]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, process_group=0, text=True) as process:
+    with forking.Forked(command, stdout=subprocess.PIPE, process_group=0, text=True) as process:
         wait_for(process, lambda: len(list(Path("sweep").glob("*/checkpoint.safetensors"))) == 2)
         send(process.pid, number)
         output = process.stdout.read()  # It ends when the workers have.

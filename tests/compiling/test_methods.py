@@ -1,7 +1,6 @@
 """Each method's compiled steps against its eager ones, and whole runs on the compiled path."""
 
 import signal
-import subprocess
 import time
 from copy import deepcopy
 from pathlib import Path
@@ -13,6 +12,7 @@ from imitation.compiling import Compiler
 from imitation.compiling.trees import leaves, mapped
 from imitation.data.staging import STAGE
 from imitation.nets.optimizer import Adam
+from tests import forking
 from tests.support import (
     COMMAND,
     TINY_CHOICE,
@@ -135,13 +135,13 @@ def test_a_killed_run_resumes_on_the_same_bits():
     overrides += ["schedule.evaluate_every=3200", "schedule.checkpoint_every=640"]
     overrides = later_wins(*overrides)
     assert imitate("train", *overrides, "hydra.run.dir=whole") == 0
-    with subprocess.Popen([*COMMAND, "train", *overrides, "hydra.run.dir=killed"]) as process:
+    with forking.Forked([*COMMAND, "train", *overrides, "hydra.run.dir=killed"]) as process:
         while len(list(Path("killed/snapshots").glob("*.safetensors"))) < 3:
             assert process.poll() is None
             time.sleep(0.002)
         process.send_signal(signal.SIGKILL)
     assert summary_of("killed")["status"] == "running"
-    subprocess.run([*COMMAND, "train", "resume=killed"], check=True)
+    forking.run([*COMMAND, "train", "resume=killed"], check=True)
     assert outcome("killed") == outcome("whole")
     assert summary_of("killed")["compiled"] is summary_of("whole")["compiled"] is True
 

@@ -21,6 +21,7 @@ from imitation.rewards.asking.clips import Scene, film
 from imitation.rewards.asking.page import Page
 from imitation.rewards.asking.teachers import simulated_choices
 from imitation.rewards.preferences import preference_loss
+from tests import forking
 from tests.browser import assert_whole
 from tests.resuming import resumed_exactly
 from tests.support import COMMAND, bits, build, finish, imitate, summary_of, tiny, trained
@@ -178,7 +179,7 @@ def start(tab):
 
     def start(*overrides):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        processes.append(process := subprocess.Popen([*COMMAND, "train", *overrides], **pipes))
+        processes.append(process := forking.Forked([*COMMAND, "train", *overrides], **pipes))
         addresses = (re.search(r"http://127\.0\.0\.1:\d+/\S+/", line) for line in process.stdout)
         tab.goto(next(filter(None, addresses))[0])
         return process

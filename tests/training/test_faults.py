@@ -20,6 +20,7 @@ import imitation
 from imitation.data.storage import CHECKPOINT
 from imitation.demos.selection import BUNDLED
 from imitation.runs.folder import RunFolder
+from tests import forking
 from tests.support import (
     COMMAND,
     TINY,
@@ -70,7 +71,7 @@ def short_run(tmp_path_factory):
 
 
 def start(*arguments):
-    return subprocess.Popen([*COMMAND, *merged(arguments)], stderr=subprocess.PIPE)
+    return forking.Forked([*COMMAND, *merged(arguments)], stderr=subprocess.PIPE)
 
 
 def go_on():
@@ -122,7 +123,7 @@ def test_a_run_stopped_at_random_moments_ends_where_an_unbroken_one_does(unbroke
 def test_so_does_one_stopped_while_it_writes(pendulum_run, number, name, times):
     arguments = ["train", "env=pendulum", *TINY["sac"], "hydra.run.dir=run"]
     command = [sys.executable, "-c", STOPPING_ITSELF, name, str(times), str(int(number))]
-    assert subprocess.run([*command, *arguments]).returncode in (-number, 128 + number)
+    assert forking.run([*command, *arguments]).returncode in (-number, 128 + number)
     assert imitate(*(["train", "resume=run"] if RUN.holds_a_run() else arguments)) == 0
     assert outcome("run") == outcome(pendulum_run)
     assert set(RUN.snapshot_steps()) >= set(RunFolder(pendulum_run).snapshot_steps())
@@ -276,6 +277,6 @@ def test_a_run_resumes_after_its_metrics_were_cut_in_a_row(short_run, ending):
 
 def test_the_command_that_a_stopped_run_prints_resumes_it():
     script = [sys.executable, "-c", STOPPING_ITSELF, "policy.safetensors", "1", "15"]
-    done = subprocess.run([*script, *SHORT, "hydra.run.dir=my run"], capture_output=True, text=True)
+    done = forking.run([*script, *SHORT, "hydra.run.dir=my run"], capture_output=True, text=True)
     assert imitate(*shlex.split(done.stdout.partition("Continue: imitate ")[2])) == 0
     assert summary_of("my run")["status"] == "finished"

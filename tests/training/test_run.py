@@ -12,6 +12,7 @@ from pytest import approx
 import imitation
 from imitation.data.storage import CHECKPOINT
 from imitation.training.evaluation import Anchors
+from tests import forking
 from tests.support import COMMAND, TINY, bits, imitate, rows_of, summary_of, toy
 
 PENDULUM = ["train", "env=pendulum", *TINY["sac"]]
@@ -98,7 +99,7 @@ def test_output_is_plain_lines_off_a_terminal(capsys):
 def test_a_terminal_gets_a_progress_bar():
     reader, writer = pty.openpty()
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
-    with subprocess.Popen([*COMMAND, *PENDULUM], stdout=writer, env=environment):
+    with forking.Forked([*COMMAND, *PENDULUM], stdout=writer, env=environment):
         os.close(writer)
         output = b""
         with pytest.raises(OSError), open(reader, "rb", buffering=0) as terminal:  # noqa: PTH123
@@ -110,6 +111,6 @@ def test_a_terminal_gets_a_progress_bar():
 
 def test_a_run_outlives_the_reader_of_its_output():
     command = [*COMMAND, *PENDULUM, "hydra.run.dir=run"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with forking.Forked(command, stdout=subprocess.PIPE) as process:
         process.stdout.close()
     assert (process.returncode, summary_of("run")["status"]) == (0, "finished")

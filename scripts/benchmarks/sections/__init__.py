@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from benchmarks.jobs import Job
 from benchmarks.plan import Plan, Setting
 from benchmarks.sections import (
+    ablation,
     environments,
     methods,
     more_methods,
@@ -21,7 +22,8 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     section.__name__: section
     for section in (
         *(recipe.main, recipe.data, recipe.states, recipe.untuned, recipe.closeness),
-        *(recipe.ablation, race.peer, speed.release, speed.throughput, speed.products, speed.limit),
+        ablation.ablation,
+        *(race.peer, speed.release, speed.throughput, speed.products, speed.limit),
         *(methods.unguided, methods.published),
         *(methods.classic, methods.methods, methods.red, methods.other_expert),
         *(methods.ranking, methods.bonuses, methods.agents, recovery.recovery, recovery.transfer),

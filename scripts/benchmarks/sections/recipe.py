@@ -23,11 +23,6 @@ BUNDLED_ENVS = [path.stem for path in sorted(BUNDLED.glob("*.npz")) if "ranked" 
 # With the number of episodes that are shown.
 UNTUNED = {"InvertedPendulum-v5": 1, "Reacher-v5": 20, "InvertedDoublePendulum-v5": 1}
 UNGUIDED_STEPS = 30_000
-ABLATIONS = {
-    "no nearest-state reward": ["reward_model=gail"],
-    "no discriminator": ["reward_model=proximity"],
-    "no guidance": ["guidance=none"],
-}
 
 
 def main(plan: Plan) -> Iterator[Setting]:
@@ -74,13 +69,6 @@ def closeness(plan: Plan) -> Iterator[Setting]:
         (second,) = unguided.after(first).jobs
         command = [sys.executable, DRIVERS / "closeness.py", env, first.folder, second.folder]
         yield plan.setting(env, "closeness", command, 1).after(second)
-
-
-def ablation(plan: Plan) -> Iterator[Setting]:
-    for env in sorted(plan.episodes.keys() & {"walker2d", "halfcheetah"}):
-        yield Setting("the default", env, guided(plan, env).jobs)
-        for name, overrides in ABLATIONS.items():
-            yield plan.train(name, env, [*task(plan, env), *overrides, *FINAL_EVALUATION], 1)
 
 
 def task(plan: Plan, env: str) -> list[str]:
