@@ -38,8 +38,11 @@ objective: null  # What a sweeper maximises: a key of the summary, such as succe
 init: null     # An earlier run, or a policy file, whose policy this run starts from.
 expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, or scripted.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
-steps: null    # The run's budget of env steps, counted over all envs. With null, imitation stops by itself within 150,000, and other methods take 100,000, as does imitation where the env reports success.
-keep: null     # Which policy the run ends with: best (by closeness) or last. With null, imitation keeps the best, and other methods the last. Cloning's best is by held-out loss.
+steps: null    # The run's budget of env steps, counted over all envs. With null the recipe chooses, and imitation stops by itself.
+keep: null     # Which policy the run ends with: best (by closeness, or for cloning by held-out loss) or last. With null the recipe chooses.
+goal: auto     # Whether the task is to hit something: true, false, or auto for where the env reports success.
+imitates: auto    # Whether the method's aim is to match the demonstrations: true, false, or auto for as its class says.
+time_scale: auto  # In how many steps the demonstrated state moves by one standard deviation. With auto it is measured.
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
 compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
@@ -83,15 +86,64 @@ demos:
   action_order: []           # Which of the env's action columns each of the file's is, counted from 0. For one discrete action, which of the env's values each of the file's is.
   flip_actions: []           # The file's action columns whose sign is the opposite of the env's.
   scale_columns: []          # Multiply columns of the observations, to bring them to the env's units: [[COLUMN,FACTOR],...].
-  columns: []                # Which of the env's columns each of the file's observed numbers is, in the file's order.
+  columns: []                # Which of the env's columns the file's observed numbers are, in the file's order: a list, or a range such as 2:8. They may be only some.
+  fps: null                  # The file's steps a second, if they are not the env's. Its states are then resampled.
   terminated: null           # Whether the env ended the episodes. null: as the file and the audit say.
   repair: true               # Make the repairs that the audit is sure of.
   verify: true               # Judge the file against the env's own steps, and refuse what the env contradicts.
 
+# Every reward model has these, yours too.
+reward_model:
+  env_weight: null         # The env's share of the reward, from 0 to 1. With 0.5 the two count alike, whatever their scales. With null it is 0. For a bonus it is a plain weight.
+  normalize_returns: null  # Whether to divide by the running deviation of the discounted return. With null it does for an on-policy agent.
+  terms: {}                # Further terms to add, each with a _target_, its own keys and a weight.
+
+# How the best checkpoint is chosen by validation rollouts, and when the run stops. null: the recipe chooses.
+selection:
+  stop: null             # Whether the run stops when it gains nothing more.
+  episodes: null         # How many episodes a whole validation has.
+  episode_steps: null    # After how many steps such an episode is cut.
+  least_steps: 15000     # Before this many env steps, only the clone is validated and no run stops.
+  interval: 2000         # The least number of env steps between two validations.
+  interval_share: 0.06   # The interval is also at least this share of the steps so far.
+  rest: 3                # After a new best, and for this many times its validation's steps, only a policy that could end the run is validated to the end.
+  rest_after_loss: null  # The interval is also at least this many times the last validation's steps.
+  margin: null           # By what share of the expert's closeness a policy must beat the clone.
+  enough: 0.95           # The share of the expert's closeness at which the run stops.
+  gain: 0.01             # The least gain, as such a share, that renews the patience.
+  patience: 300000       # How many env steps the run waits for a gain, for each unit of share that it lacks.
+  patience_share: 0.75   # It waits at least this share of the steps that the last gain took to come.
+
+# The constants from which a recipe derives the keys that are left null or auto.
+recipe:
+  least_horizon: 25             # The horizon, 1 / (1 - gamma), at a time scale of 0.
+  horizon_growth: 8             # How much the horizon grows with each step of the time scale.
+  most_horizon: 100             # The longest horizon.
+  n_step_growth: 0.6            # How much agent.n_step grows, from 1, with each step of the time scale.
+  most_n_step: 8                # The largest agent.n_step.
+  n_step_share: 0.125           # agent.n_step_share, where the recipe chooses agent.n_step.
+  episode_horizons: 8           # A training episode of a gait lasts this many horizons, or twice that, and so on.
+  arrival_margin: 2.5           # With a goal, it lasts this many times the steps that the typical demonstration takes to arrive.
+  most_steps: 150000            # The budget of a run that stops by itself.
+  fixed_steps: 100000           # The budget of any other.
+  expected_steps: 50000         # The length for which the schedule of a run that stops by itself is made.
+  warm_start_updates: 1000      # The updates of a warm start.
+  cloning_updates: 2000         # The updates of agent=bc.
+  goal_cloning_updates: 10000   # The updates of either, where the task has a goal.
+  reward_updates: 3             # A discriminator's updates in a round.
+  on_policy_reward_updates: 16  # The same, under an on-policy agent.
+  visit_memory: 10000           # The nearest-neighbour reward's memory, where batches have no demonstration rows.
+  validation_steps: 5000        # About how many steps a whole validation has.
+  least_episodes: 5             # Its fewest episodes, if the budget has room.
+  most_episodes: 25             # Its most episodes.
+  validation_share: 0.1         # The largest share of the budget that it may take.
+  clone_margin: 0.02            # selection.margin for a gait. With a goal it is 0.
+  goal_rest: 3                  # selection.rest_after_loss with a goal. For a gait it is 0.
+
 schedule:
-  log_every: null         # How many env steps lie between two rows of metrics. With null, a run has about 50.
-  evaluate_every: null    # How many env steps lie between two evaluations. With null, a run has 10.
-  checkpoint_every: null  # How many env steps lie between two checkpoints. With null, a run has 10.
+  log_every: null         # How many env steps lie between two rows of metrics. With null the recipe chooses a fiftieth of the run.
+  evaluate_every: null    # How many env steps lie between two evaluations. With null it chooses a tenth.
+  checkpoint_every: null  # How many env steps lie between two checkpoints. With null it chooses a tenth.
   video_every: null       # How many env steps lie between two clips. One is also made at the end. With null, none is made.
   episodes: 2             # How many episodes each evaluation along the way plays.
   final_episodes: 10      # How many episodes the evaluation that gives the run's score plays.
@@ -133,8 +185,8 @@ hydra:
         hydra/launcher basic joblib submitit_slurm submitit_local ray
 
       common keys:
-        steps keep seed name device env.num_envs demos.path demos.episodes demos.stride
-        reward_model.reward_type reward_model.normalize_returns
+        steps keep goal seed name device env.num_envs demos.path demos.episodes demos.stride
+        demos.columns demos.fps reward_model.env_weight reward_model.reward_type
         discriminator.spectral_norm discriminator.gradient_penalty
 
       examples:

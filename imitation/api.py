@@ -18,7 +18,7 @@ from imitation.config.mistakes import explaining
 from imitation.envs.functions import EnvFunction, id_of
 from imitation.errors import ImitationError, one_line
 from imitation.jobs.arrays import kept_in
-from imitation.jobs.build import build_algorithm
+from imitation.jobs.build import build
 from imitation.jobs.checking import Group, check
 from imitation.jobs.job import jobs_of
 from imitation.jobs.resume import resume
@@ -113,7 +113,7 @@ def check_method(
         with explaining(arguments := [*(usual | given).values()]):
             config = compose_config(arguments)
         make_env = env if callable(env) else None
-        check(group, lambda: build_algorithm(config, make_env, None, None, **{group: method}))
+        check(group, lambda: build(config, make_env, None, None, **{group: method}).algorithm)
 
 
 def _by_key(overrides: Sequence[str]) -> dict[str, str]:

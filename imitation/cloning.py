@@ -1,6 +1,6 @@
-"""Fits a policy to demonstrations. Guidance, the cloning agent and D-REX all do it this way."""
+"""The cloning stage: of `agent=bc` and `bco`, the warm start, and rewards that need a clone."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -9,12 +9,12 @@ from torch import Tensor
 from imitation.compiling import Compiler, compiled
 from imitation.data.staging import drawn
 from imitation.data.streams import Stream
-from imitation.demos.lessons import Lessons
-from imitation.demos.pairs import Pairs
-from imitation.demos.windows import Windows
 from imitation.nets.idle import idle_columns
-from imitation.nets.optimizer import Adam
+from imitation.nets.optimizer import Adam, MovingAverage
 from imitation.nets.policy import CloningLoss, Policy
+from imitation.task.dataset import Dataset
+from imitation.task.pairs import Pairs
+from imitation.task.windows import Windows
 
 MOST_CALIBRATED = 8192  # Steps.
 
@@ -25,9 +25,9 @@ def examples(policy: Policy, pairs: Pairs) -> Pairs | Windows:
     return pairs if policy.is_plain else Windows(pairs, window.history, window.chunk, window.steps)
 
 
-def standardize(policy: Policy, pairs: Pairs, has_goal: bool, is_final: bool = False) -> None:
+def standardize(policy: Policy, pairs: Pairs, is_final: bool = False) -> None:
     """Move the policy's normaliser to the demonstrations. `is_final` if it sees nothing else."""
-    normalizer, asked = policy.normalizer, policy.magnify_gaps
+    normalizer = policy.normalizer
     for observations, _ in pairs.blocks():
         normalizer.update(observations)
     if is_final and normalizer.follows_rows and normalizer.pixels < normalizer.size:
@@ -36,7 +36,7 @@ def standardize(policy: Policy, pairs: Pairs, has_goal: bool, is_final: bool = F
         spread = normalizer.moments.variance[normalizer.pixels :].sqrt().cpu().numpy()
         is_alike = spread <= 2 * numbers.std(axis=0) + 1e-9  # The other blocks may differ.
         normalizer.ignore(idle_columns(numbers, actions.cpu().numpy()) & is_alike)
-    if normalizer.can_magnify and (has_goal if asked is None else asked):
+    if normalizer.can_magnify and policy.magnify_gaps:
         evenly = np.arange(0, len(pairs), -(-len(pairs) // MOST_CALIBRATED))
         normalizer.magnify_gaps(pairs[evenly][0])
     if isinstance(shown := examples(policy, pairs), Windows):
@@ -53,14 +53,15 @@ def held_out_loss(policy: Policy, pairs: Pairs) -> float:
 @dataclass(eq=False)
 class Cloning:
     policy: Policy
-    lessons: Lessons
+    dataset: Dataset
     stream: Stream
     compiler: Compiler
     batch_size: int = 128
     observation_noise: float = 0.0
     """In the policy's standardised units."""
     kind: CloningLoss = "mse"
-    optimizer: Adam = field(init=False, repr=False)
+    optimizer: Adam | None = None
+    average: MovingAverage[Policy] | None = None
 
     def loss(self) -> Tensor:
         """On a random batch."""
@@ -73,18 +74,21 @@ class Cloning:
 
     def fit(self, updates: int, learning_rate: float, anneal_to: float) -> Tensor:
         """All at once, with an optimiser of its own. Returns the last loss."""
-        fitting = replace(self)  # A compiled update is bound to one optimiser.
-        fitting.optimizer = Adam("cloning", self.policy.parameters(), learning_rate)
+        fitting = replace(self, optimizer=Adam("cloning", self.policy.parameters(), learning_rate))
         for update in range(updates):
             loss = fitting.update(1 + (anneal_to - 1) * update / updates)
         return loss
 
     @compiled
     def update(self, rate_scale: float) -> Tensor:
-        return self.optimizer.minimize(self.loss(), rate_scale)
+        assert self.optimizer is not None
+        loss = self.optimizer.minimize(self.loss(), rate_scale)
+        if self.average:
+            self.average.update()
+        return loss
 
     def _batch(self) -> tuple[Tensor, ...]:
-        observations, *targets = examples(self.policy, self.lessons.pairs).draw(
+        observations, *targets = examples(self.policy, self.dataset.pairs).draw(
             self.batch_size, self.stream
         )
         return self.policy.augmented(observations, self.stream), *targets

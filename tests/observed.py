@@ -15,7 +15,7 @@ def observed(*overrides):
     agent, model = algorithm.agent, algorithm.reward_model
     run = SimpleNamespace(algorithm=algorithm, agent=agent, model=model, rounds=0)
     run.batches, run.pairs = _arguments(agent, "learn_from"), _arguments(model, "learn_from")
-    run.draws = _arguments(algorithm.task.lessons.pairs, "draw")
+    run.draws = _arguments(algorithm.task.dataset.pairs, "draw")
     run.initial = {**vars(agent), **vars(model)}
     run.initial = {k: deepcopy(v) for k, v in run.initial.items() if isinstance(v, torch.nn.Module)}
     run.cloned = _arguments(agent.policy, "cloning_loss")

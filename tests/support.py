@@ -19,7 +19,7 @@ from imitation.data.buffer import Buffer
 from imitation.data.storage import CHECKPOINT
 from imitation.data.transitions import Transitions
 from imitation.demos.episodes import Episode
-from imitation.jobs.build import build_algorithm
+from imitation.jobs import build as building
 from imitation.runs.settings import by_key
 from tests import forking
 
@@ -114,8 +114,12 @@ def toy(name, **kwargs):
     ]
 
 
+def built(*overrides):
+    return building.build(compose_config(list(overrides)))
+
+
 def build(*overrides):
-    return build_algorithm(compose_config(list(overrides)))
+    return built(*overrides).algorithm
 
 
 def trained(*overrides):

@@ -6,7 +6,7 @@ defaults:
 
 agent:
   _target_: imitation.agents.BC
-  updates: null           # How many updates are made in all. With null there are 2,000, or 10,000 where the env reports success.
+  updates: null           # How many updates are made in all. With null the recipe chooses.
   batch_size: 128         # How many rows one update learns from.
   learning_rate: 1.0e-3   # Adam's learning rate.
   anneal_to: 0.1          # The share of the learning rate left at the end.

@@ -1,7 +1,10 @@
 _target_: imitation.agents.DQN
-gamma: null                      # The factor by which a reward counts less for each step that it lies ahead. With null it follows from how fast the demonstrations move, or else from the episode's length.
-n_step: null                     # How many steps of reward a target sums before it takes the critic's estimate. With null it follows from how fast the demonstrations move, or else is 3.
+gamma: null                      # The factor by which a reward counts less for each step that it lies ahead. With null the recipe chooses.
+n_step: null                     # How many steps of reward a target sums before it takes the critic's estimate. With null the recipe chooses.
+n_step_share: null               # It sums at most this share of the mean steps between two terminations. With 0 there is no such limit, and with null the recipe chooses.
 standardize_rewards: true        # Whether the reward's mean is taken off and its deviation divided out, so that neither matters.
+reward_memory: 300               # Over how many turns that mean and deviation are taken. The critic needs time to follow a drifting reward.
+widen_to: 2.0                    # Before the first update, a clone's scale of observations is widened until the agent's own lie within this many units. With null it is not.
 batch_size: 128                  # How many rows one update learns from.
 anneal_to: 0.1                   # The share of the learning rate left at the end.
 tau: 0.02                        # How fast the target network follows.

@@ -1,5 +1,5 @@
 _target_: imitation.agents.PPO
-gamma: null                    # The factor by which a reward counts less for each step that it lies ahead. With null it follows from how fast the demonstrations move, or else from the episode's length.
+gamma: null                    # The factor by which a reward counts less for each step that it lies ahead. With null the recipe chooses.
 gae_lambda: 0.95               # How far advantages look ahead: 0 trusts the critic after one step, and 1 sums all rewards.
 round_steps: 1024              # How many env steps a rollout has, counted over all envs.
 epochs: 10                     # How many passes the updates make over each rollout.

@@ -1,7 +1,10 @@
 _target_: imitation.agents.SAC
-gamma: null                      # The factor by which a reward counts less for each step that it lies ahead. With null it follows from how fast the demonstrations move, or else from the episode's length.
-n_step: null                     # How many steps of reward a target sums before it takes the critic's estimate. With null it follows from how fast the demonstrations move, or else is 3.
+gamma: null                      # The factor by which a reward counts less for each step that it lies ahead. With null the recipe chooses.
+n_step: null                     # How many steps of reward a target sums before it takes the critic's estimate. With null the recipe chooses.
+n_step_share: null               # It sums at most this share of the mean steps between two terminations. With 0 there is no such limit, and with null the recipe chooses.
 standardize_rewards: true        # Whether the reward's mean is taken off and its deviation divided out, so that neither matters.
+reward_memory: 300               # Over how many turns that mean and deviation are taken. The critic needs time to follow a drifting reward.
+widen_to: 2.0                    # Before the first update, a clone's scale of observations is widened until the agent's own lie within this many units. With null it is not.
 batch_size: 128                  # How many rows one update learns from.
 actor_learning_rate: 1.3e-3      # Adam's learning rate for the policy.
 critic_learning_rate: 3.0e-3     # Adam's learning rate for the critics.
@@ -13,6 +16,7 @@ tau: 0.1                         # How fast the target critics follow.
 temperature: 0.1                 # The weight of entropy against reward: fixed, or the value that it is learned from.
 learn_temperature: true          # Whether the temperature moves, so that exploration nears target_std or target_entropy.
 target_std: 0.35                 # The deviation of the exploration noise, before tanh, that a learned temperature aims for. Discrete actions have none, and keep their temperature. With null it aims for an entropy.
+std_learning_rate: 3.0e-3        # Adam's learning rate for a temperature that aims for target_std.
 target_entropy: null             # An entropy to aim for instead. If both are null, it is minus the number of action dimensions, or half the log of the number of actions.
 entropy_in_targets: false        # Whether the critics value the noisy policy and its entropy, as published, and not the deterministic policy that is kept.
 initial_log_std: -1.5            # The log of the exploration noise's deviation at the start, before tanh.
@@ -24,5 +28,5 @@ actor_start_updates: 200         # How many critic updates come before the first
 start_steps: 500                 # How many env steps come before the first update.
 random_steps: 0                  # For how many env steps, at the start, actions are uniformly random.
 replay_size: 1000000             # The newest env steps that it learns from.
-residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned. With null it is where the env reports success. One with memory or sampling always is.
+residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned. With null it is where the task has a goal. One with memory or sampling always is.
 residual_scale: 0.2              # The largest correction, in deviations of the clone's actions.

@@ -1,7 +1,10 @@
 _target_: imitation.agents.TD3
-gamma: null                      # The factor by which a reward counts less for each step that it lies ahead. With null it follows from how fast the demonstrations move, or else from the episode's length.
-n_step: null                     # How many steps of reward a target sums before it takes the critic's estimate. With null it follows from how fast the demonstrations move, or else is 3.
+gamma: null                      # The factor by which a reward counts less for each step that it lies ahead. With null the recipe chooses.
+n_step: null                     # How many steps of reward a target sums before it takes the critic's estimate. With null the recipe chooses.
+n_step_share: null               # It sums at most this share of the mean steps between two terminations. With 0 there is no such limit, and with null the recipe chooses.
 standardize_rewards: true        # Whether the reward's mean is taken off and its deviation divided out, so that neither matters.
+reward_memory: 300               # Over how many turns that mean and deviation are taken. The critic needs time to follow a drifting reward.
+widen_to: 2.0                    # Before the first update, a clone's scale of observations is widened until the agent's own lie within this many units. With null it is not.
 batch_size: 128                  # How many rows one update learns from.
 actor_learning_rate: 1.0e-3      # Adam's learning rate for the policy.
 critic_learning_rate: 3.0e-3     # Adam's learning rate for the critics.
@@ -22,5 +25,5 @@ exploration_noise: 0.1           # The deviation of the exploration noise, where
 target_noise: 0.2                # The deviation of the noise that smooths the target policy's actions.
 target_noise_clip: 0.5           # The most that the target policy's noise may be, either way.
 saturation_weight: 1.0           # The weight of a penalty on actions beyond 2 before tanh, where the policy would get no gradient.
-residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned. With null it is where the env reports success. One with memory or sampling always is.
+residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned. With null it is where the task has a goal. One with memory or sampling always is.
 residual_scale: 0.2              # The largest correction, in deviations of the clone's actions.

@@ -1,5 +1,5 @@
 _target_: imitation.agents.Guidance
-warm_start_updates: null  # Cloning updates before the first env step. With null there are 1,000, or 10,000 where the env reports success.
+warm_start_updates: null  # Cloning updates before the first env step. With null the recipe chooses.
 cloning_weight: 80.0      # The weight of the cloning term in the policy's loss.
 demo_share: 0.12          # The share of demonstration rows in an off-policy agent's batches.
 observation_noise: 0.0    # The noise that is added to cloned observations, in their standard deviations.

@@ -12,11 +12,11 @@ reward_model:
   cap_absorbing: true       # Score it no higher than the step that ended the episode.
   absorbing_depth: 1.0      # The absorbing state's logit is at most this many deviations below the agent's mean. With null it may fall to the clip.
   max_logit_gap: null       # While the expert's mean logit is more than this above the agent's, the gradient penalty grows. With null it is fixed.
-  normalize_returns: false  # Divide by the running deviation of the discounted return.
+  penalty_rate: 0.05        # How fast the logarithm of the gradient penalty then moves, in a turn.
   learning_rate: 1.0e-3     # Adam's learning rate.
   weight_decay: 0.0         # How strongly weights shrink at each update, as in AdamW.
   batch_size: 128           # How many rows of the expert, and as many of the agent, one update learns from.
-  updates: 3                # How many updates a turn has, unless epochs is set.
+  updates: null             # How many updates a turn has, unless epochs is set. With null the recipe chooses.
   epochs: null              # How many passes over the demonstrations a turn makes. With null, updates decides.
   cover_window: false       # Size the agent's batches so that a pass uses each row of the window once.
   window: null              # Draw from the newest N env steps. null: all that the agent keeps.

@@ -1,3 +1,2 @@
 _target_: imitation.rewards.ConstantReward
 value: 1.0                # The reward of every step. Nothing follows a termination.
-normalize_returns: false  # Divide by the running deviation of the discounted return.

@@ -8,4 +8,3 @@ updates: 2                # How many updates refine the reward in each of its tu
 train_every: null         # How many env steps lie between two of its turns. With null, it has one in every round.
 window: null              # Refine it on the newest N env steps. With null, on all that the agent keeps.
 frozen: false             # Whether the reward stays the clone's, and is never refined.
-normalize_returns: false  # Divide by the running deviation of the discounted return.

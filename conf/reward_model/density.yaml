@@ -2,4 +2,3 @@ _target_: imitation.rewards.Density
 inputs: state_action      # What the reward reads of a step: state, state_action or state_next_state.
 bandwidth: 0.5            # The kernel's deviation, in those of the demonstrations.
 max_distance: 1.0         # The reward stops falling at about this many deviations a feature from every demonstrated step.
-normalize_returns: false  # Divide by the running deviation of the discounted return.

@@ -16,4 +16,3 @@ reward_model:
   learning_rate: 1.0e-3     # Adam's learning rate.
   weight_decay: 0.01        # How strongly weights shrink at each update, as in AdamW.
   offset: 0.0               # Added to the standardised reward. Above 0 it pays for staying alive.
-  normalize_returns: false  # Divide by the running deviation of the discounted return.

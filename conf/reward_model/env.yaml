@@ -4,4 +4,3 @@ defaults:
 
 reward_model:
   _target_: imitation.rewards.EnvReward
-  normalize_returns: false  # Divide by the running deviation of the discounted return.

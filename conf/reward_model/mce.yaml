@@ -7,4 +7,3 @@ reward_model:
   updates: 300              # How many times the policy is planned and the table of rewards moved.
   learning_rate: 0.3        # Adam's learning rate, which falls to 0 over the updates.
   plan: true                # Whether the planned policy is the run's, with no env steps. If not, the agent learns from the reward.
-  normalize_returns: false  # Divide by the running deviation of the discounted return.

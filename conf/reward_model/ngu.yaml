@@ -15,4 +15,3 @@ reward_model:
   train_every: null         # How many env steps lie between the reward model's turns. With null it learns every round.
   window: null              # Train on the newest N env steps. null: all that the agent keeps.
   frozen: false             # Whether the reward model stays as it starts, and never learns from the agent's steps.
-  normalize_returns: false  # Divide by the running deviation of the discounted return.

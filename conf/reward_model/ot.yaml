@@ -5,4 +5,3 @@ width: 0.35               # The reward falls by e over this distance, in standar
 epsilon: 0.01             # The weight of the plan's entropy. More spreads a step's mass over more points.
 rounds: 100               # How many rounds of Sinkhorn's algorithm find a plan.
 points: 250               # A demonstration is thinned to at most this many steps.
-normalize_returns: false  # Divide by the running deviation of the discounted return.

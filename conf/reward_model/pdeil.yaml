@@ -4,4 +4,3 @@ ridge: 0.1                # Added to each covariance of standardised features.
 train_every: 256          # How many env steps lie between two fits of the agent's density.
 window: 10000             # Fit it to the newest N env steps.
 frozen: false             # Whether the reward model stays as it starts, and never learns from the agent's steps.
-normalize_returns: false  # Divide by the running deviation of the discounted return.

@@ -20,4 +20,3 @@ reward_model:
   updates: 100              # How many updates follow each sitting.
   batch_size: 32            # How many answers each network learns from in one update.
   learning_rate: 2.0e-3     # Adam's learning rate.
-  normalize_returns: false  # Divide by the running deviation of the discounted return.

@@ -3,4 +3,3 @@ inputs: state_action      # What the reward reads of a step: state, state_action
 alpha: 5.0                # The reward of a step that lies exactly on a demonstration.
 beta: 5.0                 # How fast the reward falls with distance.
 expert_share: 0.25        # The share of an off-policy agent's batches that are demonstration rows, if those have actions.
-normalize_returns: false  # Divide by the running deviation of the discounted return.

@@ -6,4 +6,3 @@ reward_model:
   _target_: imitation.rewards.SavedReward
   path: ???                 # An earlier run's folder, or one of its reward files.
   module: null              # The Python module that defines it, if it is your own.
-  normalize_returns: false  # Divide by the running deviation of the discounted return.

@@ -1,3 +1,2 @@
 # The env's success signal. With guidance, demonstrations are replayed beside the agent's steps, as in RLPD.
 _target_: imitation.rewards.Success
-normalize_returns: false  # Divide by the running deviation of the discounted return.

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import torch
 from pydantic import Field
@@ -16,18 +16,16 @@ from imitation.cloning import Cloning, standardize
 from imitation.data.arguments import Finite, Share, construct
 from imitation.data.experience import Experience
 from imitation.data.state import Stateful
-from imitation.demos.buffer import DemoBuffer
-from imitation.demos.lessons import Lessons
 from imitation.errors import ImitationError
 from imitation.nets.adoption import adopt
 from imitation.nets.optimizer import MovingAverage
 from imitation.nets.policy import Policy
 from imitation.nets.stored import StoredModule
 from imitation.protocols import Context, Kept, Metrics, Named, Need, Needs
+from imitation.task.buffer import DemoBuffer
+from imitation.task.dataset import Dataset
 
 Rate = Annotated[float, Field(gt=0, le=1)]
-WARM_START_UPDATES = 1000
-PRECISE_UPDATES = 10_000  # Of cloning. A clone that walks well enough still misses a goal.
 
 
 @dataclass(kw_only=True, eq=False)
@@ -41,11 +39,23 @@ class Agent(Named, Stateful, ABC):
     state: ClassVar[tuple[str, ...]] = ("policy", "average", "stream", "inferred")
     state_dependent_std: ClassVar[bool] = False
     stochastic: ClassVar[bool] = True
+    """Whether it draws its actions from its policy's distribution."""
     replays: ClassVar[bool] = False
+    """Whether it learns from random batches of replay."""
     reads_rewards: ClassVar[bool] = True
     needs_plain_policy: ClassVar[bool] = True
-    imitates: ClassVar[bool] = False
+    imitates: ClassVar[bool] = True
     """As a reward model's, for an agent that reads none."""
+    if TYPE_CHECKING:  # Each subclass has these as fields, constants or properties.
+
+        @property
+        def gamma(self) -> float: ...
+
+        @property
+        def round_steps(self) -> int: ...
+
+        @property
+        def replay_size(self) -> int: ...
 
     context: Context
     make_policy: Callable[..., Policy]
@@ -70,15 +80,15 @@ class Agent(Named, Stateful, ABC):
             )
         if self.guided:
             rows = self.guidance.batch_size, self.guidance.observation_noise
-            self.cloning = Cloning(self.policy, self.lessons, self.stream, self.compiler, *rows)
+            self.cloning = Cloning(self.policy, self.dataset, self.stream, self.compiler, *rows)
         if (earlier := self.context.initial_policy) is not None:
             self.start_from(earlier)
         elif self.guided:
             is_final = getattr(self, "round_steps", None) == 0
-            standardize(self.policy, self.lessons.pairs, self.context.has_goal, is_final)
+            standardize(self.policy, self.dataset.pairs, is_final)
         self.inferred = None
-        if self.guided and self.guidance.inverse_updates_per_step and not self.lessons.has_actions:
-            self.inferred = InferredActions(self.policy, self.lessons, self.context)
+        if self.guided and self.guidance.inverse_updates_per_step and not self.dataset.has_actions:
+            self.inferred = InferredActions(self.policy, self.dataset, self.context)
         self.average = MovingAverage(self.policy, self.average_rate)
         self.setup()
 
@@ -94,14 +104,17 @@ class Agent(Named, Stateful, ABC):
 
     @property
     def final_policy(self) -> Policy:
+        """The one that is scored and saved."""
         return self.average.network
 
     @property
     def kept(self) -> Kept | None:
+        """If it chooses among its own policies."""
         return None
 
     @property
     def untaught_policy(self) -> Policy:
+        """One that is trained alike, but never on the held-out episodes."""
         return self.final_policy
 
     @property
@@ -110,7 +123,8 @@ class Agent(Named, Stateful, ABC):
 
     @property
     def planned_updates(self) -> int:
-        return self.context.steps // 4  # A guess, for an agent that does not say.
+        """About how many the run will make, which decides whether compiling pays."""
+        return self.context.steps // 4
 
     @property
     def demo_share(self) -> float:
@@ -118,36 +132,24 @@ class Agent(Named, Stateful, ABC):
 
     @property
     def guided(self) -> bool:
-        return bool(self.warm_start_updates or self.guidance.cloning_weight or self.demo_share)
-
-    @property
-    def warm_start_updates(self) -> int:
-        if (given := self.guidance.warm_start_updates) is not None:
-            return given
-        return PRECISE_UPDATES if self.context.has_goal else WARM_START_UPDATES
+        guidance = self.guidance
+        return bool(guidance.warm_start_updates or guidance.cloning_weight or self.demo_share)
 
     @property
     def starts_from_clone(self) -> bool:
-        return self.context.initial_policy is not None or self.warm_start_updates > 0
+        return self.context.initial_policy is not None or self.guidance.warm_start_updates > 0
 
     @property
-    def lessons(self) -> Lessons:
+    def dataset(self) -> Dataset:
         return self.context.require_demos("guidance=bc")
 
     @property
     def demos(self) -> DemoBuffer:
-        return self.lessons.buffer
+        return self.dataset.buffer
 
     @property
     def needs(self) -> Needs:
         return {Need.DEMO_ACTIONS: "guidance=none"} if self.guided else {}
-
-    def discount(self, given: float | None) -> float:
-        """With none given: from the demonstrations' pace, or else as in TD-MPC2."""
-        if given is not None:
-            return given
-        pace, horizon = self.context.pace, self.context.horizon
-        return pace.gamma if pace else round(min(max(1 - 5 / max(horizon, 1), 0.95), 0.995), 3)
 
     def method(self, reward: str) -> str:
         return f"{reward}+bc" if self.guided else reward
@@ -160,7 +162,7 @@ class Agent(Named, Stateful, ABC):
 
     def warm_start(self) -> Metrics:
         self.average.update(rate=1.0)  # The reward model may have given the policy its start.
-        if self.inferred or not (updates := self.warm_start_updates):
+        if self.inferred or not (updates := self.guidance.warm_start_updates):
             return {}
         loss = self.cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)
         self.average.update(rate=1.0)
@@ -174,6 +176,7 @@ class Agent(Named, Stateful, ABC):
         return self.policy.distribution(observations).sample(self.stream)
 
     def observe(self, next_observations: Tensor, ended: Tensor) -> dict[str, Tensor]:
+        """Follows each `act`. The result is stored with that step, as its notes."""
         return {}
 
     def update(self, experience: Experience) -> Metrics:
@@ -205,6 +208,10 @@ class Agent(Named, Stateful, ABC):
 
     def cloning_loss(self) -> Tensor:
         return self.cloning.loss()
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """A checkpoint holds a residual's own state under `practice`, beside its learner's."""
+        super().load_state_dict({key: state[key] for key in state if key != "practice"})
 
     def rate_scale(self, progress: float) -> float:
         """Falls linearly from 1 to `anneal_to` over the run."""

@@ -5,18 +5,16 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from imitation.agents.base import PRECISE_UPDATES, Agent
-from imitation.cloning import Cloning, held_out_loss
-from imitation.compiling import compiled
+from imitation.agents.base import Agent
+from imitation.cloning import held_out_loss
 from imitation.data.arguments import Positive, Rows, Size, Weight
 from imitation.data.experience import Experience
 from imitation.data.streams import Stream
-from imitation.demos.lessons import Lessons
 from imitation.nets.optimizer import Adam
 from imitation.nets.policy import CloningLoss, Policy
 from imitation.protocols import Kept, Metrics, Need, Needs
+from imitation.task.dataset import Dataset
 
-UPDATES = 2000
 JUDGEMENTS, FIRST_JUDGED = 50, 8  # On the held-out episodes: how many, and the first's update.
 # Of the fall in held-out loss. A clone that gives back less has become more exact, and acts better.
 MEMORISING = 0.03
@@ -33,7 +31,7 @@ class BC(Agent):
     round_steps: ClassVar[int] = 0
     replay_size: ClassVar[int] = 0
 
-    updates: Size | None = None
+    updates: Size
     batch_size: Rows = 128
     learning_rate: Positive = 1e-3
     weight_decay: Weight = 0.0
@@ -44,13 +42,17 @@ class BC(Agent):
     def setup(self) -> None:
         parameters = self.policy.parameters()
         self.optimizer = Adam("cloning", parameters, self.learning_rate, self.weight_decay)
-        rows = self.batch_size, self.observation_noise, self.loss
-        self.own_cloning = Cloning(self.policy, self.lessons, self.stream, self.compiler, *rows)
-        self.twin = self._make_twin() if self.refit and self.context.held_out else None
-        keep = self.context.keep or ("best" if self.refit else "last")
-        self.best = (
-            deepcopy(self.final_policy) if keep == "best" and self.context.held_out else None
+        self.stage = replace(
+            self.cloning,
+            batch_size=self.batch_size,
+            observation_noise=self.observation_noise,
+            kind=self.loss,
+            optimizer=self.optimizer,
+            average=self.average,
         )
+        self.twin = self._make_twin() if self.refit and self.context.held_out else None
+        chooses = self.context.keep == "best" and self.context.held_out
+        self.best = deepcopy(self.final_policy) if chooses else None
         self.done, self.best_update = 0, 0
         self.losses = dict.fromkeys(("first", "least", "last"), math.inf)
 
@@ -72,10 +74,10 @@ class BC(Agent):
     def update_offline(self, progress: float) -> Metrics:
         if self.twin:
             self.twin.update_offline(progress)
-        metrics, self.done = self.clone(self.rate_scale(progress)), self.done + 1
+        loss, self.done = self.stage.update(self.rate_scale(progress)), self.done + 1
         if self.best is not None and self._is_judged:
             self._keep_if_best(self.best)
-        return metrics
+        return {"cloning_loss": loss}
 
     @property
     def _is_judged(self) -> bool:
@@ -110,18 +112,12 @@ class BC(Agent):
     def untaught_policy(self) -> Policy:
         return (self.twin or self).final_policy
 
-    @compiled
-    def clone(self, rate_scale: float) -> Metrics:
-        loss = self.optimizer.minimize(self.own_cloning.loss(), rate_scale)
-        self.average.update()
-        return {"cloning_loss": loss}
-
     def learn(self, experience: Experience) -> Metrics:
         raise AssertionError("With round_steps=0 the loop collects no experience.")
 
     @property
     def offline_updates(self) -> int:
-        return self.updates or (PRECISE_UPDATES if self.context.has_goal else UPDATES)
+        return self.updates
 
     @property
     def planned_updates(self) -> int:
@@ -132,7 +128,7 @@ class BC(Agent):
         return True
 
     @property
-    def lessons(self) -> Lessons:
+    def dataset(self) -> Dataset:
         shown = self.context.require_demos("agent=bc")
         return (self.refit and self.context.all_demos) or shown
 

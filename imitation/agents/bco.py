@@ -9,13 +9,12 @@ from torch import Tensor
 
 from imitation.agents.base import Agent, Rate
 from imitation.agents.inferred_actions import InferredActions
-from imitation.compiling import compiled
 from imitation.data.arguments import Count, Positive, Rows, Share, Size
 from imitation.data.experience import Experience
-from imitation.demos.lessons import Lessons
 from imitation.nets.distributions import sometimes_uniform
 from imitation.nets.optimizer import Adam
 from imitation.protocols import Metrics, Need, Needs
+from imitation.task.dataset import Dataset
 
 
 @dataclass(kw_only=True, eq=False)
@@ -23,7 +22,6 @@ class BCO(Agent):
     name = "bco"
     state = ("optimizer",)
     reads_rewards = False
-    imitates = True
     gamma: ClassVar[float] = 0.0
 
     random_steps: Count = 1000
@@ -36,9 +34,11 @@ class BCO(Agent):
     replay_size: Size = 1_000_000
 
     def setup(self) -> None:
-        self.inferred = InferredActions(self.policy, self.lessons, self.context)
+        self.inferred = InferredActions(self.policy, self.dataset, self.context)
         self.optimizer = Adam("cloning", self.policy.parameters(), self.learning_rate)
-        self.cloning.batch_size = self.batch_size
+        self.stage = replace(
+            self.cloning, batch_size=self.batch_size, optimizer=self.optimizer, average=self.average
+        )
 
     def explore(self, observations: Tensor, env_steps: int) -> Tensor:
         """Only actions that the state does not foretell show what an action does."""
@@ -56,14 +56,8 @@ class BCO(Agent):
         for block in range(len(self.inferred.blocks)):
             self.inferred.relabel(block)
         for _ in range(updates):
-            loss = self.clone(self.rate_scale(experience.progress))
+            loss = self.stage.update(self.rate_scale(experience.progress))
         return metrics | {"cloning_loss": loss}
-
-    @compiled
-    def clone(self, rate_scale: float) -> Tensor:
-        loss = self.optimizer.minimize(self.cloning.loss(), rate_scale)
-        self.average.update()
-        return loss
 
     @property
     def planned_updates(self) -> int:
@@ -74,7 +68,7 @@ class BCO(Agent):
         return True
 
     @cached_property
-    def lessons(self) -> Lessons:
+    def dataset(self) -> Dataset:
         """Without the actions that a file may have."""
         shown = self.context.require_demos("agent=bco")
         return replace(shown, episodes=[replace(each, actions=None) for each in shown.episodes])

@@ -26,6 +26,7 @@ class DAgger(Agent):
     name = "dagger"
     state = ("optimizer",)
     reads_rewards = False
+    imitates = False
     gamma: ClassVar[float] = 0.0
 
     expert_steps: Count = 1000
@@ -40,8 +41,8 @@ class DAgger(Agent):
     def setup(self) -> None:
         self.optimizer = Adam("cloning", self.policy.parameters(), self.learning_rate)
         self.labels: list[np.ndarray] = []  # Of the round under way.
-        lessons = self.context.demos
-        self.shown = lessons.pairs if lessons and lessons.has_actions else None
+        dataset = self.context.demos
+        self.shown = dataset.pairs if dataset and dataset.has_actions else None
         if self.shown and self.context.initial_policy is None and not self.guided:
             for observations, _ in self.shown.blocks():
                 self.policy.normalizer.update(observations)

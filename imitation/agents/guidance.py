@@ -9,7 +9,7 @@ from imitation.data.arguments import Count, Positive, ProperShare, Rows, Weight
 class Guidance:
     """Three parts, each off at 0. With all off, a method is as published."""
 
-    warm_start_updates: Count | None = 0
+    warm_start_updates: Count = 0
     cloning_weight: Weight = 0.0
     demo_share: ProperShare = 0.0
     observation_noise: Weight = 0.0

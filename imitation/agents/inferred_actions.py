@@ -7,13 +7,13 @@ from torch import Tensor, nn
 from imitation.compiling import compiled
 from imitation.data.buffer import Buffer
 from imitation.data.state import Stateful
-from imitation.demos.lessons import Lessons
 from imitation.nets.distributions import ActionDistribution, Categorical, Gaussian
 from imitation.nets.layers import mlp
 from imitation.nets.normalizer import RunningMoments, without_outliers
 from imitation.nets.optimizer import Adam
 from imitation.nets.policy import Policy
 from imitation.protocols import Context, Metrics
+from imitation.task.dataset import Dataset
 
 HIDDEN_SIZES, LEARNING_RATE, BATCH_SIZE = (128, 128), 2e-3, 128
 ROWS_AT_ONCE = 1024
@@ -49,11 +49,11 @@ class InferredActions(Stateful):
 
     state = ("model", "optimizer", "labels")
 
-    def __init__(self, policy: Policy, lessons: Lessons, context: Context) -> None:
-        self.lessons, self.stream, self.compiler = lessons, context.stream, context.compiler
+    def __init__(self, policy: Policy, dataset: Dataset, context: Context) -> None:
+        self.dataset, self.stream, self.compiler = dataset, context.stream, context.compiler
         self.model = InverseDynamics(policy).to(context.device)
         self.optimizer = Adam("inverse dynamics", self.model.parameters(), LEARNING_RATE)
-        shown = lessons.buffer
+        shown = dataset.buffer
         self.blocks = np.array_split(shown.newest(), -(-len(shown) // ROWS_AT_ONCE))
         moments = RunningMoments((policy.normalizer.size,)).to(context.device)
         for rows in map(shown.__getitem__, self.blocks):
@@ -62,7 +62,7 @@ class InferredActions(Stateful):
         # A change is small beside a state, and all that tells of the action.
         self.model.change_scale.copy_(moments.variance.sqrt().clamp(min=0.03).reciprocal())
         self.labels = torch.from_numpy(shown.columns["actions"])
-        lessons.actions_are_inferred = True
+        dataset.actions_are_inferred = True
 
     def learn(self, replay: Buffer, updates: int) -> Metrics:
         for _ in range(updates):
@@ -78,6 +78,6 @@ class InferredActions(Stateful):
     def relabel(self, turn: int) -> None:
         """One block of rows each turn."""
         block = self.blocks[turn % len(self.blocks)]
-        rows = self.lessons.buffer[block]
+        rows = self.dataset.buffer[block]
         actions = self.model(rows.observations, rows.next_observations).mode().cpu()
         self.labels[block] = actions.clamp(-1, 1) if self.model.bounded else actions

@@ -14,11 +14,11 @@ from imitation.data.arguments import Positive, ProperShare, Rows, Size, Width
 from imitation.data.buffer import Buffer
 from imitation.data.experience import Experience
 from imitation.data.transitions import Transitions
-from imitation.demos.lessons import Lessons
 from imitation.nets.optimizer import Adam, MovingAverage
 from imitation.nets.stored import StoredModule
 from imitation.protocols import Metrics, Need, Needs
 from imitation.rewards.implied import SoftValues
+from imitation.task.dataset import Dataset
 
 
 def iq_loss(q: Tensor, v: Tensor, future: Tensor, is_demo: Tensor, divergence: float) -> Tensor:
@@ -34,7 +34,6 @@ class IQ(Agent):
     state = ("values", "target", "critic_optimizer", "actor_optimizer")
     state_dependent_std = True
     reads_rewards = False
-    imitates = True
     explore = compiled(Agent.explore)
 
     online: bool = True
@@ -55,8 +54,8 @@ class IQ(Agent):
     def setup(self) -> None:
         if not self.online or self.context.environment is None:
             self.round_steps = self.replay_size = 0
-        if self.lessons.has_actions and self.context.initial_policy is None and not self.guided:
-            standardize(self.policy, self.lessons.pairs, self.context.has_goal)
+        if self.dataset.has_actions and self.context.initial_policy is None and not self.guided:
+            standardize(self.policy, self.dataset.pairs)
         keys = list(self.critic_hidden_sizes), self.temperature, self.gamma
         self.values = SoftValues(self.policy, *keys).to(self.context.device)
         self.target = MovingAverage(self.values, self.tau)
@@ -129,7 +128,7 @@ class IQ(Agent):
         return self.offline_updates or int(self.context.steps * self.updates_per_step)
 
     @property
-    def lessons(self) -> Lessons:
+    def dataset(self) -> Dataset:
         return self.context.require_demos("agent=iq")
 
     @property

@@ -12,16 +12,12 @@ from torch import Tensor
 from imitation.agents.base import Agent, Rate
 from imitation.agents.reward_scale import RewardScale
 from imitation.data.arguments import Count, Positive, Rows, Share, Size, Width
-from imitation.data.buffer import Buffer
 from imitation.data.experience import Batch, Experience
 from imitation.nets.distributions import uniform_actions
 from imitation.protocols import Metrics
 
 log = logging.getLogger(__name__)
-
-REACH = 2  # Standardised units, within which the agent's own states should typically lie.
-MOST_ROWS_OF_A_REACH = 1000
-SHARE_OF_A_LIFE, RECENT_STEPS = 1 / 8, 2000
+STATES_SEEN, ENDINGS_SEEN = 1000, 2000  # The newest env steps, from which each is estimated.
 
 
 @dataclass(kw_only=True, eq=False)
@@ -29,9 +25,12 @@ class OffPolicyAgent(Agent):
     state: ClassVar[tuple[str, ...]] = ("updates", "reward_scale")
     replays = True
 
-    gamma: Share | None = None
-    n_step: Width | None = None
+    gamma: Share
+    n_step: Width
+    n_step_share: Share
     standardize_rewards: bool = True
+    reward_memory: Size = 300
+    widen_to: Positive | None = 2.0
     batch_size: Rows = 128
     tau: Rate = 0.02
     round_steps: Size = 32
@@ -41,39 +40,53 @@ class OffPolicyAgent(Agent):
     replay_size: Size = 1_000_000
 
     def __post_init__(self) -> None:
-        self.gamma = self.discount(self.gamma)
-        self.updates, self.reward_scale = 0, RewardScale(self.gamma)
+        self.updates, self.reward_scale = 0, RewardScale(self.gamma, self.reward_memory)
         super().__post_init__()
 
-    @property
-    def return_steps(self) -> int:
-        return self.n_step or (self.context.pace.n_step if self.context.pace else 3)
+    @abstractmethod
+    def learn_from(self, batch: Batch, rate_scale: float) -> Metrics:
+        """One update. `self.updates` already counts it."""
 
-    def steps_of_a_return(self, replay: Buffer) -> int:
-        """Where exploring soon ends an episode, long returns blame an action for later noise."""
-        if self.n_step or not self.context.pace:
-            return self.return_steps
-        life = 1 / max(replay.termination_rate(RECENT_STEPS), 1 / RECENT_STEPS)
-        return min(self.return_steps, math.ceil(SHARE_OF_A_LIFE * life))
+    def learn(self, experience: Experience) -> Metrics:
+        replay, n_step, metrics = experience.replay, self.n_step, Metrics()
+        due = int((replay.added - self.start_steps) * self.updates_per_step) - self.updates
+        is_cloned_here = self.guided and not self.context.initial_policy
+        # An expert that holds still gives units in which the agent's states are all clipped.
+        if due > 0 and not self.updates and self.widen_to and is_cloned_here:
+            states = replay[replay.newest(STATES_SEEN)].next_observations
+            if self.policy.normalizer.widen(states, self.widen_to):
+                self.warm_start()
+        # Where exploring soon ends an episode, long returns blame an action for later noise.
+        if self.n_step_share:
+            life = 1 / max(replay.termination_rate(ENDINGS_SEEN), 1 / ENDINGS_SEEN)
+            n_step = min(n_step, math.ceil(self.n_step_share * life))
+        if self.standardize_rewards:
+            experience = replace(experience, rescale=self.reward_scale.standardize)
+        drawn = max(0, due), self.batch_size, self.stream, n_step, self.demo_share
+        for batch in experience.batches(*drawn):
+            self.updates += 1
+            batch = batch._replace(
+                observations=self.policy.augmented(batch.observations, self.stream),
+                next_observations=self.policy.augmented(batch.next_observations, self.stream),
+            )
+            metrics |= self.learn_from(batch, self.rate_scale(experience.progress))
+        return metrics
 
-    @property
-    def idle_updates(self) -> int:
-        """Updates that come before the policy first changes."""
-        return 0
+    @torch.no_grad()
+    def act(self, observations: Tensor, env_steps: int) -> Tensor:
+        if env_steps < self.random_steps:
+            return uniform_actions(self.context.spaces, observations, self.stream)
+        return self.explore(observations, env_steps)
 
     def pretrain(self) -> Metrics:
-        first = self.start_steps + (self.idle_updates + 1) / self.updates_per_step
-        if self.context.steps < first:
+        idle = getattr(self, "actor_start_updates", 0) + getattr(self, "actor_every", 1)
+        if self.context.steps < (first := self.start_steps + idle / self.updates_per_step):
             log.warning(
                 "steps=%d ends before the policy's first update, near step %d. "
                 "Raise steps, or lower agent.start_steps.",
                 *(self.context.steps, first),
             )
         return super().pretrain()
-
-    @abstractmethod
-    def learn_from(self, batch: Batch, rate_scale: float) -> Metrics:
-        """One update. `self.updates` already counts it."""
 
     @property
     def planned_updates(self) -> int:
@@ -82,42 +95,3 @@ class OffPolicyAgent(Agent):
     @property
     def demo_share(self) -> float:
         return self.guidance.demo_share
-
-    @torch.no_grad()
-    def act(self, observations: Tensor, env_steps: int) -> Tensor:
-        if env_steps < self.random_steps:
-            return uniform_actions(self.context.spaces, observations, self.stream)
-        return self.explore(observations, env_steps)
-
-    def learn(self, experience: Experience) -> Metrics:
-        due = int((experience.env_steps - self.start_steps) * self.updates_per_step)
-        count, rate_scale = max(0, due - self.updates), self.rate_scale(experience.progress)
-        metrics: Metrics = {}
-        if count and not self.updates:
-            self._make_room_for(experience.replay)
-        if self.standardize_rewards:
-            experience = replace(experience, rescale=self._standardized)
-        steps = self.steps_of_a_return(experience.replay)
-        for batch in experience.batches(
-            count, self.batch_size, self.stream, steps, self.demo_share
-        ):
-            self.updates += 1
-            metrics |= self.learn_from(self._augmented(batch), rate_scale)
-        return metrics
-
-    def _make_room_for(self, replay: Buffer) -> None:
-        """An expert that holds still gives units in which the agent's states are all clipped."""
-        if self.guided and self.cloning.policy is self.policy and not self.context.initial_policy:
-            first_steps = replay[replay.newest(MOST_ROWS_OF_A_REACH)]
-            if self.policy.normalizer.widen(first_steps.next_observations, REACH):
-                self.warm_start()
-
-    def _standardized(self, rows: Batch) -> Batch:
-        self.reward_scale.update(rows)
-        return self.reward_scale.standardized(rows)
-
-    def _augmented(self, batch: Batch) -> Batch:
-        return batch._replace(
-            observations=self.policy.augmented(batch.observations, self.stream),
-            next_observations=self.policy.augmented(batch.next_observations, self.stream),
-        )

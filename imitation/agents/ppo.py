@@ -36,7 +36,7 @@ class PPO(Agent):
     state = ("value", "optimizer")
     explore = compiled(Agent.explore)
 
-    gamma: Share | None = None
+    gamma: Share
     gae_lambda: Share = 0.95
     round_steps: Size = 1024
     epochs: Size = 10
@@ -52,7 +52,6 @@ class PPO(Agent):
     critic_activation: Activation = "relu"
 
     def setup(self) -> None:
-        self.gamma = self.discount(self.gamma)
         self.value = ValueFunction(self.policy, self.critic_hidden_sizes, self.critic_activation)
         self.value.to(self.context.device)
         parameters = [*self.policy.parameters(), *self.value.parameters()]

@@ -7,7 +7,6 @@ import torch
 from imitation.data.experience import Batch
 from imitation.data.state import Stateful
 
-MEMORY = 300  # Turns. A learned reward drifts, and the critic needs time to follow its unit.
 LEAST_SPREAD = 0.01  # As a share of the level, so that a flat reward's rounding is not blown up.
 
 
@@ -19,22 +18,20 @@ class RewardScale(Stateful):
 
     state = ("turns", "mean", "square")
 
-    def __init__(self, gamma: float) -> None:
-        self.gamma, self.turns, self.mean, self.square = gamma, 0, 0.0, 0.0
+    def __init__(self, gamma: float, memory: int) -> None:
+        self.gamma, self.memory, self.turns, self.mean, self.square = gamma, memory, 0, 0.0, 0.0
 
     @property
     def deviation(self) -> float:
         variance = self.square - self.mean**2 * (self.gamma < 1)
         return math.sqrt(max(variance, (LEAST_SPREAD * self.mean) ** 2)) or 1.0
 
-    def update(self, rows: Batch) -> None:
+    def standardize(self, rows: Batch) -> Batch:
         rewards = (rows.returns / self._steps(rows)).double()
         self.turns += 1
-        rate = 1 / min(self.turns, MEMORY)
+        rate = 1 / min(self.turns, self.memory)
         self.mean += rate * (rewards.mean().item() - self.mean)
         self.square += rate * (rewards.square().mean().item() - self.square)
-
-    def standardized(self, rows: Batch) -> Batch:
         # Without a discount, no finite value stands for the steps after a termination.
         level = self.mean * self._steps(rows) if self.gamma < 1 else 0.0
         return rows._replace(returns=(rows.returns - level) / self.deviation)

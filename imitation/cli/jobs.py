@@ -14,7 +14,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from imitation.cli.launches import Launch
 from imitation.cli.sweeps import SweepStart, has_workers
-from imitation.config.composition import resolved, task_overrides
+from imitation.config.composition import refuse_clashes, resolved, task_overrides
 from imitation.config.mistakes import explain
 from imitation.errors import ImitationError, suggestion
 from imitation.jobs.job import Job, jobs_of
@@ -29,6 +29,7 @@ def perform(config: DictConfig, launch_id: str, directory: Path, swept: list[str
     """
     hydra = HydraConfig.get()
     folder, overrides = Path(hydra.runtime.output_dir), task_overrides(hydra)
+    refuse_clashes(hydra)
     if hydra.mode != RunMode.MULTIRUN:
         _alone(folder, config, overrides)
         return None

@@ -21,15 +21,11 @@ from imitation.config.composition import (
     CONF_DIR,
     VERSION_BASE,
     as_text,
-    register_resolvers,
     with_preset,
 )
 from imitation.config.mistakes import explaining
-from imitation.config.precedence import theirs_first
 from imitation.errors import ImitationError, suggestion
 from imitation.jobs.resume import resume
-
-register_resolvers("")  # For users' configs that name them so. The command owns its process.
 
 
 def main(arguments: list[str]) -> None:
@@ -54,7 +50,7 @@ def main(arguments: list[str]) -> None:
             return None
 
     with explaining(arguments):
-        with _command_line(_overrides_first(quoted)), summarizing(launch), theirs_first():
+        with _command_line(_overrides_first(quoted)), summarizing(launch):
             hydra.main(str(CONF_DIR), "config", VERSION_BASE)(job)()
         for failure in failures:
             raise failure

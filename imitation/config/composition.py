@@ -6,7 +6,6 @@ import secrets
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +21,11 @@ from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from imitation.config.precedence import CONF_DIR as CONF_DIR
-from imitation.config.precedence import theirs_first
 from imitation.errors import ImitationError
 from imitation.runs.settings import flattened, job_folder
 
+_PACKAGE = Path(__file__).parents[1]
+CONF_DIR = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 VERSION_BASE = "1.3"
 TEXT_KEYS = (
     "demos.path",
@@ -66,14 +65,20 @@ def _workers(threads: int) -> int:
     return max(1, cores // threads) if isinstance(threads, int) and threads > 0 else 1
 
 
-def register_resolvers(prefix: str) -> None:
-    register = partial(OmegaConf.register_new_resolver, replace=True)
-    register(f"{prefix}folder_name", _folder_name, use_cache=True)
-    register(f"{prefix}job_folder", _job_folder)
-    register(f"{prefix}workers", _workers)
+# Resolvers are process-wide, and a caller has its own.
+OmegaConf.register_new_resolver("imitation.folder_name", _folder_name, replace=True, use_cache=True)
+OmegaConf.register_new_resolver("imitation.job_folder", _job_folder, replace=True)
+OmegaConf.register_new_resolver("imitation.workers", _workers, replace=True)
 
 
-register_resolvers("imitation.")  # Resolvers are process-wide, and a caller has its own.
+def refuse_clashes(hydra: Any) -> None:
+    """Of two files with one name, Hydra would silently read ours."""
+    sources = (each for each in hydra.runtime.config_sources if each.schema == "file")
+    for folder in {Path(each.path) for each in sources} - {CONF_DIR}:
+        for name in (f"{group}/{option}.yaml" for group, option in hydra.runtime.choices.items()):
+            ours, theirs = CONF_DIR / name, folder / name
+            if ours.is_file() and theirs.is_file() and not theirs.samefile(ours):
+                raise ImitationError(f"{theirs} has the name of a shipped option. Rename it.")
 
 
 def task_overrides(hydra: Any) -> list[str]:
@@ -100,8 +105,7 @@ def _own_hydra() -> Iterator[None]:
         name: store.repo.pop(name) for name in ("config.yaml", *_groups()) if name in store.repo
     }
     try:
-        with theirs_first():
-            initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE)
+        initialize_config_dir(str(CONF_DIR), version_base=VERSION_BASE)
         yield
     finally:
         for kind in kinds:
@@ -119,6 +123,7 @@ def compose_job(overrides: list[str]) -> tuple[dict[str, Any], Path]:
     with _own_hydra():
         config = compose("config", overrides, return_hydra_config=True)
         HydraConfig.instance().set_config(config)
+        refuse_clashes(config.hydra)
         folder = Path(str(config.hydra.run.dir))
         return resolved(
             OmegaConf.masked_copy(config, [str(k) for k in config if k != "hydra"])

@@ -7,26 +7,16 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 
 from imitation.data.arguments import construct
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.envs import Environment, NoEnvironment
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, suggestion
 
 Config = dict[str, Any]
 KEYS = (
-    *(
-        "name",
-        "seed",
-        "steps",
-        "keep",
-        "device",
-        "threads",
-        "compile",
-        "init",
-        "expert",
-        "vecnormalize",
-    ),
-    *("demos", "schedule", "env", "logger"),
+    *("name", "seed", "device", "threads", "compile", "init", "expert", "vecnormalize"),
+    *("steps", "keep", "goal", "imitates", "time_scale"),
+    *("demos", "schedule", "selection", "recipe", "env", "logger"),
 )
 FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")
 
@@ -53,11 +43,11 @@ def build_environment(config: Config) -> Environment:
     return env
 
 
-def build_demos(config: Config) -> Demos:
+def build_demos(config: Config) -> DemoKeys:
     keys = section(config, "demos", example="path")
     if keys.get("cameras") is None and _needs_cameras(config):
         keys = keys | {"cameras": True}
-    return construct("demos", partial(Demos, **keys))
+    return construct("demos", partial(DemoKeys, **keys))
 
 
 def _needs_cameras(config: Config) -> bool:
@@ -79,13 +69,17 @@ def section(config: Config, name: str, example: str) -> Config:
     return value
 
 
-def factory(group: str, config: Config) -> Any:
-    if isinstance(config[group], dict) and "_target_" not in config[group]:
+def factory(group: str, config: Config) -> partial[Any]:
+    if not isinstance(config[group], dict) or "_target_" not in config[group]:
         raise ImitationError(f"{group} has no _target_. Name its class there.")
+    keys = dict(config[group])
+    if group == "reward_model":
+        keys.pop("terms", None)  # They are made one by one.
     try:
-        return instantiate(config[group], _partial_=True, _convert_="all")
+        made = instantiate(keys, _partial_=True, _convert_="all")
     except InstantiationException as error:
         raise ImitationError(
             f"Cannot make the {group}: {str(error).splitlines()[0]} "
             "Check each _target_, and that its module is on PYTHONPATH."
         ) from error
+    return partial(made.func, *made.args, **made.keywords)  # Hydra's own kind does not nest.

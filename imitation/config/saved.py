@@ -28,8 +28,9 @@ def find_demos(run: Path, config: dict[str, Any], summary: dict[str, Any]) -> No
 
 def _import_own_networks(config: dict[str, Any]) -> None:
     """A stored network is rebuilt by its class's name, which its module makes known."""
-    for group in ("policy", "discriminator", "reward_model"):
-        module = config[group]["_target_"].rpartition(".")[0]
+    owners = [config[group] for group in ("policy", "discriminator", "reward_model")]
+    for keys in (*owners, *config["reward_model"].get("terms", {}).values()):
+        module = keys["_target_"].rpartition(".")[0]
         if module.partition(".")[0] != "imitation":
             with suppress(ImportError):  # It may not be needed. If it is, loading says so.
                 import_module(module)

@@ -75,4 +75,5 @@ def _converted(key: str, value: Any, annotation: Any) -> Any:
         return adapter.validate_python(value)
     except ValidationError as error:
         problem = error.errors()[0]["msg"].replace("Input should", "it should")
+        problem = problem.removeprefix("Value error, ")
         raise ImitationError(f"{key}={value} is not valid: {problem}.") from None

@@ -17,7 +17,7 @@ from imitation.errors import ImitationError
 
 EDITS = (
     *("drop_episodes", "skip_steps", "shift_actions", "terminated", "rescale_actions"),
-    *("action_order", "flip_actions", "scale_columns", "columns"),
+    *("action_order", "flip_actions", "scale_columns", "columns", "fps"),
 )
 
 
@@ -107,10 +107,11 @@ def _with_the_envs_actions(episode: Episode, keys: DemoKeys) -> Episode:
 
 def _as_the_envs(episode: Episode, keys: DemoKeys) -> Episode:
     size, factors = width(episode.observations), dict(keys.scale_columns)
-    if max(factors, default=0) >= size or sorted(keys.columns) not in ([], [*range(size)]):
+    if max(factors, default=0) >= size or {len(keys.columns), len({*keys.columns})} - {0, size}:
         raise ImitationError(
-            f"Observations have columns 0 to {size - 1}. List each once in demos.columns, and no "
-            "other in demos.scale_columns."
+            f"The file's observations have columns 0 to {size - 1}. In demos.columns name one of "
+            "the env's for each, and in demos.scale_columns no other. To read fewer, use "
+            "demos.drop_columns."
         )
     scales = np.array([factors.get(column, 1) for column in range(size)], np.float32)
     both, order = (episode.observations, episode.next_observations), keys.columns or range(size)

@@ -1,11 +1,12 @@
 """The `demos` keys: which demonstrations, how to read them, and what to repair."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from imitation.data.arguments import Count, Finite, Positive, ProperShare, Size
 
@@ -29,6 +30,17 @@ Selector = int | str | Sequence[int | str]
 """Keys or columns, by name, pattern, number or range of numbers. An empty list is none."""
 Side = Annotated[int, Field(ge=5, le=4096)]
 """Of a picture, in pixels."""
+
+
+def _expanded(columns: object) -> list[object]:
+    """A range such as 2:8 stands for its numbers, without the last."""
+    if not isinstance(columns, Sequence):
+        raise ValueError("it should be a list, or a range such as '2:8', which YAML needs quoted")
+    numbers: list[object] = []
+    for each in [columns] if isinstance(columns, str) else columns:
+        ends = re.fullmatch(r"(\d{1,6}):(\d{1,6})", str(each))
+        numbers += (ends and range(int(ends[1]), int(ends[2]))) or [each]
+    return numbers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +72,8 @@ class DemoKeys:
     action_order: Sequence[Count] = ()
     flip_actions: Sequence[Count] = ()
     scale_columns: Sequence[tuple[Count, Finite]] = ()
-    columns: Sequence[Count] = ()
+    columns: Annotated[Sequence[Count], BeforeValidator(_expanded)] = ()
+    fps: Positive | None = None
     terminated: bool | None = None
     repair: bool = True
     verify: bool = True
@@ -75,7 +88,3 @@ class DemoKeys:
     def steps_removed(self) -> int:
         """From each episode."""
         return self.skip_steps + abs(self.shift_actions)
-
-
-Demos = DemoKeys
-"""The name under which programs written for release 1.0 import it."""

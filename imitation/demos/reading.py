@@ -41,6 +41,7 @@ ONLY_FOR_TRAINING = (
     "rescale_actions",
     "repair",
     "verify",
+    "fps",
     "bundled",
     "bundled_episodes",
 )

@@ -20,8 +20,6 @@ MOST_JUDGED = 2**22  # Numbers.
 @dataclass(frozen=True)
 class NoEnvironment:
     id: ClassVar[str] = "none"
-    num_envs: ClassVar[int] = 1
-    training_horizon: ClassVar[int] = 0
 
     actions: Literal["discrete", "continuous"] | None = None
     image_encoder: str | None = None

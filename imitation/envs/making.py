@@ -8,8 +8,8 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from copy import deepcopy
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, Literal
@@ -21,14 +21,11 @@ from imitation.data.spaces import Spaces
 from imitation.envs.failures import explained
 from imitation.envs.functions import EnvFunction, function_of, make_with
 from imitation.envs.guard import Guard
-from imitation.envs.planar import speed_up
 from imitation.envs.playing import Playing
-from imitation.envs.wrappers import Env, succeeded
+from imitation.envs.wrappers import Columns, Env, succeeded
 from imitation.errors import ImitationError
 
-HELD = re.compile(
-    r"(^|:)(Fetch|HandReach|HandManipulate)"
-)  # Ids whose goal must still be met at the end.
+HELD = re.compile(r"(^|:)(Fetch|HandReach|HandManipulate)")  # Their goal must be met at the end.
 PROBED_STEPS, PROBED_EPISODES = 10_000, 300
 REPEATING_WRAPPERS = {  # Each with the attribute that says how often.
     "ActionRepeat": "times",
@@ -49,10 +46,7 @@ class Environment:
     id: str
     num_envs: Width = 8
     training_time_limit: Size | Literal["auto"] | None = "auto"
-    """Time out a training episode after this many steps. Evaluation is not affected.
-
-    With `auto`, a run that imitates may choose one from its demonstrations.
-    """
+    """Time out a training episode after this many steps. Evaluation is not affected."""
     kwargs: dict[str, Any] = field(default_factory=dict)
     wrappers: Sequence[Callable[[Env], Env]] = ()
     training_wrappers: Sequence[Callable[[Env], Env]] = ()
@@ -85,7 +79,6 @@ class Environment:
                 env = make_with(function, **self.kwargs)
             else:
                 env = gym.make(self.id, **{"disable_env_checker": True, **self.kwargs})
-                speed_up(env)
             for wrapper in self.wrappers:
                 env = wrapper(env)
         for layer in _wrappers_of(env):
@@ -119,8 +112,7 @@ class Environment:
                 )
             return spaces, limit
 
-    @cached_property
-    def has_goal(self) -> bool:
+    def reports_success(self) -> bool:
         """Whether `info` reports success or its lack from the first step on, as a robot's does."""
         with closing(self.make()) as env:
             env.reset(seed=0)
@@ -143,8 +135,33 @@ class Environment:
 
     def play(self, env: Env, seed: int) -> Playing:
         """An episode in an env that this has made."""
-        is_held = self.success_at == "last" or (self.success_at is None and HELD.search(self.id))
-        return Playing(env, seed, self.log_info, must_last=bool(is_held))
+        is_held = self.success_at == "last" or (self.success_at is None and self.holds_its_goal)
+        return Playing(env, seed, self.log_info, must_last=is_held)
+
+    @property
+    def holds_its_goal(self) -> bool:
+        return bool(HELD.search(self.id))
+
+    def showing(self, columns: Sequence[int]) -> "Environment":
+        """The same env, with only these columns of its observation."""
+        codec = self.spaces.observations
+        if codec.images or codec.whole.any() or self.spaces.encoder:
+            raise ImitationError(
+                "demos.columns can name a part only of continuous observations, and these have "
+                "pictures or discrete values. Give a file with whole observations."
+            )
+        view = partial(Columns, codec=codec, columns=list(columns))
+        return replace(self, wrappers=[*self.wrappers, view])
+
+    def steps_a_second(self) -> float:
+        with closing(self.make()) as env:
+            seconds = getattr(env.unwrapped, "dt", None)
+            if not (rate := 1 / seconds if seconds else env.metadata.get("render_fps")):
+                raise ImitationError(
+                    f"demos.fps needs the env's own rate, and {self.id} has neither a dt nor "
+                    "metadata['render_fps']. Give it one, or leave the key out."
+                )
+            return rate / frames_a_step(env)
 
     @property
     def training_horizon(self) -> int:

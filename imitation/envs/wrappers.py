@@ -6,6 +6,9 @@ from typing import Any, SupportsFloat
 import gymnasium as gym
 import numpy as np
 
+from imitation.data.codecs import Codec
+from imitation.data.nested import as_rows
+
 Env = gym.Env[Any, Any]
 Wrapper = gym.Wrapper[Any, Any, Any, Any]
 Step = tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]
@@ -89,6 +92,19 @@ class FreshWorld(Wrapper):
         walker._destroy()
         walker.terrain, walker.world = None, import_module("Box2D").b2World()
         return self.env.reset(seed=seed, options=options)
+
+
+class Columns(gym.ObservationWrapper[Any, Any, Any]):
+    """Some numbers of the observation, counted as in a file of demonstrations."""
+
+    def __init__(self, env: Env, codec: Codec, columns: list[int]) -> None:
+        super().__init__(env)
+        self.codec, self.columns = codec, columns
+        low, high = (each[columns].astype(np.float32) for each in (codec.low, codec.high))
+        self.observation_space = gym.spaces.Box(low, high)
+
+    def observation(self, observation: Any) -> np.ndarray:
+        return as_rows(self.codec.stack([observation]))[0, self.columns]
 
 
 class GridCodes(gym.ObservationWrapper[Any, Any, Any]):

@@ -9,10 +9,10 @@ import torch
 from imitation.data.experience import NUMBERS_AT_ONCE, REWARDS_AT_ONCE
 from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
-from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import Episode
 from imitation.errors import ImitationError
 from imitation.rewards.function import RewardFunction
+from imitation.task.buffer import DemoBuffer
 
 CPU = torch.device("cpu")
 MOST_SAMPLED, MOST_NUMBERS = 3000, 2**23  # Rows of one side, and their observations' numbers.

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from imitation.agents import Agent
+from imitation.agents.wrappers.residual import Residual
 from imitation.config.inputs import (
     FACTORY_GROUPS,
     Config,
@@ -14,38 +17,107 @@ from imitation.config.inputs import (
     factory,
     section,
 )
-from imitation.data.arguments import checked, construct
+from imitation.data.arguments import Positive, checked, construct
 from imitation.data.spaces import Spaces
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, MissingDemosError
+from imitation.jobs.completing import Factories, drafted
 from imitation.jobs.dynamics import other_dynamics
 from imitation.jobs.filming import film
 from imitation.jobs.same_expert import bind_to_expert, expert_of
 from imitation.nets.adoption import read_policy
-from imitation.runs.folder import RunFolder
-from imitation.runs.settings import by_key, command_line
-from imitation.training import NestedAlgorithm, Schedule, train
+from imitation.protocols import Context
+from imitation.rewards.assembly import assemble
+from imitation.runs.folder import Row, RunFolder
+from imitation.runs.settings import by_key, command_line, with_values
+from imitation.task.task import Earlier, Task
+from imitation.training import NestedAlgorithm
+from imitation.training.devices import resolve_device
+from imitation.training.refitting import refitted
 from imitation.training.repeatability import repeatable
+from imitation.training.running import train
+from imitation.training.schedule import Schedule, SelectionKeys
 
 
-def build_algorithm(
+class Built(NamedTuple):
+    algorithm: NestedAlgorithm
+    config: Config
+    """Complete: it leaves nothing to a recipe."""
+    recipe: str
+    chosen: dict[str, Row]
+    """For each key that the recipe set: the value that it was `asked` with, and `why`."""
+
+
+def build(
     config: Config,
     make_env: EnvFunction | None = None,
     folder: Path | None = None,
     resumed: RunFolder | None = None,
     **own: Any,
-) -> NestedAlgorithm:
-    plain = {key: config[key] for key in ("steps", "keep", "seed", "device", "compile")}
-    plain["init"] = None if config["init"] is None else str(config["init"])
-    return NestedAlgorithm(
-        **checked("", NestedAlgorithm, plain),
-        env=(env := build_env_or_none(config, make_env)),
+) -> Built:
+    """`own` are classes or partials, in the place of the config's groups."""
+    env, device = build_env_or_none(config, make_env), resolve_device(str(config["device"]))
+    earlier = None if config["init"] is None else Earlier.read(Path(str(config["init"])))
+    began_with = _spaces_of(resumed)
+    task = Task(env, build_demos(config), device, earlier, began_with)
+    init = earlier.policy if earlier else None
+    shown = None if task.environment or began_with else task.whole_dataset or task.dataset
+    if init and shown and (wider := refitted(init, shown)):
+        task.widen((init := wider).spaces)
+
+    factories = {group: factory(group, config) for group in FACTORY_GROUPS}
+    factories |= {group: partial(each) for group, each in own.items()}
+    draft = drafted(config, factories, task, init)
+    config = with_values(config, draft.values)
+    for key, value in draft.values.items():
+        group, _, name = key.partition(".")
+        if group in factories:
+            factories[group] = partial(factories[group], **{name: value})
+    if task.environment:
+        limit, success_at = draft["env.training_time_limit"], draft["env.success_at"]
+        task.environment = replace(
+            task.environment, training_time_limit=limit, success_at=success_at
+        )
+
+    terms = config["reward_model"].get("terms") or {}
+    algorithm = NestedAlgorithm(
+        **checked(
+            "", NestedAlgorithm, {key: config[key] for key in ("steps", "keep", "seed", "compile")}
+        ),
+        task=task,
+        make_agent=partial(_agent, factories),
+        make_reward_model=partial(
+            assemble, factories["reward_model"], {name: factory(name, terms) for name in terms}
+        ),
+        make_discriminator=factories["discriminator"],
+        selection=construct(
+            "selection", partial(SelectionKeys, **section(config, "selection", "stop"))
+        ),
+        init=init,
         expert=expert_of(config, env, resumed),
         folder=folder,
-        began_with=_spaces_of(resumed),
-        demos=build_demos(config),
-        **{group: factory(group, config) for group in FACTORY_GROUPS} | own,
     )
+    usual_name = f"{algorithm.method}-{algorithm.agent.name}-{task.id}"
+    draft.choose({"name": usual_name, "device": str(device), "compile": algorithm.compiler.enabled})
+    chosen = {key: {"asked": draft.asked[key], "why": why} for key, why in draft.reasons.items()}
+    return Built(algorithm, with_values(config, draft.values), draft.name, chosen)
+
+
+def _agent(factories: Factories, context: Context) -> Agent:
+    """The keys `residual` and `residual_scale` are the wrapper's, and all others its learner's."""
+    keys = dict(factories["agent"].keywords)
+    names = keys.keys() & {"residual", "residual_scale"}
+    wrapping = checked("agent", _wrapping, {name: keys.pop(name) for name in names})
+    make: partial[Any] = partial(factories["agent"].func, **keys)
+    if wrapping.pop("residual", False):
+        make = partial(Residual, make_learner=make, **wrapping)
+    guidance = construct("guidance", factories["guidance"])
+    return construct(
+        "agent", make, context=context, make_policy=factories["policy"], guidance=guidance
+    )
+
+
+def _wrapping(residual: bool, residual_scale: Positive) -> None: ...
 
 
 def _spaces_of(run: RunFolder | None) -> Spaces | None:
@@ -64,24 +136,25 @@ def run_job(
     quiet: bool = False,
     make_env: EnvFunction | None = None,
     swept: Collection[str] = (),
+    chosen: Row | None = None,
 ) -> dict[str, Any]:
-    name = None if config["name"] is None else str(config["name"])
-    settings = checked("", train, {"threads": config["threads"], "name": name})
-    schedule = construct(
-        "schedule", partial(Schedule, **section(config, "schedule", "evaluate_every"))
-    )
+    """`chosen` is what a recipe had set in this config, when the run began."""
+    threads = checked("", train, {"threads": config["threads"]})["threads"]
+    section(config, "schedule", "evaluate_every")
     logger = construct("logger", factory("logger", config))
     # Its checkpoint replaces the policy that a run started from, which may be gone by now.
     own = RunFolder(folder)
     start = {"init": own.policy} if resume and config["init"] and own.checkpoint.exists() else {}
     try:
-        with repeatable(settings["threads"]):  # Spectral norm already sums as it is built.
-            algorithm = build_algorithm(config | start, make_env, folder, own if resume else None)
+        with repeatable(threads):  # Spectral norm already sums as it is built.
+            built = build(config | start, make_env, folder, own if resume else None)
     except MissingDemosError as error:
         env = [each for key, each in by_key(overrides).items() if key.partition(".")[0] == "env"]
         expert = command_line([*env, "reward_model=env", "hydra.run.dir=outputs/expert"])
         record = "imitate record run=outputs/expert out=demos.npz"
         raise ImitationError(f"{error} To make some: `{expert}`, then `{record}`.") from error
+    algorithm, config = built.algorithm, built.config | {"init": config["init"]}
+    schedule = construct("schedule", partial(Schedule, **config["schedule"]))
     bind_to_expert(algorithm, own, config, resume)
     shown = algorithm.task.environment and algorithm.task.demonstrations
     is_told = shown and any(each.code == "other_dynamics" for each in shown.audit.findings)
@@ -99,5 +172,6 @@ def run_job(
         quiet=quiet,
         film=partial(film, folder),
         swept=swept,
-        **settings,
+        threads=threads,
+        recipe={"recipe": built.recipe, "chosen": (chosen or {}) | built.chosen},
     )

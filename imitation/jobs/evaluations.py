@@ -20,7 +20,7 @@ from imitation.runs.settings import job_folder, task_of
 log = logging.getLogger(__name__)
 OF_THE_RUN = (
     *("name", "id", "method", "agent", "reward_model", "seed", "overrides", "expert_closeness"),
-    *("env_steps", "updates", "wall_seconds", "demos_digest", "demos_episodes"),
+    *("env_steps", "updates", "wall_seconds", "demos_digest", "demos_episodes", "chosen"),
 )
 
 

@@ -16,9 +16,9 @@ from imitation.jobs.judging import own_task
 from imitation.nets.stored import unpack
 from imitation.rewards.function import RewardFunction
 from imitation.runs.folder import RunFolder
+from imitation.task.task import Earlier
 from imitation.training.evaluation import Actor, Beginner, Player, random_actor
 from imitation.training.repeatability import repeatable
-from imitation.training.task import Earlier
 
 
 @repeatable(threads=1)
@@ -43,12 +43,12 @@ def inspect_run(
         raise ImitationError("x= and y= are the same input. Choose two.")
     env, earlier, sides, notes = build_env_or_none(config), Earlier.read(run), [], []
     try:
-        lessons = own_task(run, config, env, earlier).lessons
+        dataset = own_task(run, config, env, earlier).dataset
     except ImitationError as error:  # The demonstrations need not have come along with the run.
         if not isinstance(env, Environment):
             raise
-        lessons, notes = None, [f"The expert is left out. {error}"]
-    if shown := [each for each in (lessons.episodes if lessons else ()) if each.num_transitions]:
+        dataset, notes = None, [f"The expert is left out. {error}"]
+    if shown := [each for each in (dataset.episodes if dataset else ()) if each.num_transitions]:
         sides.append(Side.of("expert", shown[:episodes], len(shown[:episodes]), payer))
     if isinstance(env, Environment):
         sides += _played(env, earlier, summary["seed"] if seed is None else seed, episodes, payer)

@@ -1,7 +1,5 @@
 """A run that is to be trained."""
 
-import glob
-import re
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -16,7 +14,6 @@ from imitation.errors import ImitationError
 from imitation.jobs.inheriting import with_inherited_keys, with_suitable_agent
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened
-from imitation.runs.upgrade import upgraded
 
 ABOUT_THE_LAUNCH = ("repeats", "objective", "search")
 """Keys that are no part of any one run."""
@@ -30,6 +27,8 @@ class Job:
     make_env: EnvFunction | None = None
     swept: Collection[str] = ()
     """The keys that vary between the jobs of its sweep."""
+    chosen: Row | None = None
+    """What a recipe has set in the config of a run that has begun."""
 
     def train(self, resume: bool = False, quiet: bool = False) -> Row:
         started = time.perf_counter()
@@ -47,16 +46,17 @@ class Job:
             quiet,
             self.make_env,
             self.swept,
+            self.chosen,
         )
 
     def complete(self, quiet: bool = False) -> tuple[Row, str]:
         """Skip the run if it has finished, resume it if it has begun, and else start it."""
         if not self.folder.holds_a_run():
-            return _like_its_other_seeds(self).train(quiet=quiet), "finished"
+            return self.train(quiet=quiet), "finished"
         _refuse_changes(self)
         if (summary := self.folder.read_summary())["status"] == "finished":
             return summary, "skipped"
-        saved = replace(self, config=self.folder.read_config())
+        saved = replace(self, config=self.folder.read_config(), chosen=summary.get("chosen"))
         return saved.train(resume=True, quiet=quiet), "finished"
 
 
@@ -67,8 +67,6 @@ def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
         return range(seed, seed + repeats)
 
     repeats = config.pop("repeats", 1)
-    # A user's own top-level config may be older than some of our keys.
-    config = config | {key: value for key, value in upgraded(config).items() if key not in config}
     config.pop("objective", None)
     refuse_wrong_keys(config)
     config = with_suitable_agent(with_inherited_keys(config, overrides), overrides)
@@ -90,24 +88,8 @@ def _is_of_another_release(summary: Row) -> bool:
     return summary.get("versions", {}).get("imitation-hydra") not in (None, __version__)
 
 
-def _like_its_other_seeds(job: Job) -> Job:
-    """A sweep that another release began goes on with that release's defaults."""
-    folder, setting = job.folder.path, by_key(job.overrides) | {"seed": ""}
-    for path in sorted(
-        folder.parent.glob(re.sub(r"seed=\d+$", "seed=*", glob.escape(folder.name)))
-    ):
-        if (other := RunFolder(path)).holds_a_run():
-            summary = other.read_summary()
-            if (
-                _is_of_another_release(summary)
-                and by_key(summary["overrides"]) | {"seed": ""} == setting
-            ):
-                return replace(job, config=other.read_config() | {"seed": job.config["seed"]})
-    return job
-
-
 def _refuse_changes(job: Job) -> None:
-    saved, new = flattened(job.folder.read_config()), flattened(job.config)
+    saved, new = flattened(job.folder.read_config_as_asked()), flattened(job.config)
     fix = "Choose another hydra.sweep.dir (hydra.run.dir without -m), or remove that folder."
     # A key that is newer than the run keeps its old behaviour there, whatever its default is.
     added = saved.keys() - flattened(job.folder.read_config_as_written()).keys()

@@ -12,9 +12,7 @@ from imitation.config.composition import as_text, compose_config
 from imitation.config.inputs import Config, build_demos, build_env_or_none
 from imitation.config.mistakes import explaining
 from imitation.config.saved import find_demos
-from imitation.demos.features import pairs_of
 from imitation.demos.keys import DemoKeys
-from imitation.demos.pairs import Pairs
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError
 from imitation.jobs.evaluations import Evaluation
@@ -22,11 +20,13 @@ from imitation.nets.policy import Policy
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.measures import evaluations
 from imitation.runs.settings import by_key
+from imitation.task.features import pairs_of
+from imitation.task.pairs import Pairs
+from imitation.task.task import Earlier, Task
 from imitation.training.evaluation import Anchors, Player, evaluate
 from imitation.training.judge import Judge
 from imitation.training.noise import NoisyPolicy
 from imitation.training.repeatability import repeatable
-from imitation.training.task import Earlier, Task
 
 log = logging.getLogger(__name__)
 CPU = torch.device("cpu")

@@ -11,11 +11,13 @@ from imitation.errors import ImitationError
 from imitation.jobs.job import Job
 from imitation.runs.folder import RunFolder
 from imitation.runs.measures import clock_of
-from imitation.runs.settings import refuse_repeats, values_by_key
+from imitation.runs.settings import refuse_repeats, values_by_key, with_values
 
 CHANGEABLE = ("steps", "device", "threads", "compile", "demos.path")
 OF_THE_EXPERT = ("expert", "vecnormalize")
 """They may say where the expert is now. It must still give the run's labels."""
+BY_THE_BUDGET = ("keep", "compile", "selection.stop", "selection.episodes", "schedule.")
+"""What the recipe chose for these, it chooses again for another budget."""
 
 
 def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
@@ -31,7 +33,8 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
     # An agent that takes no env steps has a budget of its own.
     clock = clock_of(summary)
     owner, name = (config["agent"], clock) if clock == "updates" else (config, "steps")
-    budget_key, budget = "steps" if owner is config else f"agent.{name}", owner[name]
+    budget_key, chosen = "steps" if owner is config else f"agent.{name}", summary.get("chosen", {})
+    budget = None if budget_key in chosen and config["selection"]["stop"] else owner[name]
     find_demos(run, config, summary)
     if summary["reward_model"] == "saved" and RunFolder(run).reward.exists():
         source = Path(config["reward_model"]["path"]).expanduser()
@@ -48,7 +51,8 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
             config[key] = parsed(key, text)
         elif not key.startswith("hydra."):
             _refuse_change(config, key, text, summary["overrides"])
-    if summary["status"] == "finished" and owner[name] == budget:
+    is_longer = budget_key in options and owner[name] != budget
+    if summary["status"] == "finished" and not is_longer:
         least = budget or summary[clock]
         print(
             f"{run} has finished. To train it further, give more {budget_key}= than {least:,.0f}."
@@ -60,7 +64,10 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
         raise ImitationError(
             f"{run} has already taken {summary[clock]:,} {name}. Give at least that many."
         )
-    Job(RunFolder(run), config, summary["overrides"], make_env).train(resume=True)
+    chosen = {key: facts for key, facts in chosen.items() if key not in options}
+    again = [key for key in chosen if is_longer and key.startswith(BY_THE_BUDGET)]
+    config = with_values(config, {key: chosen.pop(key)["asked"] for key in again})
+    Job(RunFolder(run), config, summary["overrides"], make_env, chosen=chosen).train(resume=True)
     return run
 
 

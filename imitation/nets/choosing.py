@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from imitation.nets.frozen import FrozenBasePolicy
 from imitation.nets.heads import ResidualMlp
-from imitation.nets.practised import PractisedPolicy
 from imitation.nets.robot_policies import RobotPolicy
 
 LEAST_SPREAD = 0.02  # Of the endings, in standardised units.
 
 
-class ChoosingPolicy(PractisedPolicy):
+class ChoosingPolicy(FrozenBasePolicy):
     """A decision is a row of what the critic sees of a state, and the actions to be executed."""
 
     kind = "choosing_policy"

@@ -11,6 +11,7 @@ from imitation.data.outliers import tamed
 from imitation.nets.gaps import MOST_NUMBERS, magnifier
 
 CLIP = 10.0
+STD_FLOOR = 0.1  # Of every distance between states, which a nearly constant feature must not rule.
 PIXEL_FLOOR = 0.25  # Above most pixels' deviation, so that an object looks the same everywhere.
 BLIND = 1e-9  # The scale of a number that is ignored. Noise is divided by it, so it is not 0.
 NUMBERS_AT_ONCE = 2**22

@@ -39,7 +39,7 @@ class Policy(StoredModule, ABC):
     memory_size = noise_size = 0
     window = Window()
     magnify_gaps: bool | None = False
-    """Between observed numbers that meet in the demonstrations. None: if the task has a goal."""
+    """Between observed numbers that meet in the demonstrations."""
 
     def __init__(self, spaces: Spaces, normalizer: Normalizer) -> None:
         super().__init__()

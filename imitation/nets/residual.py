@@ -6,11 +6,11 @@ from gymnasium.spaces import Box, Tuple
 from torch import Tensor
 
 from imitation.data.spaces import Spaces
+from imitation.nets.frozen import FrozenBasePolicy
 from imitation.nets.policy import Policy
-from imitation.nets.practised import PractisedPolicy
 
 
-class ResidualPolicy(PractisedPolicy):
+class ResidualPolicy(FrozenBasePolicy):
     """The correction sees the observation and the base's proposal."""
 
     kind = "residual_policy"

@@ -1,6 +1,7 @@
 """Networks that describe their own architecture, so a file never names where a class lives."""
 
 import inspect
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any, ClassVar, Self
 
@@ -10,7 +11,7 @@ from torch import nn
 from imitation.data.spaces import Spaces
 from imitation.errors import ImitationError
 
-_KINDS: dict[str, type["StoredModule"]] = {}
+_KINDS: dict[str, Callable[..., "StoredModule"]] = {}
 
 
 class StoredModule(nn.Module):
@@ -41,6 +42,11 @@ class StoredModule(nn.Module):
 
     def pack(self) -> dict[str, Any]:
         return {"architecture": self.describe(), "weights": self.state_dict()}
+
+
+def formerly(kind: str) -> Callable[[Callable[..., StoredModule]], object]:
+    """Marks a function that makes today's module from the arguments of an earlier format's."""
+    return lambda migrate: _KINDS.setdefault(kind, migrate)
 
 
 def import_kinds(module: str | None) -> None:

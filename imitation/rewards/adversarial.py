@@ -2,16 +2,14 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from imitation.compiling import compiled
-from imitation.data.arguments import Positive, ProperShare, Rows, Size, Weight
+from imitation.data.arguments import Positive, Weight
 from imitation.data.buffer import Buffer
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
@@ -19,20 +17,20 @@ from imitation.nets.discriminators import Discriminator
 from imitation.nets.layers import learning
 from imitation.nets.optimizer import Adam
 from imitation.protocols import Metrics, Needs
-from imitation.rewards.base import JointRewardModel, needs_of
+from imitation.rewards.base import needs_of
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.logit import LogitReward, RewardType, absorbing_logit
 from imitation.rewards.penalty import with_penalty
+from imitation.rewards.two_sided import TwoSidedRewardModel, diagnose
 
-PENALTY_RATE, MOST_PENALTY_FACTOR = 0.05, 1000.0
+MOST_PENALTY_FACTOR = 1000.0
 
 
 @dataclass(kw_only=True, eq=False)
-class AdversarialRewardModel(JointRewardModel):
+class AdversarialRewardModel(TwoSidedRewardModel):
     """A method is its `objective`."""
 
     state: ClassVar[tuple[str, ...]] = ("optimizer", "penalty_factor")
-    imitates = True
 
     reward_type: RewardType = "raw"
     logit_clip: Positive = 5.0
@@ -40,14 +38,9 @@ class AdversarialRewardModel(JointRewardModel):
     cap_absorbing: bool = True
     absorbing_depth: Weight | None = 1.0
     max_logit_gap: Positive | None = 2.0
+    penalty_rate: Positive = 0.05
     learning_rate: Positive = 1e-3
     weight_decay: Weight = 0.0
-    batch_size: Rows = 128
-    updates: Size = 3
-    window: Size | None = 10_000
-    epochs: Size | None = None
-    cover_window: bool = False
-    held_out_share: ProperShare = 0.0
 
     def setup(self) -> RewardFunction:
         if self.absorbing and self.context.gamma == 1:
@@ -60,14 +53,7 @@ class AdversarialRewardModel(JointRewardModel):
         self.optimizer = Adam(
             "discriminator", self.discriminator.parameters(), self.learning_rate, self.weight_decay
         )
-        count = int(np.ceil(self.held_out_share * len(self.demos)))
-        if count >= len(self.demos):
-            raise ImitationError(
-                f"reward_model.held_out_share={self.held_out_share} leaves none of the "
-                f"{len(self.demos)} demonstration rows to train on. Lower it."
-            )
-        rows = self.stream.shuffled(self.demos.newest())
-        self.held_out_rows, self.training_rows = rows[:count], rows[count:]
+        self.hold_out()
         self.logit_reward, self.penalty_factor = self.reward_of(self.discriminator), 1.0
         return self.logit_reward
 
@@ -102,7 +88,11 @@ class AdversarialRewardModel(JointRewardModel):
         if self.absorbing:
             metrics["absorbing_logit"] = self._absorbing_logit(replay, agent_outputs=outputs[1])
             self.logit_reward.absorbing_logit.fill_(metrics["absorbing_logit"])
-        metrics |= self.diagnose(*map(self.logits, sides, outputs))
+        metrics |= diagnose(*map(self.logits, sides, outputs))
+        if len(self.held_out_rows):
+            unseen = self.demos[self.held_out_rows]
+            logits = self.logits(unseen, self.discriminator.score(unseen))
+            metrics["held_out_accuracy"] = (logits > 0).float().mean()
         if self.max_logit_gap is not None and self.discriminator.gradient_penalty:
             self._restrain(
                 float(metrics["expert_logit"] - metrics["agent_logit"]) / self.max_logit_gap
@@ -123,7 +113,7 @@ class AdversarialRewardModel(JointRewardModel):
     def _restrain(self, share_of_gap: float) -> None:
         """A discriminator that is sure of everything shows the agent no way to improve."""
         excess = min(max(share_of_gap - 1, -1), 1)
-        factor = self.penalty_factor * math.exp(PENALTY_RATE * excess)
+        factor = self.penalty_factor * math.exp(self.penalty_rate * excess)
         self.penalty_factor = min(max(factor, 1.0), MOST_PENALTY_FACTOR)
 
     @compiled
@@ -140,40 +130,3 @@ class AdversarialRewardModel(JointRewardModel):
                 loss, network, features[0], features[1], self.stream, metrics, penalty_factor
             )
         return metrics | {"loss": self.optimizer.minimize(loss)}, [*map(Tensor.detach, outputs)]
-
-    def batch_pairs(self, replay: Buffer) -> Iterator[tuple[Transitions, Transitions]]:
-        """One turn's (expert, agent) batches."""
-        for _ in range(self.epochs or 1):
-            expert_batches = self._expert_batches()
-            agent_batches = self._agent_batches(replay, len(expert_batches))
-            for expert, agent in zip(expert_batches, agent_batches, strict=True):
-                yield self.demos[expert], replay[agent]
-
-    @torch.no_grad()
-    def diagnose(self, expert_logits: Tensor, agent_logits: Tensor) -> Metrics:
-        metrics: Metrics = {
-            "expert_logit": expert_logits.mean(),
-            "agent_logit": agent_logits.mean(),
-            "expert_accuracy": (expert_logits > 0).float().mean(),
-            "agent_accuracy": (agent_logits < 0).float().mean(),
-        }
-        if len(self.held_out_rows):
-            unseen = self.demos[self.held_out_rows]
-            logits = self.logits(unseen, self.discriminator.score(unseen))
-            metrics["held_out_accuracy"] = (logits > 0).float().mean()
-        return metrics
-
-    def _expert_batches(self) -> list[np.ndarray]:
-        """One pass over the demonstrations if `epochs` is set, else `updates` random batches."""
-        rows = self.training_rows
-        if self.epochs:
-            return np.array_split(self.stream.shuffled(rows), max(1, len(rows) // self.batch_size))
-        drawn = rows[self.stream.integers(0, len(rows), self.updates * self.batch_size)]
-        return list(drawn.reshape(self.updates, -1))
-
-    def _agent_batches(self, replay: Buffer, count: int) -> list[np.ndarray]:
-        if self.cover_window:
-            rows = self.stream.shuffled(replay.newest(self.window))
-            return np.array_split(np.resize(rows, max(len(rows), count)), count)
-        drawn = replay.draw(count * self.batch_size, self.stream, self.window)
-        return list(drawn.reshape(count, -1))

@@ -12,14 +12,14 @@ from imitation.data.arguments import Size
 from imitation.data.buffer import Buffer
 from imitation.data.state import Stateful
 from imitation.data.transitions import Transitions
-from imitation.demos.buffer import DemoBuffer
-from imitation.demos.lessons import Lessons
 from imitation.errors import ImitationError
 from imitation.nets.features import Features
 from imitation.nets.stored import StoredModule
 from imitation.protocols import Metrics, Named, Need, Needs, RewardContext
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.returns import EpisodeReturns, ReturnScale
+from imitation.task.buffer import DemoBuffer
+from imitation.task.dataset import Dataset
 
 Timing = Literal["never", "pretrain", "joint", "both"]
 
@@ -38,8 +38,10 @@ class RewardModel(Named, Stateful, ABC):
     """
 
     schedule: ClassVar[Timing] = "never"
-    imitates: ClassVar[bool] = False
+    imitates: ClassVar[bool] = True
     """Whether its aim is to match the demonstrations, so that closeness may judge the run."""
+    reads_demos: ClassVar[bool] = True
+    """If so, it sees only those columns of an observation that they have."""
     reads_policy: ClassVar[bool] = False
     state: ClassVar[tuple[str, ...]] = ("function", "stream", "return_scale", "episode_returns")
 
@@ -73,12 +75,12 @@ class RewardModel(Named, Stateful, ABC):
         return {}
 
     @property
-    def lessons(self) -> Lessons:
+    def dataset(self) -> Dataset:
         return self.context.require_demos(f"reward_model={self.name}")
 
     @property
     def demos(self) -> DemoBuffer:
-        return self.lessons.buffer
+        return self.dataset.buffer
 
     @property
     def needs(self) -> Needs:
@@ -93,10 +95,6 @@ class RewardModel(Named, Stateful, ABC):
     def replay_size(self) -> int:
         return 0
 
-    @property
-    def gives_policy(self) -> bool:
-        return False
-
     def stored(self) -> dict[str, StoredModule]:
         return {"reward": self.function}
 
@@ -107,10 +105,16 @@ class RewardModel(Named, Stateful, ABC):
         """Whether to learn in the round that took the env steps from `before` to `after`."""
         return self.schedule in ("joint", "both")
 
-    def take_turn(self, replay: Buffer, rollout: Transitions) -> Metrics:
+    def update(self, replay: Buffer, rollout: Transitions) -> Metrics:
+        """With the rollout just stored."""
         metrics = self.observe(rollout)
         if self.is_due(replay.added - rollout.terminated.numel(), replay.added):
             metrics |= self.learn(replay)
+        return metrics
+
+    def take_turn(self, replay: Buffer, rollout: Transitions) -> Metrics:
+        """Update, and follow the rollout's returns."""
+        metrics = self.update(replay, rollout)
         with torch.no_grad():
             rewards = self.unscaled_reward(rollout).cpu().numpy()
         if not np.isfinite(rewards).all() and not rollout.env_rewards.isfinite().all():

@@ -62,6 +62,7 @@ class BonusRewardModel(JointRewardModel):
     """A method is its `make_novelty`."""
 
     state: ClassVar[tuple[str, ...]] = ("optimizer", "moments")
+    imitates = reads_demos = False
 
     weight: Weight = 0.1
     env_weight: Weight = 1.0

@@ -26,7 +26,7 @@ class ConstantFunction(RewardFunction):
 @dataclass(kw_only=True, eq=False)
 class ConstantReward(RewardModel):
     name = "constant"
-    imitates = True
+    reads_demos = False
 
     value: Finite = 1.0
 

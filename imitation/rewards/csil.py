@@ -15,7 +15,7 @@ from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.distributions import ActionDistribution, Categorical, TanhGaussian
 from imitation.nets.layers import mlp
-from imitation.nets.normalizer import Normalizer
+from imitation.nets.normalizer import STD_FLOOR, Normalizer
 from imitation.nets.optimizer import Adam
 from imitation.protocols import Metrics, Need, Needs
 from imitation.rewards.base import JointRewardModel
@@ -40,7 +40,7 @@ class CoherentReward(RewardFunction):
     def __init__(self, spaces: Spaces, hidden_sizes: Sequence[int], least_std: float) -> None:
         super().__init__(spaces)
         actions, self.least_std = spaces.actions, least_std
-        self.normalizer = Normalizer(spaces.observations, enabled=True, std_floor=0.1)
+        self.normalizer = Normalizer(spaces.observations, enabled=True, std_floor=STD_FLOOR)
         self.body = mlp(spaces.observations.size, hidden_sizes, BOTTLENECK, "silu")
         self.register_buffer("frequencies", torch.randn(BOTTLENECK, WAVES))
         self.head = nn.Linear(2 * WAVES, actions.size * (1 if spaces.discrete else 2), bias=False)
@@ -76,7 +76,6 @@ def refinement_loss(expert: Tensor, agent: Tensor) -> Tensor:
 class CSIL(JointRewardModel):
     name = "csil"
     reads_policy = True
-    imitates = True
     schedule = "both"
     state = ("optimizer",)
     demo_share = 0.5
@@ -105,14 +104,14 @@ class CSIL(JointRewardModel):
 
     def fit(self) -> Metrics:
         """The reward and the agent both start as clones, so the agent starts optimal for it."""
-        for observations, _ in self.lessons.pairs.blocks():
+        for observations, _ in self.dataset.pairs.blocks():
             self.coherent.normalizer.update(observations)
         for _ in range(self.cloning_updates):
             loss = self.fit_clone(self.drawn(self.demos))
         if self.context.initial_policy is None:
             policy = self.context.policy
-            cloning = Cloning(policy, self.lessons, self.stream, self.compiler, self.batch_size)
-            standardize(cloning.policy, self.lessons.pairs, self.context.has_goal)
+            cloning = Cloning(policy, self.dataset, self.stream, self.compiler, self.batch_size)
+            standardize(cloning.policy, self.dataset.pairs)
             cloning.fit(self.cloning_updates, CLONING_RATE, anneal_to=0)
         return {"cloning_loss": loss}
 

@@ -50,7 +50,6 @@ class KernelDensity(StandardPoints):
 @dataclass(kw_only=True, eq=False)
 class Density(RewardModel):
     name = "density"
-    imitates = True
 
     inputs: Inputs = "state_action"
     bandwidth: Positive = 0.5

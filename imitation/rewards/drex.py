@@ -11,12 +11,12 @@ from pydantic import Field
 
 from imitation.cloning import Cloning, standardize
 from imitation.data.arguments import Share, Size
-from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import mean_return
 from imitation.errors import ImitationError
 from imitation.nets.policy import Policy
 from imitation.protocols import Need, Needs
 from imitation.rewards.ranking import EnsembleReward, RankingRewardModel, ordered_pairs
+from imitation.task.buffer import DemoBuffer
 
 log = logging.getLogger(__name__)
 
@@ -67,9 +67,9 @@ class DREX(RankingRewardModel):
     def clone(self) -> Policy:
         """A copy of the agent's network, so the agent itself learns nothing from this."""
         policy = deepcopy(self.context.policy)
-        cloning = Cloning(policy, self.lessons, self.stream, self.compiler)
+        cloning = Cloning(policy, self.dataset, self.stream, self.compiler)
         if self.context.initial_policy is None:
-            standardize(cloning.policy, self.lessons.pairs, self.context.has_goal)
+            standardize(cloning.policy, self.dataset.pairs)
         cloning.fit(self.cloning_updates, self.learning_rate, anneal_to=1)
         return policy
 

@@ -21,6 +21,7 @@ class EnvRewardFunction(RewardFunction):
 @dataclass(kw_only=True, eq=False)
 class EnvReward(RewardModel):
     name = "env"
+    imitates = reads_demos = False
 
     def setup(self) -> RewardFunction:
         return EnvRewardFunction(self.context.spaces)

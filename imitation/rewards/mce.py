@@ -115,7 +115,6 @@ class TableReward(RewardFunction):
 class MCE(RewardModel):
     name = "mce"
     reads_policy = True
-    imitates = True
     schedule = "pretrain"
 
     updates: Size = 300
@@ -129,13 +128,9 @@ class MCE(RewardModel):
         self.tabular = TableReward(self.context.spaces)
         return self.tabular
 
-    @property
-    def gives_policy(self) -> bool:
-        return self.plan
-
     def expert_visits(self) -> np.ndarray:
         """Up to the time at which the first demonstration stops without a termination."""
-        codec, episodes = self.context.spaces.observations, self.lessons.episodes
+        codec, episodes = self.context.spaces.observations, self.dataset.episodes
         ended = [e.terminated and e.num_transitions == len(e) for e in episodes]
         cut = [len(e) for e, over in zip(episodes, ended, strict=True) if not over]
         horizon = min([self.context.horizon, *cut])

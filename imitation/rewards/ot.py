@@ -100,7 +100,6 @@ class CouplingReward(StandardPoints):
 @dataclass(kw_only=True, eq=False)
 class OptimalTransport(RewardModel):
     name = "ot"
-    imitates = True
     state = ("starts", "detour")
 
     inputs: Inputs = "state"
@@ -113,9 +112,9 @@ class OptimalTransport(RewardModel):
     def setup(self) -> CouplingReward:
         context, demos = self.context, self.demos
         # A training episode that is cut short cannot reach the rest of a demonstration.
-        lengths = np.minimum(demos.lengths, math.ceil(context.horizon / self.lessons.stride))
+        lengths = np.minimum(demos.lengths, math.ceil(context.horizon / self.dataset.stride))
         rows = [np.linspace(0, n - 1, min(n, self.points)).round().astype(int) for n in lengths]
-        times = [(each * self.lessons.stride).tolist() for each in rows if len(each)]
+        times = [(each * self.dataset.stride).tolist() for each in rows if len(each)]
         keys = demos.termination_rate() > 0, self.epsilon, self.rounds, self.width, self.credit
         self.coupling = CouplingReward(context.spaces, self.inputs, times, *keys)
         kept = np.concatenate([*map(np.add, demos.starts, rows)])
@@ -137,7 +136,7 @@ class OptimalTransport(RewardModel):
         """Until its episode ends, a step has only an estimate of its distance."""
         return {"distance": self.coupling.costs(rollout).min(dim=-1).values + self.detour}
 
-    def take_turn(self, replay: Buffer, rollout: Transitions) -> Metrics:
+    def update(self, replay: Buffer, rollout: Transitions) -> Metrics:
         envs, first = replay.num_envs, replay.added - rollout.ended.numel()
         means = []
         for last in first + np.flatnonzero(rollout.ended.cpu().numpy()):
@@ -145,7 +144,7 @@ class OptimalTransport(RewardModel):
             self.starts[last % envs] = last + envs
             if len(episode := episode[episode >= replay.added - len(replay)]):
                 means.append(self.settle(replay, episode))
-        metrics = super().take_turn(replay, rollout)
+        metrics = super().update(replay, rollout)
         return metrics | ({"transport_cost": sum(means) / len(means)} if means else {})
 
     def settle(self, replay: Buffer, episode: np.ndarray) -> float:

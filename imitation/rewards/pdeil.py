@@ -14,7 +14,7 @@ from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
 from imitation.nets.distributions import Categorical
-from imitation.nets.normalizer import Normalizer
+from imitation.nets.normalizer import STD_FLOOR, Normalizer
 from imitation.protocols import Metrics, Need, Needs
 from imitation.rewards.base import JointRewardModel
 from imitation.rewards.function import RewardFunction
@@ -55,7 +55,7 @@ class DensityReward(RewardFunction):
     def __init__(self, spaces: Spaces, alpha: float, ridge: float) -> None:
         super().__init__(spaces)
         size, actions, self.alpha = spaces.observations.size, spaces.actions.size, alpha
-        self.normalizer = Normalizer(spaces.observations, True, std_floor=0.1)
+        self.normalizer = Normalizer(spaces.observations, True, std_floor=STD_FLOOR)
         self.expert_states, self.agent_states = (GaussianDensity(size, ridge) for _ in range(2))
         # One density of states for each discrete action, or one of states and actions together.
         sizes = [size] * actions if spaces.discrete else [size + actions]
@@ -103,7 +103,6 @@ def density_reward(log_probs: Tensor, log_ratio: Tensor, alpha: float) -> Tensor
 @dataclass(kw_only=True, eq=False)
 class PDEIL(JointRewardModel):
     name = "pdeil"
-    imitates = True
     schedule = "both"
 
     alpha: Annotated[float, Field(gt=0, lt=1)] = 0.5

@@ -68,6 +68,7 @@ class PreferenceReward(RewardFunction):
 @dataclass(kw_only=True, eq=False)
 class Preferences(RewardModel):
     name = "preferences"
+    imitates = reads_demos = False
     schedule = "both"
     state = ("optimizer", "record", "reused", "episode_steps")
 

@@ -1,4 +1,4 @@
-"""The nearest-step reward: a step earns more the more it is like a demonstrated one nearby."""
+"""The nearest-neighbour reward: a step earns more the more it is like a demonstrated one nearby."""
 
 from dataclasses import dataclass
 
@@ -6,19 +6,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from imitation.data.arguments import Positive, Size
+from imitation.data.arguments import Positive, Size, Weight
 from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
-from imitation.demos.buffer import DemoBuffer
-from imitation.nets.normalizer import Normalizer
-from imitation.protocols import Metrics, RewardContext
+from imitation.nets.normalizer import STD_FLOOR, Normalizer
+from imitation.protocols import Metrics
 from imitation.rewards.base import RewardModel
 from imitation.rewards.function import RewardFunction
 
 MOST_NUMBERS, MOST_STATES = 2**23, 5000  # Of the demonstrations that are kept.
-WAITING = 0.1  # Of the usual demonstrated move. In a shorter one the expert waits.
-NEIGHBOURHOOD = 0.2  # The distance over which a visit counts for other demonstrated states too.
 LIKENESS, NEAREST = "proximity", "proximity_nearest"
 
 
@@ -45,32 +42,26 @@ class ProximityFunction(RewardFunction):
         width: float,
         progress: bool = False,
         memory: int | None = None,
+        waiting: float = 0.1,
+        neighbourhood: float = 0.2,
     ) -> None:
         super().__init__(spaces)
-        self.normalizer = Normalizer(spaces.observations, True, 0.1)
+        self.normalizer = Normalizer(spaces.observations, True, STD_FLOOR)
         self.width, self.progress, self.memory = width, progress, memory
+        self.waiting, self.neighbourhood = waiting, neighbourhood
         self.register_buffer("states", torch.zeros(count, spaces.observations.size))
         self.register_buffer("is_goal", torch.zeros(count, dtype=torch.bool))
         self.register_buffer("moves", torch.zeros_like(self.states) if progress else None)
         self.register_buffer("visits", torch.ones(2, count) if memory else None)
 
-    @classmethod
-    def of(
-        cls, demos: DemoBuffer, spaces: Spaces, width: float, progress: bool, memory: int | None
-    ) -> "ProximityFunction":
-        most = min(MOST_STATES, max(1, MOST_NUMBERS // spaces.observations.size))
-        positions, every = demos.newest(), -(-len(demos) // most)
-        endings = demos.endings[:most]
-        rows = demos[kept := np.union1d(positions[::every], endings)]
-        function = cls(spaces, len(kept), width, progress, memory).to(demos.device)
-        function.normalizer.update(rows.next_observations)
-        function.states.copy_(function.normalizer(rows.next_observations))
-        function.is_goal.copy_(torch.from_numpy(np.isin(kept, endings)))
-        if progress:
-            function.moves.copy_(function.states - function.normalizer(rows.observations))
-        if memory:
-            function.visits.copy_(function.density_of(function.states))
-        return function
+    def keep(self, rows: Transitions, is_goal: Tensor) -> None:
+        self.normalizer.update(rows.next_observations)
+        self.states.copy_(self.normalizer(rows.next_observations))
+        self.is_goal.copy_(is_goal)
+        if self.progress:
+            self.moves.copy_(self.states - self.normalizer(rows.observations))
+        if self.memory:
+            self.visits.copy_(self.density_of(self.states))
 
     def forward(self, transitions: Transitions) -> Tensor:
         notes = transitions.notes if LIKENESS in transitions.notes else self.measure(transitions)
@@ -99,7 +90,7 @@ class ProximityFunction(RewardFunction):
 
     def density_of(self, points: Tensor) -> Tensor:
         """At each demonstrated state."""
-        width = NEIGHBOURHOOD * points.shape[1] ** 0.5
+        width = self.neighbourhood * points.shape[1] ** 0.5
         return (-torch.cdist(points, self.states) / width).exp().mean(dim=0)
 
     def absorbing_rewards(self, endings: Transitions) -> Tensor | None:
@@ -118,13 +109,8 @@ class ProximityFunction(RewardFunction):
         sizes = self.moves.square().sum(dim=1)
         products = (moves * self.moves[nearest]).sum(dim=-1)
         agreement = 2 * products / (moves.square().sum(dim=-1) + sizes[nearest] + 1e-12)
-        is_moving = sizes / (sizes + WAITING**2 * sizes.mean() + 1e-12)
+        is_moving = sizes / (sizes + self.waiting**2 * sizes.mean() + 1e-12)
         return 1 - is_moving[nearest] * (1 - agreement)
-
-
-def memory_in(context: RewardContext, memory: int | None) -> int | None:
-    """Demonstration rows show the way out of a place, and so must keep their worth there."""
-    return None if context.demo_rows_in_batches else memory
 
 
 def _nearest(points: Tensor, among: Tensor) -> Tensor:
@@ -136,20 +122,26 @@ def _nearest(points: Tensor, among: Tensor) -> Tensor:
 @dataclass(kw_only=True, eq=False)
 class Proximity(RewardModel):
     name = "proximity"
-    imitates = True
 
     width: Positive = 1.0
     progress: bool = True
-    memory: Size | None = 10_000
+    waiting: Weight = 0.1
+    memory: Size | None = None
+    neighbourhood: Positive = 0.2
 
     def setup(self) -> ProximityFunction:
-        keys = self.width, self.progress, memory_in(self.context, self.memory)
-        self.proximity = ProximityFunction.of(self.demos, self.context.spaces, *keys)
+        demos, spaces = self.demos, self.context.spaces
+        most = min(MOST_STATES, max(1, MOST_NUMBERS // spaces.observations.size))
+        endings = demos.endings[:most]
+        kept = np.union1d(demos.newest()[:: -(-len(demos) // most)], endings)
+        keys = self.width, self.progress, self.memory, self.waiting, self.neighbourhood
+        self.proximity = ProximityFunction(spaces, len(kept), *keys).to(demos.device)
+        self.proximity.keep(demos[kept], torch.from_numpy(np.isin(kept, endings)))
         return self.proximity
 
     def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
         return self.proximity.measure(rollout)
 
-    def take_turn(self, replay: Buffer, rollout: Transitions) -> Metrics:
+    def update(self, replay: Buffer, rollout: Transitions) -> Metrics:
         self.proximity.count_visits(rollout, replay.added)
-        return super().take_turn(replay, rollout)
+        return {}

@@ -88,7 +88,6 @@ def move_greedily(amount: float, distances: np.ndarray, masses: np.ndarray) -> f
 @dataclass(kw_only=True, eq=False)
 class PWIL(RewardModel):
     name = "pwil"
-    imitates = True
     state = ("masses",)
 
     inputs: Inputs = "state_action"
@@ -110,7 +109,7 @@ class PWIL(RewardModel):
     @property
     def demo_share(self) -> float:
         """The paper fills the replay with demonstrations, since early rewards are all near 0."""
-        return self.expert_share * self.lessons.has_actions
+        return self.expert_share * self.dataset.has_actions
 
     @property
     def needs(self) -> Needs:

@@ -13,7 +13,6 @@ from torch.nn.functional import softplus
 from imitation.data.arguments import Finite, Positive, Rows, Size, Weight, Width
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
-from imitation.demos.buffer import DemoBuffer
 from imitation.errors import ImitationError
 from imitation.nets.discriminators import Discriminator
 from imitation.nets.layers import learning
@@ -23,6 +22,7 @@ from imitation.protocols import Metrics, Needs
 from imitation.rewards.base import RewardModel, needs_of
 from imitation.rewards.function import RewardFunction
 from imitation.rewards.penalty import with_penalty
+from imitation.task.buffer import DemoBuffer
 
 
 class EnsembleReward(RewardFunction):
@@ -55,6 +55,7 @@ class RankingRewardModel(RewardModel):
     """A method is where its `ranked_episodes` come from."""
 
     schedule = "pretrain"
+    imitates = False
 
     num_members: Width = 3
     updates: Size = 300

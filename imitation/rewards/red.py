@@ -34,7 +34,6 @@ class SupportReward(RewardFunction):
 @dataclass(kw_only=True, eq=False)
 class RED(RewardModel):
     name = "red"
-    imitates = True
     schedule = "pretrain"
 
     embedding_size: Width = 32

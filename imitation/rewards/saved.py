@@ -26,6 +26,7 @@ def read_reward(run: str | Path) -> RewardFunction:
 @dataclass(kw_only=True, eq=False)
 class SavedReward(RewardModel):
     name = "saved"
+    imitates = reads_demos = False
 
     path: Path
     module: str | None = None

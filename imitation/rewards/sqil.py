@@ -21,7 +21,6 @@ class OriginReward(RewardFunction):
 @dataclass(kw_only=True, eq=False)
 class SQIL(RewardModel):
     name = "sqil"
-    imitates = True
     demo_share = 0.5
 
     def setup(self) -> OriginReward:

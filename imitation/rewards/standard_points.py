@@ -6,10 +6,8 @@ from torch import Tensor
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.features import Features, Inputs
-from imitation.nets.normalizer import population_moments
+from imitation.nets.normalizer import STD_FLOOR, population_moments
 from imitation.rewards.function import RewardFunction
-
-STD_FLOOR = 0.1  # Keeps a nearly constant feature from ruling the distance.
 
 
 class StandardPoints(RewardFunction):

@@ -10,7 +10,6 @@ from torch import Tensor
 
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
-from imitation.errors import ImitationError
 from imitation.protocols import Metrics, Need, Needs
 from imitation.rewards.base import RewardModel
 from imitation.rewards.function import RewardFunction
@@ -43,17 +42,10 @@ class SuccessFunction(RewardFunction):
 @dataclass(kw_only=True, eq=False)
 class Success(RewardModel):
     name = "success"
-    imitates = True
+    reads_demos = False
     state = ("lowest_success", "highest_failure")
 
     def setup(self) -> RewardFunction:
-        env = self.context.environment
-        if env and not (env.success_at or env.has_goal or env.mentions_success()):
-            raise ImitationError(
-                f"The info of {env.id} had no success or is_success in random play, so "
-                "reward_model=success would never pay. Use the default reward_model, or "
-                "env.success_at=any if the env mentions success only when it happens."
-            )
         shown = self.context.demos.episodes if self.context.demos else ()
         peaks = [float(np.max(each.rewards)) for each in shown if each.rewards is not None]
         self.signal = SuccessFunction(self.context.spaces)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from imitation.data.arguments import Finite
-from imitation.demos.buffer import DemoBuffer
 from imitation.demos.episodes import mean_return
 from imitation.errors import ImitationError
 from imitation.rewards.ranking import EnsembleReward, RankingRewardModel, ordered_pairs
+from imitation.task.buffer import DemoBuffer
 
 
 @dataclass(kw_only=True, eq=False)
@@ -20,7 +20,7 @@ class TREX(RankingRewardModel):
 
     def setup(self) -> EnsembleReward:
         ensemble, episodes = super().setup(), self.demos.episodes
-        if self.ranks is None and not self.lessons.has_rewards:
+        if self.ranks is None and not self.dataset.has_rewards:
             raise ImitationError(
                 "reward_model=trex ranks episodes by their returns, and these have no rewards. "
                 "Give reward_model.ranks=[...], one number an episode, higher for better."

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from imitation.data.files import remove_unfinished, replacing, write_text, writing
 from imitation.errors import ImitationError
 from imitation.runs.measures import clock_of
+from imitation.runs.settings import with_values
 from imitation.runs.upgrade import upgraded
 
 VERSION = 1
@@ -184,6 +185,11 @@ class RunFolder:
     def read_config(self) -> Row:
         """With the keys that were added since it was written."""
         return upgraded(self.read_config_as_written())
+
+    def read_config_as_asked(self) -> Row:
+        """As it was before the recipe completed it, which is how two runs' settings compare."""
+        chosen = self.read_summary().get("chosen", {})
+        return with_values(self.read_config(), {key: chosen[key]["asked"] for key in chosen})
 
     def read_config_as_written(self) -> Row:
         loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # The first is ten times faster.

@@ -4,6 +4,7 @@ import hashlib
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 from imitation.errors import ImitationError
@@ -77,6 +78,15 @@ def flattened(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         elif key != "_partial_":
             flat[f"{prefix}{key}"] = value
     return flat
+
+
+def with_values(config: dict[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy. Each key is at the top level, or in a section."""
+    config = deepcopy(config)
+    for key, value in values.items():
+        group, _, name = key.rpartition(".")
+        (config[group] if group else config)[name] = value
+    return config
 
 
 def differing_keys(*configs: Mapping[str, Any]) -> list[str]:

@@ -9,11 +9,43 @@ class Added(NamedTuple):
 
     key: str
     old_behaviour: Any
-    target: str | None = None
-    """The `_target_` of its group, if only one option has the key."""
+    targets: str = ""
+    """Those of our classes that have the key, if not every option of its group does."""
 
 
+RECIPE_OF_1_1 = {
+    **{"least_horizon": 25, "horizon_growth": 8, "most_horizon": 100},
+    **{"n_step_growth": 0.6, "most_n_step": 8, "n_step_share": 0.125},
+    **{"episode_horizons": 8, "arrival_margin": 2.5},
+    **{"most_steps": 150_000, "fixed_steps": 100_000, "expected_steps": 50_000},
+    **{"warm_start_updates": 1000, "cloning_updates": 2000, "goal_cloning_updates": 10_000},
+    **{"reward_updates": 3, "on_policy_reward_updates": 16, "visit_memory": 10_000},
+    **{"validation_steps": 5000, "least_episodes": 5, "most_episodes": 25},
+    **{"validation_share": 0.1, "clone_margin": 0.02, "goal_rest": 3},
+}
+"""Its runs stored `null` and `auto`, and these constants complete them as it would have."""
+SELECTION_OF_1_1 = {
+    **dict.fromkeys(("stop", "episodes", "episode_steps", "rest_after_loss", "margin")),
+    **{"least_steps": 15_000, "interval": 2000, "interval_share": 0.06, "rest": 3},
+    **{"enough": 0.95, "gain": 0.01, "patience": 300_000, "patience_share": 0.75},
+}
 ADDED = [
+    Added("recipe", RECIPE_OF_1_1),
+    Added("selection", SELECTION_OF_1_1),
+    Added("goal", "auto"),
+    Added("imitates", None),
+    Added("time_scale", "auto"),
+    Added("demos.fps", None),
+    Added("reward_model.env_weight", None),
+    Added("agent.n_step_share", None, "SAC TD3 DDPG DQN"),
+    Added("agent.widen_to", 2.0, "SAC TD3 DDPG DQN"),
+    Added("agent.reward_memory", 300, "SAC TD3 DDPG DQN Choice"),
+    Added("agent.std_learning_rate", 3e-3, "SAC"),
+    Added("reward_model.penalty_rate", 0.05, "GAIL GAILProximity AIRL GCL"),
+    Added("reward_model.waiting", 0.1, "Proximity"),
+    Added("reward_model.neighbourhood", 0.2, "Proximity"),
+    Added("reward_model.proximity_waiting", 0.1, "GAILProximity"),
+    Added("reward_model.proximity_neighbourhood", 0.2, "GAILProximity"),
     Added("compile", False),
     Added("init", None),
     Added("expert", None),
@@ -25,57 +57,46 @@ ADDED = [
     Added("demos.flip_actions", []),
     Added("demos.columns", []),
     Added("demos.verify", False),
-    Added("env.success_at", "any", "imitation.envs.Environment"),
+    Added("env.success_at", "any", "Environment"),
     Added("demos.cameras", None),
     Added("demos.image_size", None),
-    Added("env.task", None, "imitation.envs.Environment"),
-    Added("env.image_encoder", None, "imitation.envs.Environment"),
-    Added("env.image_encoder", None, "imitation.envs.NoEnvironment"),
-    Added("env.log_info", [], "imitation.envs.Environment"),
+    Added("env.task", None, "Environment"),
+    Added("env.image_encoder", None, "Environment NoEnvironment"),
+    Added("env.log_info", [], "Environment"),
     Added("keep", "last"),
-    Added("agent.refit", False, "imitation.agents.BC"),
-    Added("reward_model.memory", None, "imitation.rewards.Proximity"),
-    Added("reward_model.proximity_memory", None, "imitation.rewards.GAILProximity"),
-    Added("reward_model.progress", False, "imitation.rewards.Proximity"),
-    Added("reward_model.proximity_progress", False, "imitation.rewards.GAILProximity"),
-    Added("policy.magnify_gaps", False, "imitation.nets.MlpPolicy"),
-    *(
-        Added(f"policy.{key}", value, f"imitation.nets.{name}")
-        for key, value in {"history": 1, "chunk": 1, "execute": None, "ensemble": None}.items()
-        for name in ("MlpPolicy", "CnnPolicy")
-    ),
-    *(
-        Added(f"agent.{key}", value, f"imitation.agents.{name}")
-        for key, value in {"residual": False, "residual_scale": 0.5}.items()
-        for name in ("SAC", "TD3", "DDPG")
-    ),
-    Added("guidance.inverse_updates_per_step", 0.0, "imitation.agents.Guidance"),
-    Added("reward_model.expert_share", 0.0, "imitation.rewards.PWIL"),
-    *(
-        Added("agent.saturation_weight", 0.0, f"imitation.agents.{name}")
-        for name in ("TD3", "DDPG")
-    ),
-    Added("agent.target_std", None, "imitation.agents.SAC"),
-    Added("agent.entropy_in_targets", True, "imitation.agents.SAC"),
-    *(
-        Added("agent.standardize_rewards", False, f"imitation.agents.{name}")
-        for name in ("SAC", "TD3", "DDPG", "DQN")
-    ),
-    *(
-        Added(f"reward_model.{key}", None, f"imitation.rewards.{name}")
-        for key in ("max_logit_gap", "absorbing_depth")
-        for name in ("GAIL", "AIRL", "GCL")
-    ),
+    Added("agent.refit", False, "BC"),
+    Added("reward_model.memory", None, "Proximity"),
+    Added("reward_model.proximity_memory", None, "GAILProximity"),
+    Added("reward_model.progress", False, "Proximity"),
+    Added("reward_model.proximity_progress", False, "GAILProximity"),
+    Added("policy.magnify_gaps", False, "MlpPolicy"),
+    Added("policy.history", 1, "MlpPolicy CnnPolicy"),
+    Added("policy.chunk", 1, "MlpPolicy CnnPolicy"),
+    Added("policy.execute", None, "MlpPolicy CnnPolicy"),
+    Added("policy.ensemble", None, "MlpPolicy CnnPolicy"),
+    Added("agent.residual", False, "SAC TD3 DDPG"),
+    Added("agent.residual_scale", 0.5, "SAC TD3 DDPG"),
+    Added("guidance.inverse_updates_per_step", 0.0, "Guidance"),
+    Added("reward_model.expert_share", 0.0, "PWIL"),
+    Added("agent.saturation_weight", 0.0, "TD3 DDPG"),
+    Added("agent.target_std", None, "SAC"),
+    Added("agent.entropy_in_targets", True, "SAC"),
+    Added("agent.standardize_rewards", False, "SAC TD3 DDPG DQN"),
+    Added("reward_model.max_logit_gap", None, "GAIL AIRL GCL"),
+    Added("reward_model.absorbing_depth", None, "GAIL AIRL GCL"),
 ]
 
 
 def upgraded(config: dict[str, Any]) -> dict[str, Any]:
     config = deepcopy(config)
-    for key, value, target in ADDED:
+    for key, value, targets in ADDED:
         *parents, name = key.split(".")
         section: Any = config
         for parent in parents:
             section = section.get(parent) if isinstance(section, dict) else None
-        if section and isinstance(section, dict) and target in (None, section.get("_target_")):
+        if not (section and isinstance(section, dict)):
+            continue
+        path = str(section.get("_target_")).split(".")
+        if not targets or (path[0] == "imitation" and path[-1] in targets.split()):
             section.setdefault(name, deepcopy(value))
     return config

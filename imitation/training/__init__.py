@@ -1,9 +1,6 @@
-"""The nested algorithm, the one loop, and what a run leaves behind."""
+"""The loop, its selection and its evaluation. Configs name the loggers by the paths here."""
 
-from imitation.training.algorithm import NestedAlgorithm
-from imitation.training.loggers import Logger
-from imitation.training.loop import Schedule, train
-from imitation.training.tensorboard_logger import TensorBoardLogger
-from imitation.training.wandb_logger import WandbLogger
-
-__all__ = ["Logger", "NestedAlgorithm", "Schedule", "TensorBoardLogger", "WandbLogger", "train"]
+from imitation.training.algorithm import NestedAlgorithm as NestedAlgorithm
+from imitation.training.loggers import Logger as Logger
+from imitation.training.tensorboard_logger import TensorBoardLogger as TensorBoardLogger
+from imitation.training.wandb_logger import WandbLogger as WandbLogger

@@ -1,118 +1,47 @@
-"""The nested algorithm: a reward updater and an agent updater that take turns."""
+"""The loop: a reward updater and an agent updater take turns. It knows no method's name."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from imitation.data.experience import Experience
-from imitation.data.state import Stateful
 from imitation.data.transitions import NOTE, Transitions
-from imitation.envs.playing import Outcome
-from imitation.protocols import Kept
-from imitation.training.keeper import Keeper
-from imitation.training.parts import Parts
+from imitation.training.builder import Builder
 
-MOST_UPDATES_A_ROUND = 50
+MOST_UPDATES_A_ROUND = 50  # Of an agent that takes no env steps, between looks at the schedule.
 
 
-class Clock(NamedTuple):
-    """How far a run has come, in what its budget and its schedule count."""
-
-    unit: str
-    now: int
-    end: int
-
-
-class NestedAlgorithm(Parts, Stateful):
-    state = (
-        *("envs", "replay", "agent", "reward_model", "averages", "compiler"),
-        *("played_steps", "updates", "has_success", "keeper"),
-    )
-
-    updates, has_success = 0, False
-
-    @property
-    def env_steps(self) -> int:
-        return self.played_steps + self.replay.added
-
-    @property
-    def clock(self) -> Clock:
-        if self.offline:
-            return Clock("updates", self.updates, self.agent.offline_updates)
-        return Clock("steps", self.env_steps, self.steps)
-
+class NestedAlgorithm(Builder):
     @property
     def finished(self) -> bool:
-        return self.clock.now >= self.clock.end or self.is_content
-
-    @property
-    def is_content(self) -> bool:
-        """Whether it stops by itself, because nothing more is gained."""
-        return self.plan.stops and self.keeper is not None and self.keeper.is_content
-
-    @property
-    def kept(self) -> Kept:
-        if self.plan.keeps_best and self.keeper and self.keeper.step is not None:
-            return Kept(self.keeper.policy, self.keeper.step)
-        return self.agent.kept or Kept(self.agent.final_policy, self.clock.now)
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        # In format 1 of checkpoints, all updates without an env came before the first one.
-        state = {"updates": self.agent.offline_updates} | state
-        # Another budget may have brought trials, or taken them away.
-        if not (self.keeper and state.get("keeper")):
-            state.pop("keeper", None)
-        super().load_state_dict(state)
+        return self.clock.now >= self.clock.end or bool(self.selection and self.selection.stops)
 
     def pretrain(self) -> None:
+        """The first stage, in which the agent clones."""
         with self.stopwatch.phase("pretrain"):
             if self.rewarded:
                 self.averages.add("reward", self.reward_model.pretrain())
-            self.averages.add("agent", warm_start := self.agent.pretrain())
-        if self.keeper and warm_start:
-            self.keeper.next_trial = 0  # The clone is a candidate, so no run ends below it.
+            self.averages.add("agent", cloned := self.agent.pretrain())
+        if self.selection and (cloned or self.agent.context.initial_policy):
+            self.selection.next_trial = 0  # The clone is a candidate, so no run ends below it.
 
     def round(self) -> None:
         self.compiler.begin_round()
         if self.offline:
-            self._round_of_updates()
-        elif self.keeper and (trial := self._due_trial(self.keeper)):
+            return self._update_offline()
+        left = self.steps - self.env_steps
+        if self.selection:
+            left -= self.selection.most_steps + self.replay.num_envs - 1
             with self.stopwatch.phase("choosing"):
-                self.played_steps += trial()
-        else:
-            self._round_of_steps()
+                policy = self.agent.final_policy
+                played = self.selection.before_round(policy, self.env_steps, left, self.steps)
+            if played:
+                self.played_steps += played
+                return None
+        return self._fine_tune(left)
 
-    def _left_to_train(self) -> int:
-        """The budget's end is kept for the last policy's trial."""
-        trials = self.plan.trials
-        reserved = trials.most_steps + self.environment.num_envs - 1 if trials else 0
-        return self.steps - self.env_steps - reserved
-
-    def _due_trial(self, keeper: Keeper) -> Callable[[], int] | None:
-        """It returns the env steps that it took."""
-        policy, now, left = self.agent.final_policy, self.env_steps, self._left_to_train()
-        if left <= 0:
-            return partial(keeper.conclude, policy, now, self.steps - now)
-        if keeper.step is not None and left <= keeper.trials.most_steps:
-            return None
-        if self.plan.stops and keeper.wants_confirmation:
-            return keeper.confirm
-        return partial(keeper.challenge, policy, now) if now >= keeper.next_trial else None
-
-    def _round_of_updates(self) -> None:
-        end = self.agent.offline_updates
-        count = min(max(1, end // 50), MOST_UPDATES_A_ROUND, end - self.updates)
-        with self.stopwatch.phase("agent"):
-            for _ in range(count):
-                self.averages.add("agent", self.agent.update_offline(self.updates / end))
-                self.updates += 1
-
-    def _round_of_steps(self) -> None:
-        left = self._left_to_train()
+    def _fine_tune(self, left: int) -> None:
         progress = self.replay.added / (self.replay.added + left)
         rollout = self._collect(min(self.agent.round_steps, left))
         with self.stopwatch.phase("reward"):
@@ -122,7 +51,7 @@ class NestedAlgorithm(Parts, Stateful):
             if self.rewarded:
                 self.averages.add("reward", self.reward_model.take_turn(self.replay, rollout))
         with self.stopwatch.phase("agent"):
-            experience = Experience(
+            experience = Experience(  # It relabels each batch with the reward as it is then.
                 replay=self.replay,
                 demonstrations=self.demos,
                 reward_model=self.reward_model,
@@ -148,13 +77,14 @@ class NestedAlgorithm(Parts, Stateful):
                 notes = self.agent.observe(*(torch.from_numpy(x).to(self.device) for x in after))
                 steps.append(step | {NOTE + name: x.cpu().numpy() for name, x in notes.items()})
         for outcome in self.envs.finished_episodes():
-            self._note(outcome)
+            self.note(outcome)
         columns = {name: np.stack([step[name] for step in steps]) for name in steps[0]}
         return Transitions.from_columns(columns, self.device)
 
-    def _note(self, outcome: Outcome) -> None:
-        """An env may mention success only when it happens, so silence counts from then on."""
-        self.has_success |= outcome.success is not None
-        facts = {"episode_return": outcome.own_return, "episode_length": outcome.length}
-        success = {"success_rate": bool(outcome.success)} if self.has_success else {}
-        self.averages.add("train", facts | success | outcome.logged)
+    def _update_offline(self) -> None:
+        end = self.agent.offline_updates
+        count = min(max(1, end // 50), MOST_UPDATES_A_ROUND, end - self.updates)
+        with self.stopwatch.phase("agent"):
+            for _ in range(count):
+                self.averages.add("agent", self.agent.update_offline(self.updates / end))
+                self.updates += 1

@@ -17,7 +17,7 @@ from imitation.envs.making import Environment
 from imitation.envs.playing import Outcome, Playing
 from imitation.envs.wrappers import Env
 from imitation.nets.policy import Policy
-from imitation.training.closeness import Closeness
+from imitation.task.closeness import Closeness
 from imitation.training.noise import NoisyPolicy
 from imitation.training.repeatability import repeatable
 

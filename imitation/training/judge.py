@@ -5,9 +5,9 @@ import logging
 from imitation.cloning import held_out_loss
 from imitation.nets.policy import Policy
 from imitation.runs.folder import Row
+from imitation.task.task import Task
 from imitation.training.evaluation import Anchors, Player, evaluate
 from imitation.training.repeatability import repeatable
-from imitation.training.task import Task
 
 log = logging.getLogger(__name__)
 

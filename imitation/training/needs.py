@@ -1,10 +1,12 @@
 """Refuses, before training, an updater whose needs the run does not meet."""
 
+from imitation.agents.base import Agent
 from imitation.errors import ImitationError
-from imitation.protocols import AgentUpdater, Context, Need, Updater
+from imitation.protocols import Context, Need
+from imitation.rewards.base import RewardModel
 
 
-def refuse_unmet(group: str, updater: Updater, agent: AgentUpdater, context: Context) -> None:
+def refuse_unmet(group: str, updater: Agent | RewardModel, agent: Agent, context: Context) -> None:
     demos = context.demos
     shortfalls = {
         Need.DEMO_ACTIONS: (
@@ -41,3 +43,17 @@ def refuse_unmet(group: str, updater: Updater, agent: AgentUpdater, context: Con
         met, shortfall = shortfalls[need]
         if not met:
             raise ImitationError(f"{group}={updater.name} needs {shortfall}. Use {override}.")
+
+
+def refuse_misfits(agent: Agent, context: Context) -> None:
+    if context.environment is None and agent.round_steps:
+        raise ImitationError(
+            f"agent={agent.name} learns by stepping an env, and env=none has none. "
+            "Choose an env, or leave out agent= to clone the demonstrations."
+        )
+    window, stride = agent.final_policy.window, context.demos.stride if context.demos else 1
+    if agent.guided and stride > 1 and max(window.history, window.chunk, window.steps) > 1:
+        raise ImitationError(
+            f"demos.stride={stride} leaves no two steps in a row, from which a policy with a "
+            "history, chunks or a memory learns. Use demos.stride=1."
+        )

@@ -37,9 +37,9 @@ class RunRecord:
         algorithm: NestedAlgorithm,
         folder: RunFolder,
         logger: Logger,
-        film: Callable[[Path], Path] | None = None,
+        film: Callable[[Path], Path],
     ) -> None:
-        self._film = film
+        self._film: Callable[[Path], Path] | None = film
         self.algorithm, self.folder, self.logger = algorithm, folder, logger
         self.summary: Row = {}
         self.warning = EarlyWarning(folder)
@@ -51,16 +51,16 @@ class RunRecord:
     def anchors(self) -> Anchors:
         return Anchors(self.summary["random_return"], self.summary["reference_return"])
 
-    def begin(self, name: str | None, overrides: list[str]) -> None:
+    def begin(self, name: str, overrides: list[str], follows_demos: bool) -> None:
         algorithm, demos = self.algorithm, self.algorithm.demonstrations
         task, reference = algorithm.task, demos.reference_return if demos else None
         simulator, closeness = task.environment, task.closeness
         anchors = Anchors.measure(simulator, reference) if simulator else Anchors(None, reference)
-        if demos and algorithm.follows_demos and anchors.random_return is not None:
+        if demos and follows_demos and anchors.random_return is not None:
             check_returns(demos.audit, len(demos.episodes), anchors.random_return)
         method, agent, env = algorithm.method, algorithm.agent.name, task.id
         self.summary = {
-            "name": name or f"{method}-{agent}-{env}",
+            "name": name,
             "id": uuid.uuid4().hex[:12],
             "method": method,
             "agent": agent,
@@ -143,7 +143,7 @@ class RunRecord:
     def log(self, result: Row | None = None) -> None:
         """One row: the averages since the last one, and an evaluation's result if there is one."""
         algorithm = self.algorithm
-        paid = algorithm.reward_model, algorithm.replay, algorithm.task.lessons
+        paid = algorithm.reward_model, algorithm.replay, algorithm.task.dataset
         row = {
             **self._clocks(),
             "wall_seconds": algorithm.stopwatch.seconds,
@@ -191,7 +191,7 @@ class RunRecord:
         title = f"{self.summary['method']} ({self.summary['agent']}) on {self.summary['env']}"
         try:
             rows = self.folder.read_metrics()
-            config = flattened(self.folder.read_config()) if self.folder.config.exists() else {}
+            config = flattened(self.folder.read_config())
             is_finished = status == "finished"
             self.summary["diagnosis"] = diagnose(self.summary, rows, config) if is_finished else []
             try:

@@ -8,27 +8,27 @@ from imitation.cloning import standardize
 from imitation.data.nested import as_rows
 from imitation.data.rotations import Turning, TurningBox
 from imitation.data.spaces import Spaces
-from imitation.demos.features import pairs_of
-from imitation.demos.lessons import Lessons
+from imitation.nets.frozen import FrozenBasePolicy
 from imitation.nets.normalizer import BLIND, RunningMoments
 from imitation.nets.policy import Policy
-from imitation.nets.practised import PractisedPolicy
 from imitation.nets.stored import unpack
+from imitation.task.dataset import Dataset
+from imitation.task.features import pairs_of
 
 OFTEN = 0.01  # Of the steps.
 APART = 4  # Standardised units, between the old data's mean and the new one's.
 
 
-def refitted(policy: Policy, lessons: Lessons) -> Policy | None:
+def refitted(policy: Policy, dataset: Dataset) -> Policy | None:
     """Its weights, with bounds and scales that hold the new data. None if its own do."""
-    if isinstance(policy, PractisedPolicy):
+    if isinstance(policy, FrozenBasePolicy):
         return None
     old, normalizer = policy.spaces, policy.normalizer
     actions = _holding(
-        old, as_rows(np.concatenate([np.asarray(e.actions) for e in lessons.episodes]))
+        old, as_rows(np.concatenate([np.asarray(e.actions) for e in dataset.episodes]))
     )
-    evenly = np.linspace(0, len(lessons.pairs) - 1, min(len(lessons.pairs), lessons.pairs.at_once))
-    seen = normalizer.as_floats(lessons.pairs[evenly.astype(int)][0].cpu())
+    evenly = np.linspace(0, len(dataset.pairs) - 1, min(len(dataset.pairs), dataset.pairs.at_once))
+    seen = normalizer.as_floats(dataset.pairs[evenly.astype(int)][0].cpu())
     units = normalizer.moments.variance.sqrt().maximum(normalizer.floor)
     offsets = ((seen - normalizer.shift) / units)[:, normalizer.pixels :]
     is_idle = normalizer.scale[normalizer.pixels :] < 2 * BLIND
@@ -45,8 +45,8 @@ def refitted(policy: Policy, lessons: Lessons) -> Policy | None:
     assert isinstance(wider, Policy)
     if (offsets.mean(dim=0).abs() > APART).any():  # Units that span both would resolve neither.
         wider.normalizer.moments = RunningMoments((normalizer.size,))
-    pairs = pairs_of(lessons.episodes, lessons.stride, spaces, torch.device("cpu"))
-    standardize(wider, pairs, has_goal=False, is_final=True)
+    pairs = pairs_of(dataset.episodes, dataset.stride, spaces, torch.device("cpu"))
+    standardize(wider, pairs, is_final=True)
     return wider
 
 

@@ -9,20 +9,20 @@ import torch
 from imitation.data.buffer import Buffer
 from imitation.data.experience import Reward
 from imitation.data.transitions import Transitions
-from imitation.demos.lessons import Lessons
+from imitation.task.dataset import Dataset
 
 ROWS, NEWEST = 256, 2048
 
 
 @torch.no_grad()
-def reward_means(model: Reward, replay: Buffer, lessons: Lessons | None) -> dict[str, float]:
+def reward_means(model: Reward, replay: Buffer, dataset: Dataset | None) -> dict[str, float]:
     """It draws nothing, so logging more often never changes a run."""
     if not len(replay):
         return {}
     paid = {"agent": model.reward(_evenly(replay, NEWEST))}
-    if lessons is not None:
+    if dataset is not None:
         with suppress(KeyError):  # It reads notes, which only the agent's steps have.
-            paid["expert"] = model.reward(_shown(lessons))
+            paid["expert"] = model.reward(_shown(dataset, replay.observation_size))
     paid = {side: rewards.double() for side, rewards in paid.items() if rewards.isfinite().all()}
     means = {f"reward/{side}_mean": rewards.mean().item() for side, rewards in paid.items()}
     if paid:
@@ -36,8 +36,13 @@ def _evenly(buffer: Buffer, window: int | None = None) -> Transitions:
     return buffer[positions[places.round().astype(int)]]
 
 
-def _shown(lessons: Lessons) -> Transitions:
-    """Rewards that the file lacks are NaN, so a model that reads them has no expert's mean."""
-    rows = _evenly(lessons.buffer)
+def _shown(dataset: Dataset, size: int) -> Transitions:
+    """What the file lacks is NaN, so a model that reads it has no expert's mean."""
+    rows = _evenly(dataset.buffer)
     unknown = torch.full_like(rows.env_rewards, torch.nan)
-    return rows if lessons.has_rewards else replace(rows, env_rewards=unknown)
+    rows = rows if dataset.has_rewards else replace(rows, env_rewards=unknown)
+    if not dataset.columns:
+        return rows
+    whole = rows.observations.new_full((2, len(unknown), size), torch.nan)
+    whole[..., dataset.columns] = torch.stack([rows.observations, rows.next_observations])
+    return replace(rows, observations=whole[0], next_observations=whole[1])

@@ -8,24 +8,28 @@ import torch
 
 from imitation.errors import ImitationError
 from imitation.protocols import Need
+from imitation.recipes.draft import is_open
 from imitation.runs.folder import Row
 from imitation.runs.settings import flattened, values_by_key
 from imitation.training.algorithm import NestedAlgorithm
 
 CHOOSING = ("agent", "reward_model", "guidance", "policy", "discriminator", "env", "experiment")
+OVERRULING = ("steps", "init", "demos.path", "demos.columns", "reward_model.env_weight")
 WHILE_LEARNING = ("gradient_penalty", "random_shift")
 """Keys of a discriminator that do nothing unless the reward model applies them."""
 SWITCHED_OFF: list[tuple[str, object, str]] = [
     ("reward_model.frozen", True, "reward_model.train_every reward_model.window"),
     ("reward_model.absorbing", False, "reward_model.cap_absorbing reward_model.absorbing_depth"),
-    ("reward_model.proximity_weight", 0, "*_width *_progress *_memory"),
+    ("reward_model.proximity_weight", 0, "reward_model.proximity_[!w]* *_width *_waiting"),
     ("discriminator.gradient_penalty", 0, "discriminator.penalty_center *.max_logit_gap"),
     ("discriminator.normalize_observations", False, "discriminator.std_floor"),
     ("policy.normalize_observations", False, "policy.std_floor policy.observation_clip"),
     ("policy.normalize_observations", False, "policy.magnify_gaps"),
     ("policy.recurrent_size", None, "policy.recurrent_steps"),
     ("guidance.warm_start_updates", 0, "guidance.learning_rate"),
-    ("agent.learn_temperature", False, "agent.target_std"),
+    ("agent.learn_temperature", False, "agent.target_std agent.target_entropy agent.std_*"),
+    ("agent.standardize_rewards", False, "agent.reward_memory"),
+    ("reward_model.max_logit_gap", None, "reward_model.penalty_rate"),
     ("expert", None, "vecnormalize"),
 ]
 """A key, a value of it, and the keys that then do nothing."""
@@ -34,7 +38,14 @@ OVERRULED = {
     "agent.target_entropy": "agent.target_std",
 }
 CLONING = ("warm_start_updates", "cloning_weight")
-OFF = ("0", "0.0", "false", "null", "none")  # To switch off what is off already says what happens.
+OFF = (
+    "0",
+    "0.0",
+    "false",
+    "null",
+    "none",
+    "auto",
+)  # To switch off what is off already says what happens.
 
 
 class Idle(NamedTuple):
@@ -51,9 +62,11 @@ class UnreadKeys:
         algorithm: NestedAlgorithm,
         overrides: Sequence[str],
         config: Row,
+        chosen: Row,
         swept: Collection[str],
     ) -> None:
         self.algorithm, self.config, self.swept = algorithm, flattened(config), set(swept)
+        self.chosen = chosen
         given = values_by_key(each.lstrip("+") for each in overrides if "=" in each)
         self.given = {key: value for key, value in given.items() if value.lower() not in OFF}
         self.remarks: list[str] = []
@@ -63,6 +76,17 @@ class UnreadKeys:
     def refuse_before_training(self) -> None:
         for idle in self._idle():
             self._refuse(idle)
+        env, pays_success = (
+            self.algorithm.task.environment,
+            self.algorithm.reward_model.name == "success",
+        )
+        is_promised = self.config["goal"] or "env.success_at" in self.given
+        if env and pays_success and not (is_promised or env.mentions_success()):
+            raise ImitationError(
+                f"The info of {env.id} had no success or is_success in random play, so "
+                "reward_model=success would never pay. Use the default reward_model, or "
+                "env.success_at=any if the env mentions success only when it happens."
+            )
 
     def refuse_once_trained(self) -> None:
         """A network whose weights have moved without a key being read never will read it."""
@@ -85,11 +109,16 @@ class UnreadKeys:
         algorithm, agent, method = self.algorithm, self.algorithm.agent, self.algorithm.method
         if algorithm.offline:
             yield Idle("steps", f"{method} takes no env steps", "Set agent.updates")
+        for key, chosen in self.chosen.items():
+            if not is_open(key, chosen["asked"]):
+                yield Idle(key, chosen["why"], deciding=(*CHOOSING, *OVERRULING))
         chooses = algorithm.task.held_out and hasattr(agent, "refit")
         if algorithm.offline and self.given.get("keep") == "best" and not chooses:
             yield Idle("keep", "no held-out episode chooses a policy")
-        if algorithm.reward_model.gives_policy:
-            yield Idle("steps", f"{method} plans its policy without env steps")
+        if algorithm.selection is None:
+            yield Idle("selection.*", "the run neither chooses a policy nor stops by itself")
+        if self.config["reward_model._target_"].endswith(".EnvReward"):
+            yield Idle("reward_model.env_weight", "the reward is the env's already")
         if Need.EXPERT not in agent.needs:
             yield Idle("expert", f"{method} asks no expert", "Use agent=dagger")
         if not algorithm.rewarded:
@@ -102,9 +131,6 @@ class UnreadKeys:
                 yield self._never_read(key)
         if not agent.demo_share:
             yield Idle("guidance.demo_share", f"agent={agent.name} does not learn from replay")
-        if agent.demo_share and "proximity" in method:
-            reason = "visits count only where batches have no demonstration rows"
-            yield Idle("reward_model.memory reward_model.proximity_memory", reason)
         if not any(self.config.get(f"guidance.{key}", 1) != 0 for key in CLONING):
             yield Idle("guidance.batch_size guidance.observation_noise", "guidance clones nothing")
         if (shown := algorithm.demonstrations) and shown.episodes[0].actions is not None:

@@ -1,40 +1,92 @@
 """Judges demonstrations against the env: repairs what it confirms, refuses what it contradicts."""
 
+import math
 from contextlib import closing
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from imitation.data.spaces import Spaces
 from imitation.demos.audit import audit
 from imitation.demos.audit.endings import check_lengths
 from imitation.demos.audit.findings import Audit, Finding
 from imitation.demos.edits import edited
 from imitation.demos.episodes import Recording
 from imitation.demos.keys import DemoKeys
+from imitation.demos.resampling import resampled
 from imitation.demos.selection import Demonstrations, open_demos
 from imitation.envs import Environment
+from imitation.errors import ImitationError
 from imitation.verifying import dynamics, endings, glitches, ranges, resets
 from imitation.verifying.messages import ANYWAY
+from imitation.verifying.predictors import predictor_of
 from imitation.verifying.replay import repeats_exactly
 from imitation.verifying.survey import Survey
+
+MOST_RATIO = 200
 
 
 @np.errstate(all="ignore")
 def verified_demos(keys: DemoKeys, environment: Environment | None) -> Demonstrations | None:
     """The bundled ones are known to be sound."""
-    demos = open_demos(keys, environment)
+    viewed, ratio = _viewed(keys, environment), _ratio_of_rates(keys, environment)
+    target = viewed and AtItsRate(viewed.spaces, round(viewed.time_limit / ratio))
+    demos = open_demos(keys, target)
     if demos is None or demos.audit.errors:
         return demos
     result = demos.audit
     if keys.verify and keys.path is not None:
-        if environment and result.target:
-            with closing(Survey(environment)) as survey:
-                result = _judged(demos, survey)
+        if viewed and result.target:
+            with closing(Survey(viewed)) as survey:
+                if viewed is environment and ratio == 1:
+                    result = _judged(demos, survey)
+                else:  # No step of the env can be retraced from these, but their units still show.
+                    verdict = dynamics.Verdict(keys, predictor_of(survey, has_actions=False))
+                    ranges.check(result, survey, verdict)
         glitches.check(result)
         result.findings = [_final(each, result) for each in result.findings]
+    if viewed and ratio != 1 and not result.errors:
+        codec = viewed.spaces.observations
+        is_continuous = not (codec.images or viewed.spaces.encoder or codec.whole.any())
+        result.episodes, result.target = resampled(result.episodes, ratio, is_continuous), viewed
+        seen = f"The states are resampled to the env's {ratio * (keys.fps or 1):g} steps a second"
+        result.report("resampled", "info", f"{seen}. Any actions and rewards are left out.")
     if not result.errors:
         check_lengths(result)
     return replace(demos, audit=result)
+
+
+class AtItsRate(NamedTuple):
+    """The env as a file would show it."""
+
+    spaces: Spaces
+    time_limit: int
+
+
+def _viewed(keys: DemoKeys, environment: Environment | None) -> Environment | None:
+    """The env with only those columns that the file has."""
+    size = len(environment.spaces.observations.low) if environment else len(keys.columns)
+    if max(keys.columns, default=-1) >= size:
+        owner = "The env's observations have" if environment else "Without an env there are only"
+        raise ImitationError(f"{owner} columns 0 to {size - 1}. Name those in demos.columns.")
+    is_partial = environment and 0 < len(keys.columns) < size
+    return environment.showing(sorted(keys.columns)) if environment and is_partial else environment
+
+
+def _ratio_of_rates(keys: DemoKeys, environment: Environment | None) -> float:
+    """How many of the env's steps one of the file's takes."""
+    if keys.fps is None:
+        return 1
+    if environment is None:
+        raise ImitationError("demos.fps resamples to an env's rate. Choose one, or leave it out.")
+    ratio = environment.steps_a_second() / keys.fps
+    if not 1 / MOST_RATIO <= ratio <= MOST_RATIO:
+        raise ImitationError(
+            f"demos.fps={keys.fps:g} is over {MOST_RATIO} times from the env's "
+            f"{ratio * keys.fps:g} steps a second. Give the file's frames a second."
+        )
+    return 1 if math.isclose(ratio, 1, rel_tol=0.01) else ratio
 
 
 def _judged(demos: Demonstrations, survey: Survey) -> Audit:

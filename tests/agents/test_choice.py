@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import imitation
-from imitation.agents.choice import DECIDES, DECISION, NEXT_DECISION, whole_decisions
+from imitation.agents.wrappers.best_of_n import DECIDES, DECISION, NEXT_DECISION, whole_decisions
 from imitation.demos.native import save_demos
 from imitation.nets import ChoosingPolicy
 from imitation.training.evaluation import Player

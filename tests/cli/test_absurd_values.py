@@ -9,7 +9,7 @@ from hydra.utils import get_class
 from imitation import ImitationError
 from imitation.config.composition import compose_config, group_options
 from imitation.data.arguments import checked
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.training import Schedule
 from tests.support import imitate
 
@@ -26,7 +26,7 @@ NOT_ZERO = ("learning_rate", "_size", "_sizes", "_every", "num_envs", "round_ste
 def test_negative_zero_and_nan_are_refused_by_name(group, option):
     chosen = [f"{group}={option}"] if option else []
     keys = compose_config(chosen + ["reward_model.path=x"] * (option == "saved"))[group]
-    target = {"demos": Demos, "schedule": Schedule}.get(group) or get_class(keys.pop("_target_"))
+    target = {"demos": DemoKeys, "schedule": Schedule}.get(group) or get_class(keys.pop("_target_"))
     check = partial(checked, group, target)
     assert check(keys).keys() == keys.keys()
     for key, usual in keys.items():

@@ -11,7 +11,7 @@ from hydra.utils import get_class, instantiate
 from imitation.config.composition import CONF_DIR, compose_config
 from imitation.config.inputs import build_environment
 from imitation.data.arguments import checked
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.demos.native import save_demos
 from imitation.training.evaluation import Player
 from tests.support import build, trained
@@ -43,7 +43,7 @@ def test_a_tuned_layer_sets_real_keys_of_its_own_groups(path):
     overrides += ["reward_model.path=unread"] * (choices.get("reward_model") == "saved")
     overrides += ["env.id=Pendulum-v1"] * (choices.get("env") == "gym")
     config = compose_config(overrides)
-    checked("demos", Demos, config["demos"])
+    checked("demos", DemoKeys, config["demos"])
     for group in choices:  # Refuses a key that the constructor does not take, or a wrong value.
         constructor = get_class(config[group].pop("_target_"))
         checked(group, constructor, instantiate(config[group], _convert_="all"))

@@ -7,7 +7,7 @@ from pytest import approx
 
 from imitation import Episode, Spaces
 from imitation.demos.pace import Pace, arrival_limit, practice_limit
-from imitation.demos.paths import MOST_SHOWN_STATES, Paths
+from imitation.task.trajectories import MOST_SHOWN_STATES, Trajectories
 from tests.support import build
 
 PLANE = Spaces(Box(-np.inf, np.inf, (2,)), Box(-1, 1, (1,))).observations
@@ -26,33 +26,33 @@ def circling(steps_a_turn, radius=1.0, steps=1000):
 @pytest.mark.parametrize("radius", [1, 1000])
 @pytest.mark.parametrize("stride", [1, 7])
 def test_a_circle_moves_by_one_deviation_in_a_radian_whatever_its_units(radius, stride):
-    pace = Pace.of(Paths([circling(25, radius)], PLANE, stride))
+    pace = Pace.of(Trajectories([circling(25, radius)], PLANE, stride))
     assert pace.steps == approx(25 / (2 * np.pi), rel=0.01)
     assert (pace.horizon, pace.gamma, pace.n_step) == (57, 0.982, 3)
 
 
 def test_demonstrations_that_stand_still_get_the_longest_horizon():
-    pace = Pace.of(Paths([episode(np.ones((9, 2)))], PLANE))
+    pace = Pace.of(Trajectories([episode(np.ones((9, 2)))], PLANE))
     assert (pace.gamma, pace.n_step) == (0.99, 8)
 
 
 def test_training_episodes_are_cut_only_where_the_expert_repeats_itself():
-    gait = Paths([circling(7.77)], PLANE)
+    gait = Trajectories([circling(7.77)], PLANE)
     assert practice_limit(gait) == 8 * Pace.of(gait).horizon < 400
     journey = episode(np.linspace([0, 0], [5, 9], 1001))
-    assert practice_limit(Paths([journey], PLANE)) is None
+    assert practice_limit(Trajectories([journey], PLANE)) is None
 
 
 @pytest.mark.parametrize("drift", [0, 0.01])
 def test_an_episode_needs_two_and_a_half_times_the_steps_until_the_expert_waits(drift):
     speeds = np.where(np.arange(500) < 41, 1, drift)
     arrives = episode(np.cumsum([0, *speeds])[:, None] * [1, 2])
-    assert arrival_limit(Paths([arrives], PLANE)) == 93  # 37 moves are nine tenths of the 41.
-    assert arrival_limit(Paths([circling(25)], PLANE)) is None
+    assert arrival_limit(Trajectories([arrives], PLANE)) == 93  # 37 moves are nine tenths of the 41.
+    assert arrival_limit(Trajectories([circling(25)], PLANE)) is None
 
 
 def test_many_demonstrations_are_sampled():
-    paths = Paths([circling(25)] * 300, PLANE)
+    paths = Trajectories([circling(25)] * 300, PLANE)
     assert 0 < sum(map(len, paths.points)) <= MOST_SHOWN_STATES
 
 

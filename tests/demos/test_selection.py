@@ -3,7 +3,7 @@ import pytest
 from gymnasium.spaces import Box
 
 from imitation.data.spaces import Spaces
-from imitation.demos.buffer import DemoBuffer
+from imitation.task.buffer import DemoBuffer
 from imitation.demos.episodes import mean_return
 from imitation.demos.keys import DemoKeys
 from imitation.demos.reading import load_demos

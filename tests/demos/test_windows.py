@@ -4,7 +4,7 @@ from gymnasium.spaces import Box
 
 from imitation import Episode, Spaces
 from imitation.demos import pairs
-from imitation.demos.windows import Windows
+from imitation.task.windows import Windows
 from tests.support import CPU
 
 SPACES = Spaces(Box(-np.inf, np.inf, (1,)), Box(-np.inf, np.inf, (1,)))

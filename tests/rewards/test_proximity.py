@@ -7,7 +7,7 @@ from gymnasium.spaces import Box
 from pytest import approx
 
 from imitation import Episode, Spaces
-from imitation.demos.buffer import DemoBuffer
+from imitation.task.buffer import DemoBuffer
 from imitation.rewards.proximity import ProximityFunction
 from tests.support import CPU, build, tiny, transitions
 

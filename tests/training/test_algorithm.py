@@ -87,7 +87,7 @@ def test_it_can_be_built_and_run_without_hydra(tmp_path):
 import sys
 from functools import partial
 from imitation.agents import SAC, Guidance
-from imitation.demos.keys import Demos
+from imitation.demos.keys import DemoKeys
 from imitation.envs import Environment
 from imitation.rewards import GAIL
 from imitation.training import NestedAlgorithm, train

@@ -19,7 +19,7 @@ from imitation.data.nested import structured
 from imitation.data.storage import CHECKPOINT
 from imitation.demos import pairs
 from imitation.demos.episodes import Episode
-from imitation.demos.lessons import split
+from imitation.task.dataset import split
 from imitation.envs import NoEnvironment
 from imitation.training import NestedAlgorithm
 from tests.support import CPU, TINY, bits, build, imitate, rows_of, summary_of

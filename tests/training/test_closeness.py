@@ -7,8 +7,8 @@ from gymnasium.spaces import Box
 from pytest import approx
 
 from imitation import Episode, Spaces
-from imitation.demos.paths import Paths
-from imitation.training.closeness import Closeness
+from imitation.task.trajectories import Trajectories
+from imitation.task.closeness import Closeness
 from tests.support import TINY, imitate, rows_of, summary_of
 
 LINE = Spaces(Box(-9, 9, (1,)), Box(-1, 1, (1,))).observations
@@ -33,11 +33,11 @@ SHOWN = episode(-1, 1, -1, 1)  # Its deviation is 1, so distances are as they st
     ids=["the same", "beside it", "standing still", "falling halfway"],
 )
 def test_worked_numbers(own, expected):
-    assert Closeness(Paths([SHOWN], LINE), 4).of(own) == approx(expected, abs=1e-6)
+    assert Closeness(Trajectories([SHOWN], LINE), 4).of(own) == approx(expected, abs=1e-6)
 
 
 def test_where_the_expert_ends_its_episodes_a_crash_and_hovering_both_fall_short():
-    closeness = Closeness(Paths([landing := replace(SHOWN, terminated=True)], LINE), 16)
+    closeness = Closeness(Trajectories([landing := replace(SHOWN, terminated=True)], LINE), 16)
     assert closeness.of(landing) == approx(1, abs=1e-6)
     assert closeness.of(episode(1, 1, -1, terminated=True)) == approx(math.exp(-2), abs=1e-6)
     assert closeness.of(episode(-1, 1, terminated=True)) == approx(2 / 3, abs=1e-6)
@@ -47,7 +47,7 @@ def test_where_the_expert_ends_its_episodes_a_crash_and_hovering_both_fall_short
 def test_the_experts_own_is_that_of_each_demonstration_beside_the_others():
     shown = [episode(-1, 1), episode(-1, 1), episode(-1, -1), episode(1, 1)]
     half = math.sqrt((1 + math.exp(-2)) / 2)
-    assert Closeness(Paths(shown, LINE), 2).of_expert == approx((1 + half) / 2, abs=1e-6)
+    assert Closeness(Trajectories(shown, LINE), 2).of_expert == approx((1 + half) / 2, abs=1e-6)
 
 
 def test_it_needs_no_reward(pendulum_run):

@@ -16,7 +16,7 @@ from tests.support import rows_of, summary_of, tiny, trained
 
 def means(*overrides):
     algorithm = trained(*overrides)
-    return reward_means(algorithm.reward_model, algorithm.replay, algorithm.task.lessons)
+    return reward_means(algorithm.reward_model, algorithm.replay, algorithm.task.dataset)
 
 
 def test_sqil_pays_the_expert_one_and_the_agent_nothing():

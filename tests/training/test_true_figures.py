@@ -14,11 +14,11 @@ import imitation
 from imitation import Episode, Spaces
 from imitation.config.composition import compose_config
 from imitation.demos.native import save_demos
-from imitation.demos.paths import Paths
+from imitation.task.trajectories import Trajectories
 from imitation.envs import Environment
 from imitation.runs.measures import describe_result
 from imitation.training import NestedAlgorithm
-from imitation.training.closeness import Closeness
+from imitation.task.closeness import Closeness
 from tests.support import TINY, build, imitate, rows_of, scripted_episodes, summary_of, toy
 
 
@@ -33,7 +33,7 @@ def test_closeness_is_the_same_in_any_order_of_episodes_and_sees_every_goal():
     in_turn = [walk(goals[number % 4], number) for number in range(48)]
     grouped = [episode for first in range(4) for episode in in_turn[first::4]]
     codec = Spaces(Box(-9, 9, (2,)), Box(-1, 1)).observations
-    first, second = (Closeness(Paths(each, codec), 400) for each in (in_turn, grouped))
+    first, second = (Closeness(Trajectories(each, codec), 400) for each in (in_turn, grouped))
     for goal in goals:
         assert first.of(walk(goal, 99)) == second.of(walk(goal, 99)) > 0.97
     assert first.of_expert == second.of_expert

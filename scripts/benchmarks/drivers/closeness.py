@@ -11,9 +11,9 @@ import numpy as np
 
 from imitation import load_demos, load_policy
 from imitation.config.inputs import build_environment
-from imitation.demos.paths import Paths
+from imitation.task.trajectories import Trajectories
 from imitation.runs.folder import RunFolder
-from imitation.training.closeness import Closeness
+from imitation.task.closeness import Closeness
 from imitation.training.evaluation import Anchors, Player, evaluate
 
 EPISODES = 5  # As many as a trial has at least.
@@ -32,7 +32,7 @@ def snapshots(path: str) -> np.ndarray:
     """A row of closeness and score for each."""
     run = RunFolder(path)
     summary, env = run.read_summary(), build_environment(run.read_config())
-    paths = Paths(load_demos(summary["demos_path"]), env.spaces.observations)
+    paths = Trajectories(load_demos(summary["demos_path"]), env.spaces.observations)
     closeness = Closeness(paths, env.time_limit)
     player, anchors = Player(env, 0), Anchors(summary["random_return"], summary["reference_return"])
     policies = (load_policy(run.snapshot(steps)) for steps in run.snapshot_steps())

@@ -15,7 +15,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from imitation.config.composition import compose_config
-from imitation.jobs.build import build_algorithm
+from imitation.jobs.build import build
 
 ROUNDS, CALLS = 30, 20  # The three take turns, so that they share the machine's moods.
 
@@ -41,7 +41,7 @@ class Products(TorchDispatchMode):
 
 
 def update(*overrides: str) -> Callable[[], Any]:
-    agent: Any = (algorithm := build_algorithm(compose_config(list(overrides)))).agent
+    agent: Any = (algorithm := build(compose_config(list(overrides))).algorithm).agent
     learn_from, seen = agent.learn_from, []
     agent.learn_from = lambda *arguments: seen.append(arguments) or learn_from(*arguments)  # type: ignore[func-returns-value]
     while algorithm.env_steps < 512:

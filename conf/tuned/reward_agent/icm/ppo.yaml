@@ -1,4 +1,3 @@
 # @package _global_
 reward_model:
   updates: 16
-  normalize_returns: true

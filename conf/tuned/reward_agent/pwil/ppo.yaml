@@ -1,3 +1,0 @@
-# @package _global_
-reward_model:
-  normalize_returns: true

@@ -1,0 +1,1 @@
+"""Ways to improve a clone that stays frozen. A learner inside one does not know of it."""

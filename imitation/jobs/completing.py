@@ -1,0 +1,83 @@
+"""Gives a recipe what it reads, and writes what it chose into the config."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from imitation.config.inputs import Config, section
+from imitation.data.arguments import Count, checked, construct
+from imitation.nets import Policy, ResidualPolicy
+from imitation.recipes import complete
+from imitation.recipes.draft import Constants, Draft, Method, is_open
+from imitation.rewards.adversarial import AdversarialRewardModel
+from imitation.runs.settings import flattened
+from imitation.task.facts import measure
+from imitation.task.task import Task
+from imitation.training.schedule import SelectionKeys
+
+Factories = Mapping[str, partial[Any]]
+
+
+def _of_a_run(
+    steps: Count,
+    keep: Literal["best", "last"],
+    goal: bool,
+    imitates: bool,
+    time_scale: Annotated[float, Field(gt=0)],
+) -> None:
+    """The top-level keys that a recipe reads."""
+
+
+def drafted(config: Config, factories: Factories, task: Task, init: Policy | None) -> Draft:
+    keys = flattened({name: value for name, value in config.items() if name not in factories})
+    defaults = {}
+    for group, factory in factories.items():
+        for name, parameter in inspect.signature(factory.func).parameters.items():
+            is_required = parameter.default is parameter.empty
+            defaults[f"{group}.{name}"] = None if is_required else parameter.default
+        keys |= {f"{group}.{name}": value for name, value in factory.keywords.items()}
+    keys = defaults | keys
+    for group, target in (
+        ("", _of_a_run),
+        ("selection", SelectionKeys),
+        ("agent", factories["agent"].func),
+    ):
+        keys |= _valid(group, target, keys)
+    constants = construct("recipe", partial(Constants, **section(config, "recipe", "most_steps")))
+    if task.environment:
+        keys["env.training_time_limit"] = task.environment.training_time_limit
+    return complete(keys, measure(task), _method(keys, defaults, factories, task, init), constants)
+
+
+def _valid(group: str, target: Any, keys: Config) -> Iterator[tuple[str, Any]]:
+    """Those of the target's keys that are set, in the types that it declares."""
+    for name in inspect.signature(target).parameters:
+        if not is_open(key := f"{group}.{name}".lstrip("."), keys.get(key)):
+            yield key, checked(group, target, {name: keys[key]})[name]
+
+
+def _method(
+    keys: Config, defaults: Config, factories: Factories, task: Task, init: Policy | None
+) -> Method:
+    agent, reward = (factories[group].func for group in ("agent", "reward_model"))
+    imitates = getattr(reward if getattr(agent, "reads_rewards", True) else agent, "imitates", True)
+    if keys["imitates"] is None and not reward.__module__.startswith("imitation."):
+        # Release 1.1 began this run, and took no other kind of plug-in for imitation.
+        imitates &= inspect.isclass(reward) and issubclass(reward, AdversarialRewardModel)
+    is_offline = getattr(agent, "round_steps", None) == 0 or keys.get("agent.online") is False
+    takes_steps = bool(task.environment) and not (is_offline or keys.get("reward_model.plan"))
+    replays = getattr(agent, "replays", False)
+    spans = keys.get("policy.history", 1), keys.get("policy.chunk", 1)
+    is_plain = spans == (1, 1) and "policy.recurrent_size" not in keys
+    return Method(
+        defaults=defaults,
+        imitates=imitates,
+        takes_steps=takes_steps,
+        is_on_policy=takes_steps and not replays and "agent.replay_size" not in keys,
+        replays_demos=replays,
+        reward_reads_policy=getattr(reward, "reads_policy", False),
+        needs_residual=not is_plain or isinstance(init, ResidualPolicy),
+    )

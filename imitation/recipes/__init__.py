@@ -1,0 +1,37 @@
+"""From a task's facts to a complete config. A recipe is a file, and reads nothing else.
+
+Each one fills only the keys that are still open. So the particular recipes come first and say how
+they differ, and `gait` gives the rest.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from imitation.recipes.cloning import cloning
+from imitation.recipes.draft import Constants, Draft, Method
+from imitation.recipes.gait import gait
+from imitation.recipes.goal import goal
+from imitation.recipes.reinforcement import reinforcement
+from imitation.recipes.style import style
+from imitation.task.facts import Facts
+
+
+def complete(keys: Mapping[str, Any], facts: Facts, method: Method, constants: Constants) -> Draft:
+    """`keys` is a flat config, in which null and `auto` leave a key to the recipe."""
+    draft = Draft(keys)
+    reports = "reports" if facts.reports_success else "does not report"
+    draft.choose({"goal": facts.reports_success}, f"the env {reports} success" * facts.has_env)
+    draft.choose({"imitates": method.imitates and bool(facts.lengths)})
+    draft.choose({"time_scale": facts.time_scale})
+    applies = {
+        cloning: not method.takes_steps,
+        reinforcement: not draft["imitates"],
+        style: facts.shows_some_columns or (draft["imitates"] and draft["reward_model.env_weight"]),
+        goal: draft["goal"],
+        gait: True,
+    }
+    recipes = [recipe for recipe, is_used in applies.items() if is_used]
+    for recipe in recipes:
+        recipe(draft, facts, method, constants)
+    draft.name = recipes[0].__name__
+    return draft

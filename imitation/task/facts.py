@@ -1,0 +1,84 @@
+"""What is measured on a task before training. Only a recipe reads it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from imitation.data.outliers import tamed
+from imitation.task.task import Task
+from imitation.task.trajectories import Trajectories
+
+MOST_OF_THE_MOTION = 0.9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    """The defaults are those of a task with no env and no demonstrations."""
+
+    has_env: bool = False
+    time_limit: int = 0
+    has_continuous_actions: bool = True
+    reports_success: bool = False
+    """Or its lack, from the first step on, as a robot's env does."""
+    holds_its_goal: bool = False
+    """Whether its suite counts a success only at the last step."""
+
+    shows_actions: bool = False
+    shows_rewards: bool = False
+    shows_some_columns: bool = False
+    """And not the whole observation."""
+    lengths: Sequence[int] = ()
+    time_scale: float = math.inf
+    """The steps in which the demonstrated state moves by one standard deviation."""
+    arrival: float = math.inf
+    """The step by which the typical demonstration has made most of its motion."""
+    repeats_after: Callable[[int], bool] = lambda step: False
+    closeness_ranks: bool = False
+
+
+def measure(task: Task) -> Facts:
+    facts = Facts(has_continuous_actions=not task.spaces.discrete)
+    if (env := task.environment) is not None:
+        facts = replace(
+            facts,
+            has_env=True,
+            time_limit=env.time_limit,
+            reports_success=env.reports_success(),
+            holds_its_goal=env.holds_its_goal,
+        )
+    if task.dataset is not None:
+        facts = replace(
+            facts,
+            shows_actions=task.dataset.has_actions,
+            shows_rewards=task.dataset.has_rewards,
+            shows_some_columns=bool(task.dataset.columns),
+        )
+    if task.closeness is not None:
+        shown = task.closeness.trajectories
+        facts = replace(
+            facts,
+            lengths=shown.lengths,
+            time_scale=time_scale(shown),
+            arrival=arrival(shown),
+            repeats_after=shown.repeats_after,
+            closeness_ranks=task.closeness.ranks,
+        )
+    return facts
+
+
+def time_scale(shown: Trajectories) -> float:
+    moves = np.concatenate(shown.moves)
+    moves = moves[np.isfinite(moves)]
+    moves = tamed(moves[:, None]) if len(moves) else moves
+    return float(1 / moves.mean()) if moves.any() else math.inf
+
+
+def arrival(shown: Trajectories) -> float:
+    """Moves are squared, so that a slow drift while the expert waits counts for little."""
+    arrivals = []
+    for steps, moves in zip(shown.steps, shown.moves, strict=True):
+        motion = np.cumsum(np.nan_to_num(moves, posinf=0) ** 2)
+        arrivals.append(1 + steps[np.searchsorted(motion, MOST_OF_THE_MOTION * motion[-1])])
+    return float(np.median(arrivals))
