@@ -14,7 +14,8 @@ MEMBERS = {
     "LOG_PROBS REPLAY",
     "Policy": "act act_on_batch distribution make_encoder reset",
     "RewardFunction": "__init__ forward",
-    "RewardModel": "setup fit learn annotate observe schedule state demos needs context",
+    "RewardModel": "setup fit learn annotate observe schedule state demos needs context "
+    "imitates reads_demos",
     "Run": "path summary config metrics policy reward",
     "Stream": "normal uniform integers",
     "Transitions": "observations actions next_observations env_rewards terminated truncated "

@@ -20,14 +20,16 @@ def parameters(function):
 
 
 def public_surface():
-    surface = [f"key {key}" for key, *_ in keys_in(CONF_DIR / "config.yaml")]
+    shared = [*keys_in(CONF_DIR / "config.yaml")]
+    surface = [f"key {key}" for key, *_ in shared]
     for name in ("gym.yaml", "none.yaml"):
         surface += [f"key {key}" for key, *_ in keys_in(CONF_DIR / "env" / name)]
     for group, options in group_options().items():
         for option in options:
             surface.append(f"option {group}={option}")
             if group in GROUPS:
-                keys = keys_in(CONF_DIR / group / f"{option}.yaml", group)
+                keys = [*keys_in(CONF_DIR / group / f"{option}.yaml", group)]
+                keys += [each for each in shared if each[0].startswith(f"{group}.")]
                 surface += [f"key {key} of {option}" for key, *_ in keys]
     for path in CONF_DIR.rglob("*.yaml"):
         words = path.read_text().replace(",", " ").split()

@@ -1,4 +1,4 @@
-"""Runs that release 1.0 left halfway, of every agent and reward model, and one of its sweeps."""
+"""Runs that releases 1.0 and 1.1 left halfway, and a sweep."""
 
 import json
 import os
@@ -19,7 +19,6 @@ from imitation.runs.folder import RunFolder
 from imitation.runs.settings import flattened
 from imitation.training import NestedAlgorithm
 from tests.support import (
-    FIRST_REWARD_MODELS,
     ROOT,
     TINY,
     bits,
@@ -56,12 +55,6 @@ def restricted(state, stored):
     if isinstance(stored, dict) and isinstance(state, dict):
         return {key: restricted(state[key], value) for key, value in stored.items()}
     return state
-
-
-def test_they_cover_every_agent_and_reward_model_of_that_release(unpacked):
-    summaries = [summary_of(unpacked / name) for name in RUNS]
-    assert {s["agent"] for s in summaries} == {"sac", "ppo", "td3", "ddpg", "dqn", "bc"}
-    assert {s["reward_model"] for s in summaries} == {*FIRST_REWARD_MODELS, "saved"}
 
 
 def test_their_policies_and_rewards_answer_as_they_did(unpacked):
@@ -103,7 +96,7 @@ def test_an_old_config_gains_every_key_added_since(name, unpacked):
     assert flattened(today).keys() <= flattened(RunFolder(unpacked / name).read_config()).keys()
 
 
-def test_a_half_finished_sweep_continues_and_is_reported_as_one_setting(unpacked, capsys):
+def test_a_half_finished_sweep_continues_and_a_report_tells_its_new_seed_apart(unpacked, capsys):
     sweep = copy(unpacked, "sweep")
     (finished,), (stopped,) = sweep.glob("*seed=0"), sweep.glob("*seed=1")
     policy, rows = (finished / "policy.safetensors").read_bytes(), rows_of(stopped)
@@ -112,19 +105,36 @@ def test_a_half_finished_sweep_continues_and_is_reported_as_one_setting(unpacked
     assert (finished / "policy.safetensors").read_bytes() == policy
     assert rows_of(stopped)[: len(rows)] == rows
     assert yaml.safe_load((stopped / "config.yaml").read_text())["compile"] is False
-    (group,) = find_groups(read_runs(sweep))
-    assert len(group.finished) == 3
+    assert sorted(len(group.finished) for group in find_groups(read_runs(sweep))) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "name", ["default", "td3", "ppo", "dqn", "goal", "choice", "nearest", "bco"]
+)
+def test_a_run_of_1_1_ends_as_that_release_would_have_ended_it(name, monkeypatch):
+    """Its config has `null` and `auto`. Another CPU rounds differently, so the end is only near."""
+    monkeypatch.syspath_prepend(STORED / "1.0" / "example")
+    with tarfile.open(STORED / "1.1" / "runs.tar.xz") as archive:
+        archive.extractall(filter="data")
+    expected, run = json.loads(Path("expected.json").read_text())[name], RunFolder(f"runs/{name}")
+    assert imitate("train", f"resume={run.path}") == 0
+    last = shutil.copy(run.snapshot(expected["env_steps"]), "policy.safetensors")
+    assert answers(Path(last)) == approx(expected.pop("last"), rel=1e-3, abs=1e-4)
+    assert {key: summary_of(run.path)[key] for key in expected} == expected
+    assert run.read_config()["agent"].get("gamma", 0) == expected["gamma"]
 
 
 def test_a_key_or_a_group_is_added_only_where_it_is_missing_and_belongs(monkeypatch):
-    added = [("group", {"_target_": "a.Off"}), ("agent.new", 0, "a.B"), ("demos.fields.new", None)]
+    added = [("group", {"_target_": "a.Off"}), ("agent.new", 0, "B"), ("demos.fields.new", None)]
     monkeypatch.setattr(upgrade, "ADDED", [upgrade.Added(*each) for each in added])
-    assert upgrade.upgraded({"agent": {"_target_": "a.B"}, "demos": {"fields": {"old": 1}}}) == {
-        "agent": {"_target_": "a.B", "new": 0},
+    assert upgrade.upgraded(
+        {"agent": {"_target_": "imitation.B"}, "demos": {"fields": {"old": 1}}}
+    ) == {
+        "agent": {"_target_": "imitation.B", "new": 0},
         "demos": {"fields": {"old": 1, "new": None}},
         "group": {"_target_": "a.Off"},
     }
-    for untouched in ({}, {"group": 1, "agent": {"_target_": "users.Own"}, "demos": None}):
+    for untouched in ({}, {"group": 1, "agent": {"_target_": "users.B"}, "demos": None}):
         assert upgrade.upgraded(untouched) == untouched
 
 

@@ -12,6 +12,7 @@ from torch import Tensor
 from imitation.agents.base import Agent, Rate
 from imitation.agents.reward_scale import RewardScale
 from imitation.data.arguments import Count, Positive, Rows, Share, Size, Width
+from imitation.data.buffer import Buffer
 from imitation.data.experience import Batch, Experience
 from imitation.nets.distributions import uniform_actions
 from imitation.protocols import Metrics
@@ -48,7 +49,7 @@ class OffPolicyAgent(Agent):
         """One update. `self.updates` already counts it."""
 
     def learn(self, experience: Experience) -> Metrics:
-        replay, n_step, metrics = experience.replay, self.n_step, Metrics()
+        replay, metrics = experience.replay, Metrics()
         due = int((replay.added - self.start_steps) * self.updates_per_step) - self.updates
         is_cloned_here = self.guided and not self.context.initial_policy
         # An expert that holds still gives units in which the agent's states are all clipped.
@@ -56,13 +57,15 @@ class OffPolicyAgent(Agent):
             states = replay[replay.newest(STATES_SEEN)].next_observations
             if self.policy.normalizer.widen(states, self.widen_to):
                 self.warm_start()
-        # Where exploring soon ends an episode, long returns blame an action for later noise.
-        if self.n_step_share:
-            life = 1 / max(replay.termination_rate(ENDINGS_SEEN), 1 / ENDINGS_SEEN)
-            n_step = min(n_step, math.ceil(self.n_step_share * life))
         if self.standardize_rewards:
             experience = replace(experience, rescale=self.reward_scale.standardize)
-        drawn = max(0, due), self.batch_size, self.stream, n_step, self.demo_share
+        drawn = (
+            max(0, due),
+            self.batch_size,
+            self.stream,
+            self.return_steps(replay),
+            self.demo_share,
+        )
         for batch in experience.batches(*drawn):
             self.updates += 1
             batch = batch._replace(
@@ -71,6 +74,11 @@ class OffPolicyAgent(Agent):
             )
             metrics |= self.learn_from(batch, self.rate_scale(experience.progress))
         return metrics
+
+    def return_steps(self, replay: Buffer) -> int:
+        """Where exploring soon ends an episode, long returns blame an action for later noise."""
+        life = 1 / max(replay.termination_rate(ENDINGS_SEEN), 1 / ENDINGS_SEEN)
+        return min(self.n_step, math.ceil(self.n_step_share * life) or self.n_step)
 
     @torch.no_grad()
     def act(self, observations: Tensor, env_steps: int) -> Tensor:

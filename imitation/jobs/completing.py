@@ -9,6 +9,7 @@ from pydantic import Field
 
 from imitation.config.inputs import Config, section
 from imitation.data.arguments import Count, checked, construct
+from imitation.errors import ImitationError
 from imitation.nets import Policy, ResidualPolicy
 from imitation.recipes import complete
 from imitation.recipes.draft import Constants, Draft, Method, is_open
@@ -49,7 +50,10 @@ def drafted(config: Config, factories: Factories, task: Task, init: Policy | Non
     constants = construct("recipe", partial(Constants, **section(config, "recipe", "most_steps")))
     if task.environment:
         keys["env.training_time_limit"] = task.environment.training_time_limit
-    return complete(keys, measure(task), _method(keys, defaults, factories, task, init), constants)
+    method = _method(keys, defaults, factories, task, init)
+    if method.takes_steps and keys["steps"] == 0:
+        raise ImitationError("steps=0 is not valid: this method learns from env steps. Raise it.")
+    return complete(keys, measure(task), method, constants)
 
 
 def _valid(group: str, target: Any, keys: Config) -> Iterator[tuple[str, Any]]:

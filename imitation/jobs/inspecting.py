@@ -48,6 +48,8 @@ def inspect_run(
         if not isinstance(env, Environment):
             raise
         dataset, notes = None, [f"The expert is left out. {error}"]
+    if dataset and dataset.columns:
+        dataset, notes = None, ["The expert is left out, since its file has only some columns."]
     if shown := [each for each in (dataset.episodes if dataset else ()) if each.num_transitions]:
         sides.append(Side.of("expert", shown[:episodes], len(shown[:episodes]), payer))
     if isinstance(env, Environment):

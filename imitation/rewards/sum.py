@@ -99,9 +99,9 @@ class Sum(RewardModel):
         return super().state_dict() | {"terms": [term.state_dict() for term in self.terms]}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        own = {key: state[key] for key in RewardModel.state}
-        rest = {key: value for key, value in state.items() if key not in own}
+        own = {key: state[key] for key in state if key != "terms" and hasattr(self, key)}
         # In format 2 of checkpoints, all else was the first term's.
-        for term, saved in zip(self.terms, state.get("terms", [rest]), strict=False):
+        each = state.get("terms", [{key: state[key] for key in state.keys() - own.keys()}])
+        for term, saved in zip(self.terms, each, strict=False):
             term.load_state_dict(saved)
         super().load_state_dict(own)

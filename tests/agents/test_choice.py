@@ -86,7 +86,7 @@ def test_it_takes_the_sample_that_the_critic_values_most_and_at_first_the_clones
         ([], "choice"),
         (["agent.batch_size=7"], "choice"),
         (["agent=sac"], "sac"),
-        (["agent.residual_scale=1"], "sac"),
+        (["agent=sac", "agent.residual_scale=1"], "sac"),
     ],
     ids=str,
 )
@@ -97,6 +97,11 @@ def test_a_clone_that_samples_practises_by_choice_unless_sac_is_asked_for(asked,
     assert imitate(*practice, "init=first", "hydra.run.dir=second") == 0
     assert summary_of("first")["agent"] == summary_of("second")["agent"] == agent
     assert ("batch_size: 7\n" in Path("first/config.yaml").read_text()) == ("=7" in str(asked))
+
+
+def test_no_key_of_sac_turns_it_into_sac(capsys):
+    assert imitate("train", *PENDULUM, *FLOW, "agent.n_step=3") == 1
+    assert "add agent=sac" in capsys.readouterr().err
 
 
 def test_a_second_run_goes_on_with_the_critic_of_the_first(capsys):

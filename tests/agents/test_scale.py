@@ -22,17 +22,16 @@ def rows(returns, discounts):
 
 def test_worked_numbers():
     # One step of 1, two steps of 3 each, and 2 for ever: a mean of 2 and a variance of 2/3.
-    batch, scale = rows([1.0, 4.5, 4.0], [0.5, 0.25, 0.0]), RewardScale(gamma=0.5)
-    scale.update(batch)
+    batch, scale = rows([1.0, 4.5, 4.0], [0.5, 0.25, 0.0]), RewardScale(0.5, memory=300)
+    standardized = scale.standardize(batch)
     assert (scale.mean, scale.deviation**2) == approx((2, 2 / 3))
-    assert scale.standardized(batch).returns * scale.deviation == approx([-1, 1.5, 0])
+    assert standardized.returns * scale.deviation == approx([-1, 1.5, 0])
 
 
 @pytest.mark.parametrize("level", [0.0, 7.0])
 def test_a_flat_reward_stays_flat(level):
-    batch, scale = rows([level] * 3, [0.9] * 3), RewardScale(gamma=0.9)
-    scale.update(batch)
-    assert scale.standardized(batch).returns == approx([0] * 3, abs=1e-4)
+    batch, scale = rows([level] * 3, [0.9] * 3), RewardScale(0.9, memory=300)
+    assert scale.standardize(batch).returns == approx([0] * 3, abs=1e-4)
 
 
 def weights_after(agent, factor, *overrides):
@@ -75,6 +74,6 @@ def test_an_expert_that_holds_still_does_not_blind_the_policy():
 
 def test_returns_are_short_where_exploring_soon_ends_an_episode():
     agent = build("env=pendulum").agent
-    for life, steps in ((8, 1), (20, 3), (500, agent.return_steps)):
+    for life, steps in ((8, 1), (20, 3), (500, agent.n_step)):
         falls = (np.arange(1, 1001) % life == 0)[:, None]
-        assert agent.steps_of_a_return(buffer_of(transitions((1000, 1), terminated=falls))) == steps
+        assert agent.return_steps(buffer_of(transitions((1000, 1), terminated=falls))) == steps

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hydra.utils import get_class, instantiate
+from hydra.utils import get_class, get_object
 
 from imitation.config.composition import CONF_DIR, compose_config
 from imitation.config.inputs import build_environment
 from imitation.data.arguments import checked
-from imitation.demos.keys import DemoKeys
 from imitation.demos.native import save_demos
+from imitation.recipes.draft import Constants, is_open
 from imitation.training.evaluation import Player
-from tests.support import build, trained
+from tests.support import build, built, trained
 
 LAYERS = {
     key.removeprefix("optional "): re.findall(r"\$\{(\w+)\}", pattern)
@@ -23,6 +23,10 @@ LAYERS = {
     if "tuned/" in key
 }
 TUNED = sorted(path.relative_to(CONF_DIR) for path in (CONF_DIR / "tuned").rglob("*.yaml"))
+
+
+OF_THE_WRAPPER = ("residual", "residual_scale")
+BY_THE_RECIPE = ("gamma", "n_step", "n_step_share", "updates")
 
 
 def choices_of(path):
@@ -38,15 +42,15 @@ def options_of(group):
 def test_a_tuned_layer_sets_real_keys_of_its_own_groups(path):
     choices, text = choices_of(path), (CONF_DIR / path).read_text()
     assert text.startswith("# @package _global_")
-    assert yaml.safe_load(text).keys() <= {*choices, "steps", "demos"}
+    assert yaml.safe_load(text).keys() <= {*choices, "steps", "demos", "recipe"}
     overrides = [f"{group}={option}" for group, option in choices.items()]
     overrides += ["reward_model.path=unread"] * (choices.get("reward_model") == "saved")
     overrides += ["env.id=Pendulum-v1"] * (choices.get("env") == "gym")
-    config = compose_config(overrides)
-    checked("demos", DemoKeys, config["demos"])
-    for group in choices:  # Refuses a key that the constructor does not take, or a wrong value.
-        constructor = get_class(config[group].pop("_target_"))
-        checked(group, constructor, instantiate(config[group], _convert_="all"))
+    config, layer = compose_config(overrides), yaml.safe_load(text)
+    checked("recipe", Constants, config["recipe"])
+    for group in choices.keys() & layer.keys():
+        constructor = get_class(config[group]["_target_"].replace("GAILProximity", "GAIL"))
+        checked(group, constructor, layer[group])  # Refuses an unknown key, or a wrong value.
 
 
 def test_no_tuned_layer_names_a_task():
@@ -68,8 +72,9 @@ def test_a_preset_says_nothing_of_how_to_learn_and_guidance_changes_only_itself(
 
 
 def test_a_value_from_the_command_line_wins_over_tuned_values_and_experiments():
-    for preset in ("env=ant", "experiment=rl_toolkit"):
-        config = compose_config(["agent.gamma=0.123", "steps=7", preset])
+    for preset in (["reward_model=ngu", "agent=r2d2"], ["experiment=rl_toolkit"]):
+        assert compose_config(preset)["agent"]["gamma"] and compose_config(preset)["steps"]
+        config = compose_config(["agent.gamma=0.123", "steps=7", *preset])
         assert (config["agent"]["gamma"], config["steps"]) == (0.123, 7)
 
 
@@ -84,9 +89,17 @@ def test_a_value_from_the_command_line_wins_over_tuned_values_and_experiments():
 def test_python_and_yaml_have_the_same_defaults(group, option):
     text = yaml.safe_load((CONF_DIR / group / f"{option}.yaml").read_text())
     keys = text.get(group, text)
-    parameters = inspect.signature(get_class(keys.pop("_target_")).__init__).parameters
+    parameters = inspect.signature(get_object(keys.pop("_target_"))).parameters
     for key, value in keys.items():
-        if key == "defaults" or str(value).startswith(("???", "${")):
+        if (
+            key == "defaults"
+            or value == "auto"
+            or str(value).startswith(("???", "${"))
+            or key in OF_THE_WRAPPER
+        ):
+            continue
+        if is_open(f"{group}.{key}", value) and parameters[key].default is not None:
+            assert key in BY_THE_RECIPE
             continue
         assert parameters[key].default == (tuple(value) if isinstance(value, list) else value), key
 
@@ -120,9 +133,9 @@ def test_every_experiment_trains(experiment):
     assert algorithm.method == methods.get(experiment, "gail")
 
 
-def test_rl_toolkit_has_its_settings_whatever_was_tuned_for_the_env():
+def test_rl_toolkit_has_its_settings_whatever_the_recipe_would_measure():
     hopper, pendulum = (
-        compose_config(["experiment=rl_toolkit", f"env={env}"]) for env in ("hopper", "pendulum")
+        built("experiment=rl_toolkit", f"env={env}").config for env in ("hopper", "pendulum")
     )
     for group in ("agent", "policy", "reward_model", "discriminator"):
         assert hopper[group] == pendulum[group]

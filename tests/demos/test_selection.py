@@ -3,11 +3,11 @@ import pytest
 from gymnasium.spaces import Box
 
 from imitation.data.spaces import Spaces
-from imitation.task.buffer import DemoBuffer
 from imitation.demos.episodes import mean_return
 from imitation.demos.keys import DemoKeys
 from imitation.demos.reading import load_demos
 from imitation.demos.selection import BUNDLED, open_demos
+from imitation.task.buffer import DemoBuffer
 from tests.demo_files import without_last
 from tests.support import CPU, ROOT, build, scripted_episodes
 

@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import torch
@@ -7,8 +8,8 @@ from gymnasium.spaces import Box
 from pytest import approx
 
 from imitation import Episode, Spaces
+from imitation.rewards.proximity import Proximity
 from imitation.task.buffer import DemoBuffer
-from imitation.rewards.proximity import ProximityFunction
 from tests.support import CPU, build, tiny, transitions
 
 LINE = Spaces(Box(-9, 9, (1,)), Box(-1, 1, (1,)))
@@ -23,13 +24,19 @@ def shown(*episodes):
     return DemoBuffer(episodes, 1, LINE, CPU)
 
 
+def function_of(demos, width, progress, memory):
+    context = SimpleNamespace(spaces=LINE, require_demos=lambda _: SimpleNamespace(buffer=demos))
+    vars(context).update(stream=None, compiler=None, num_envs=1, gamma=0.9, device=CPU)
+    return Proximity(context=context, width=width, progress=progress, memory=memory).function
+
+
 def step_to(state, terminated=False):
     return Episode(np.float32([[0]]), None, None, np.float32([[state]]), terminated)
 
 
 def test_worked_numbers():
     # The shown states have a deviation of 2.
-    function = ProximityFunction.of(shown(step_to(-2), step_to(2)), LINE, 0.5, False, None)
+    function = function_of(shown(step_to(-2), step_to(2)), 0.5, False, None)
     expected = [1, math.exp(-1), math.exp(-2), math.exp(-4)]
     assert function(ending_in(2, -1, 0, 6)).ravel() == approx(expected, abs=1e-3)
     assert function.absorbing_rewards(ending_in(2)) is None
@@ -38,7 +45,7 @@ def test_worked_numbers():
 def test_a_step_earns_by_how_it_moves_and_standing_still_earns_nothing():
     states = np.float32([[-3], [-1], [1]])  # The states after the steps have a deviation of 1.
     demos = shown(Episode(states[:-1], None, None, states[1:], False))
-    function = ProximityFunction.of(demos, LINE, 1, True, None)
+    function = function_of(demos, 1, True, None)
     before, after = np.reshape([[-1, 1, 0, 2], [1, 1, 1, 0]], (2, 4, 1, 1))
     paid = function(transitions((4, 1), observations=before, next_observations=after)).ravel()
     # Half of the expert's move agrees by 2 * 2 / (1 + 4). A hundredth counts as waiting.
@@ -46,7 +53,7 @@ def test_a_step_earns_by_how_it_moves_and_standing_still_earns_nothing():
 
 
 def test_a_place_pays_less_the_more_often_the_agent_is_there_than_the_expert():
-    function = ProximityFunction.of(shown(*map(step_to, [-3, -1, 1, 3])), LINE, 1, False, 100)
+    function = function_of(shown(*map(step_to, [-3, -1, 1, 3])), 1, False, 100)
     assert function(ending_in(-3, 3)).ravel() == approx([1, 1])
     stuck = ending_in(*[-3] * 100)
     function.count_visits(replace(stuck, notes=function.measure(stuck)), steps_so_far=100)
@@ -54,7 +61,7 @@ def test_a_place_pays_less_the_more_often_the_agent_is_there_than_the_expert():
 
 
 def test_an_ending_is_worth_its_nearness_to_the_experts_endings():
-    function = ProximityFunction.of(shown(step_to(-2), step_to(2, True)), LINE, 1, False, None)
+    function = function_of(shown(step_to(-2), step_to(2, True)), 1, False, None)
     assert function.absorbing_rewards(ending_in(2, -2)).ravel() == approx(
         [1, math.exp(-2)], abs=1e-3
     )
@@ -63,9 +70,7 @@ def test_an_ending_is_worth_its_nearness_to_the_experts_endings():
 def test_without_the_state_after_the_last_step_the_one_before_it_is_the_goal():
     """Or to succeed would pay less than to hover."""
     states = np.float32([[0], [-2], [2]])
-    function = ProximityFunction.of(
-        shown(Episode(states, None, None, states[1:], True)), LINE, 1, False, None
-    )
+    function = function_of(shown(Episode(states, None, None, states[1:], True)), 1, False, None)
     assert function.absorbing_rewards(ending_in(2, -2)).ravel() == approx(
         [1, math.exp(-2)], abs=1e-3
     )
@@ -77,6 +82,6 @@ def test_the_default_reward_is_gails_plus_the_nearest_states_noted_or_not():
     model, rows = algorithm.reward_model, algorithm.replay.all()
     bare = replace(rows, notes={})
     with torch.no_grad():
-        expected = model.logit_reward(bare) + 3 * model.proximity(bare)
+        expected = model.terms[0].function(bare) + 3 * model.terms[1].function(bare)
         assert rows.notes and model.function(rows) == approx(expected, abs=1e-5)
         assert model.function(bare) == approx(expected, abs=1e-5)

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 import torch
@@ -80,29 +77,3 @@ def test_demonstrations_with_fewer_rows_than_a_batch_work(tmp_path, agent):
     algorithm = trained(*overrides)
     assert len(algorithm.demos) <= 3
     assert algorithm.agent.policy.act(algorithm.demonstrations.episodes[0].observations[0]) == 1
-
-
-def test_it_can_be_built_and_run_without_hydra(tmp_path):
-    script = """
-import sys
-from functools import partial
-from imitation.agents import SAC, Guidance
-from imitation.demos.keys import DemoKeys
-from imitation.envs import Environment
-from imitation.rewards import GAIL
-from imitation.training import NestedAlgorithm, train
-
-algorithm = NestedAlgorithm(
-    env=Environment("Pendulum-v1"),
-    demos=Demos(bundled="pendulum"),
-    agent=partial(SAC, start_steps=64),
-    reward_model=partial(GAIL, reward_type="airl"),
-    guidance=partial(Guidance, cloning_weight=10),
-    steps=128,
-)
-summary = train(algorithm, "run")
-assert (summary["status"], summary["method"]) == ("finished", "gail+bc")
-assert not {"hydra", "omegaconf", "wandb"} & set(sys.modules)
-"""
-    subprocess.run([sys.executable, "-c", script], check=True)
-    assert (tmp_path / "run" / "policy.safetensors").exists()

@@ -19,8 +19,8 @@ from imitation.data.nested import structured
 from imitation.data.storage import CHECKPOINT
 from imitation.demos import pairs
 from imitation.demos.episodes import Episode
-from imitation.task.dataset import split
 from imitation.envs import NoEnvironment
+from imitation.task.dataset import split
 from imitation.training import NestedAlgorithm
 from tests.support import CPU, TINY, bits, build, imitate, rows_of, summary_of
 

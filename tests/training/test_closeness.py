@@ -7,8 +7,8 @@ from gymnasium.spaces import Box
 from pytest import approx
 
 from imitation import Episode, Spaces
-from imitation.task.trajectories import Trajectories
 from imitation.task.closeness import Closeness
+from imitation.task.trajectories import Trajectories
 from tests.support import TINY, imitate, rows_of, summary_of
 
 LINE = Spaces(Box(-9, 9, (1,)), Box(-1, 1, (1,))).observations

@@ -14,11 +14,11 @@ import imitation
 from imitation import Episode, Spaces
 from imitation.config.composition import compose_config
 from imitation.demos.native import save_demos
-from imitation.task.trajectories import Trajectories
 from imitation.envs import Environment
 from imitation.runs.measures import describe_result
-from imitation.training import NestedAlgorithm
 from imitation.task.closeness import Closeness
+from imitation.task.trajectories import Trajectories
+from imitation.training import NestedAlgorithm
 from tests.support import TINY, build, imitate, rows_of, scripted_episodes, summary_of, toy
 
 

@@ -1,3 +1,2 @@
 _target_: nearest.Nearest
 sharpness: 1.0
-normalize_returns: false

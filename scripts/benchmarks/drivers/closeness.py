@@ -11,9 +11,9 @@ import numpy as np
 
 from imitation import load_demos, load_policy
 from imitation.config.inputs import build_environment
-from imitation.task.trajectories import Trajectories
 from imitation.runs.folder import RunFolder
 from imitation.task.closeness import Closeness
+from imitation.task.trajectories import Trajectories
 from imitation.training.evaluation import Anchors, Player, evaluate
 
 EPISODES = 5  # As many as a trial has at least.

@@ -9,7 +9,7 @@ import torch
 
 import imitation
 from imitation.demos.native import save_demos
-from tests.support import TINY, build, imitate, outcome, scripted_episodes, summary_of, toy
+from tests.support import TINY, build, built, imitate, outcome, scripted_episodes, summary_of, toy
 from tests.training.test_sequence_policies import interrupted_and_resumed
 
 
@@ -24,7 +24,7 @@ def task(name="Park", episodes=2):
 )
 def test_cloning_takes_longer(name, updates):
     cloned, warmed = build(*task(name), "agent=bc").agent, build(*task(name)).agent
-    assert (cloned.offline_updates, warmed.warm_start_updates) == updates
+    assert (cloned.offline_updates, warmed.guidance.warm_start_updates) == updates
     assert build(*task(name), "agent=bc", "agent.updates=5").agent.offline_updates == 5
 
 
@@ -51,15 +51,26 @@ def test_elsewhere_it_is_trained_further():
 
 def test_practice_and_trials_leave_out_the_waiting_and_evaluations_do_not():
     algorithm = build(*task())
-    assert algorithm.environment.training_horizon == algorithm.plan.trials.longest < 100
+    assert algorithm.environment.training_horizon == algorithm.selection.keys.episode_steps < 100
     assert algorithm.environment.time_limit == 200
     uncut = build(*task(), "env.training_time_limit=null")
-    assert uncut.environment.training_horizon == uncut.plan.trials.longest == 200
+    assert uncut.environment.training_horizon == uncut.selection.keys.episode_steps == 200
 
 
 def test_a_run_takes_all_of_its_steps_and_keeps_the_best():
-    plan = build(*task()).plan
-    assert (plan.steps, plan.stops, plan.keeps_best) == (100_000, False, True)
+    algorithm = build(*task())
+    assert (algorithm.steps, algorithm.selection.keys.stop, algorithm.keep) == (
+        100_000,
+        False,
+        "best",
+    )
+
+
+@pytest.mark.parametrize(("name", "goal"), [("Park", False), ("Approach", True)])
+def test_the_key_decides_whatever_the_env_reports(name, goal):
+    run = built(*task(name), f"goal={goal}")
+    assert (run.recipe, run.config["agent"]["residual"]) == ("goal" if goal else "gait", goal)
+    assert run.config["steps"] == (100_000 if goal else 150_000)
 
 
 @pytest.mark.parametrize(
