@@ -59,14 +59,9 @@ class OffPolicyAgent(Agent):
                 self.warm_start()
         if self.standardize_rewards:
             experience = replace(experience, rescale=self.reward_scale.standardize)
-        drawn = (
-            max(0, due),
-            self.batch_size,
-            self.stream,
-            self.return_steps(replay),
-            self.demo_share,
-        )
-        for batch in experience.batches(*drawn):
+        count, n_step = max(0, due), self.return_steps(replay)
+        batches = experience.batches(count, self.batch_size, self.stream, n_step, self.demo_share)
+        for batch in batches:
             self.updates += 1
             batch = batch._replace(
                 observations=self.policy.augmented(batch.observations, self.stream),

@@ -42,8 +42,7 @@ def verified_demos(keys: DemoKeys, environment: Environment | None) -> Demonstra
                 if viewed is environment and ratio == 1:
                     result = _judged(demos, survey)
                 else:  # No step of the env can be retraced from these, but their units still show.
-                    verdict = dynamics.Verdict(keys, predictor_of(survey, has_actions=False))
-                    ranges.check(result, survey, verdict)
+                    _check_units(result, survey)
         glitches.check(result)
         result.findings = [_final(each, result) for each in result.findings]
     if viewed and ratio != 1 and not result.errors:
@@ -87,6 +86,13 @@ def _ratio_of_rates(keys: DemoKeys, environment: Environment | None) -> float:
             f"{ratio * keys.fps:g} steps a second. Give the file's frames a second."
         )
     return 1 if math.isclose(ratio, 1, rel_tol=0.01) else ratio
+
+
+def _check_units(result: Audit, survey: Survey) -> None:
+    """The survey's env has only the file's columns, and so counts them anew."""
+    keys = replace(result.keys, columns=np.argsort(np.argsort(result.keys.columns)).tolist())
+    verdict = dynamics.Verdict(keys, predictor_of(survey, has_actions=False))
+    ranges.check(replace(result, keys=keys), survey, verdict)
 
 
 def _judged(demos: Demonstrations, survey: Survey) -> Audit:

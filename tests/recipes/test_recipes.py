@@ -111,7 +111,7 @@ def test_a_stored_run_resumes_to_the_same_bits_after_a_recipe_has_changed(monkey
     # A later release has other constants. Even the run's own record of them is not read again.
     conf = shutil.copytree(composition.CONF_DIR, Path("conf").absolute())
     for path in (conf / "config.yaml", Path("broken/config.yaml")):
-        path.write_text(path.read_text().replace("least_horizon: 25", "least_horizon: 5"))
+        path.write_text(path.read_text().replace("most_horizon: 100", "most_horizon: 20"))
     monkeypatch.setattr(composition, "CONF_DIR", conf)
     stored = yaml.safe_load(Path("broken/config.yaml").read_text())
     assert built(*SHORT).config["agent"]["gamma"] < stored["agent"]["gamma"]

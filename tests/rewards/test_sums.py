@@ -30,7 +30,8 @@ def angles():
 
 
 def with_factor(factor):
-    return f"env.training_wrappers=[{{_target_:tests.toys.ScaledReward,_partial_:true,factor:{factor}}}]"
+    wrapper = f"{{_target_:tests.toys.ScaledReward,_partial_:true,factor:{factor}}}"
+    return f"env.training_wrappers=[{wrapper}]"
 
 
 def weights(algorithm):
@@ -38,10 +39,10 @@ def weights(algorithm):
 
 
 def test_half_makes_equal_partners_whatever_the_scales():
-    task = [*tiny("sac", "proximity"), "reward_model.env_weight=0.5"]
+    task = [*tiny("sac", "proximity"), "reward_model.memory=null", "reward_model.env_weight=0.5"]
     usual, large = (trained(*task, with_factor(factor)) for factor in (1, 1000))
     assert weights(large) == approx(weights(usual), abs=1e-4)
-    assert weights(trained(*tiny("sac", "proximity"))) != approx(weights(usual), abs=1e-4)
+    assert weights(trained(*task[:-1])) != approx(weights(usual), abs=1e-4)
     rows = usual.replay.all()
     own, env = (term.unscaled_reward(rows) for term in usual.reward_model.terms)
     expected = 0.5 * own / own.std(correction=0) + 0.5 * env / env.std(correction=0)

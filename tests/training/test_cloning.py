@@ -17,7 +17,7 @@ from pytest import approx
 import imitation
 from imitation.data.nested import structured
 from imitation.data.storage import CHECKPOINT
-from imitation.demos import pairs
+from imitation.task import pairs
 from imitation.demos.episodes import Episode
 from imitation.envs import NoEnvironment
 from imitation.task.dataset import split
