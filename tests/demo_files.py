@@ -9,6 +9,7 @@ import warnings
 import zipfile
 from collections import namedtuple
 from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import h5py
@@ -236,9 +237,9 @@ def tensors(tree):
     return mapped(lambda values: torch.tensor(np.array(values)), tree)
 
 
-def write_npz(path, tree):
+def write_npz(path, tree, save=np.savez):
     with path.open("wb") as file:
-        np.savez_compressed(file, **tree)
+        save(file, **tree)
 
 
 def write_npy(path, tree):
@@ -310,7 +311,7 @@ def pickled(protocol):
 
 
 CONTAINERS = {
-    "npz": (write_npz, COLUMNAR | ARRAYS),
+    "npz": (partial(write_npz, save=np.savez_compressed), COLUMNAR | ARRAYS),
     "npy": (write_npy, LAYOUTS),
     **{f"pickle {protocol}": (pickled(protocol), LAYOUTS) for protocol in (0, 2, 5)},
     "pickled tensors": (lambda path, tree: pickled(4)(path, tensors(tree)), ARRAYS | ROWS),

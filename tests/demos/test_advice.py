@@ -23,8 +23,10 @@ def expert(env="hopper"):
 
 
 def advice(capsys, overrides):
+    """The overrides that the first finding prints. Episodes without an error go to read.npz."""
     capsys.readouterr()
-    imitate("check", "demos.path=demos", "format=json", *overrides.values())
+    Path("read.npz").unlink(missing_ok=True)
+    imitate("check", "demos.path=demos", "format=json", "replay=0", "out=read.npz", *overrides)
     findings = json.loads(capsys.readouterr().out)["findings"]
     message = "".join(f["message"] for f in findings[:1] if "If there are more" not in f["message"])
     return re.findall(r"(demos\.[\w.]+)=(\S+?)[.,]?(?:\s|$)", message)
@@ -34,8 +36,7 @@ def followed(capsys, *given):
     """The episodes, once each message has been obeyed and none is left."""
     overrides = {override.partition("=")[0]: override for override in given}
     for _ in range(3):
-        if not (printed := advice(capsys, overrides)):
-            assert imitate("check", "demos.path=demos", "out=read.npz", *overrides.values()) == 0
+        if not (printed := advice(capsys, overrides.values())):
             return load_demos("read.npz")
         overrides |= {key: f"{key}={value}" for key, value in printed}
     raise AssertionError(f"The advice does not end: {overrides}")

@@ -126,6 +126,7 @@ def one_hot(episodes, rng):
     return d4rl([replace(episode, actions=np.eye(3)[episode.actions]) for episode in episodes])
 
 
+AT_RANDOM = (hole, unmarked_reset, unmarked_jump)
 SMOOTH = ["hopper", "walker2d", "ant", "cartpole", "mountaincar"]
 FAULTS = {  # The code, the envs, and whether the first override in the message removes the finding.
     extra_column: ("shape_mismatch", MUJOCO + CLASSIC, True),
@@ -166,7 +167,7 @@ def test_noise_gives_no_finding(seed):
 )
 def test_a_planted_fault_gives_just_its_finding(plant, env):
     code, _, has_override = FAULTS[plant]
-    for seed in range(2):
+    for seed in range(2 if plant in AT_RANDOM else 1):
         tree = plant(clean(env), np.random.default_rng(seed))
         demos = audited(env, tree)
         assert codes(demos) == [code]

@@ -72,7 +72,8 @@ CASES = [
 @pytest.mark.filterwarnings("ignore:.*out of date")
 @pytest.mark.parametrize(("name", "overrides", "episodes", "steps", "mean", "codes"), CASES)
 def test_counts_returns_and_findings(capsys, name, overrides, episodes, steps, mean, codes):
-    status = imitate("check", f"demos.path={PUBLIC / name}", "format=json", *overrides.split())
+    options = ["format=json", "replay=1", *overrides.split()]
+    status = imitate("check", f"demos.path={PUBLIC / name}", *options)
     report = json.loads(capsys.readouterr().out)
     assert (report["episodes"], report["steps"]) == (episodes, steps)
     assert report["return_mean"] == (mean and approx(mean, abs=0.05))

@@ -16,6 +16,8 @@ import scipy.io
 from imitation import ImitationError, load_demos
 from imitation.demos.episodes import digest, mean_return
 from imitation.demos.keys import DemoKeys
+from imitation.demos.readers import matlab
+from imitation.demos.readers.source import Source
 from imitation.demos.selection import open_demos
 from tests.demo_files import (
     LAYOUTS,
@@ -203,6 +205,13 @@ def write_matlab_73(tree):
     )
 
 
+@pytest.fixture(scope="module")
+def matlab_loader():
+    """Each reading would start a process of its own, and import scipy there."""
+    with Source(DemoKeys()) as source:
+        yield matlab._loader(source)
+
+
 @pytest.mark.parametrize("write", [write_matlab_5, write_matlab_73])
 @pytest.mark.parametrize(
     "layout",
@@ -216,7 +225,8 @@ def write_matlab_73(tree):
     ],
     ids=["matrices", "time last", "a struct", "cells of structs", "cells", "padded"],
 )
-def test_matlab_files(write, layout):
+def test_matlab_files(monkeypatch, matlab_loader, write, layout):
+    monkeypatch.setattr(matlab, "_loader", lambda source: matlab_loader)
     for seed in range(4):
         write(layout(episodes := random_episodes(seed)))
         assert digest(load_demos("demos")) == digest(episodes), seed
