@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from imitation.data.on_disk import is_on_disk
 from imitation.demos.readers.files import read_file
@@ -65,8 +66,6 @@ def _decoded(stored: Node, space: Node, rows: slice, source: Source) -> Node:
     if not len(stored) or space.get("type") != "Box" or is_on_disk(stored):
         return stored
     if np.size(stored[0]) != np.prod(space["shape"]) and bytes(stored[0][:3]) == JPEG:
-        from PIL import Image
-
         source.spend(len(stored) * int(np.prod(space["shape"])))
         frames = (Image.open(io.BytesIO(bytes(frame)), formats=["JPEG"]) for frame in stored)
         stored = np.stack([np.asarray(frame).reshape(space["shape"]) for frame in frames])

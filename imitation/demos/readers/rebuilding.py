@@ -131,11 +131,9 @@ class Rebuilder:
         return items if shape else items[0]
 
     def _tensor(self, storage: np.ndarray, offset: int, shape: Any, strides: Any) -> np.ndarray:
-        if not isinstance(storage, np.ndarray) or offset < 0 or min(strides, default=0) < 0:
-            raise ValueError("a tensor lies outside its storage")
         size, shape = storage.itemsize, tuple(shape)
         last = offset + sum((count - 1) * step for count, step in zip(shape, strides, strict=True))
-        if 0 not in shape and last >= storage.size:
+        if min([offset, *strides]) < 0 or (0 not in shape and last >= storage.size):
             raise ValueError("a tensor lies outside its storage")
         self.source.spend(math.prod(filter(None, shape)) if 0 in shape else 0)
         return np.ndarray(shape, storage.dtype, storage, offset * size, [s * size for s in strides])
