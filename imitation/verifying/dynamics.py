@@ -33,14 +33,6 @@ BY_SIMULATOR, BY_FIT = Proof(0.25, 0.4, 0.01), Proof(0.4, 0.55, 0.25)
 CLEARLY = 1.5  # Times the misfit.
 OTHER, CONTRADICTED = 0.2, 0.45  # A column's bias, or its slope's from 1 as a share.
 RATES, SAME_RATE = (2, 3, 4, 5, 10, 1 / 2, 1 / 3, 1 / 4, 1 / 5, 1 / 10), 0.15
-KEYS = (
-    "columns",
-    "scale_columns",
-    "shift_actions",
-    "rescale_actions",
-    "action_order",
-    "flip_actions",
-)
 
 
 @dataclass
@@ -59,11 +51,11 @@ def judge(demos: Demonstrations, survey: Survey) -> Verdict:
     keys, recording = demos.keys, demos.recording
     if not survey.is_numeric:
         return Verdict(keys)
-    unset: dict[str, Any] = {key: getattr(DemoKeys, key) for key in KEYS}
+    unset: dict[str, Any] = {key: getattr(DemoKeys, key) for key in messages.BETTER_READINGS}
     episodes = edited(recording, replace(keys, **unset)).episodes
     predictor = predictor_of(survey, has_actions=episodes[0].actions is not None)
     trial = Trial(episodes, predictor, survey)
-    given = start = _reading_of(keys, trial.given)
+    given = start = Reading.of(keys, len(predictor.usable))
     verdict = Verdict(keys, predictor)
 
     # An env without names for its numbers may take parts in the file's order, or sorted.
@@ -80,7 +72,9 @@ def judge(demos: Demonstrations, survey: Survey) -> Verdict:
     is_sure = best == start or _improves(trial, best, start, for_repair=True)
     is_sure &= not predictor.is_simulator or trial.misfit(best) < REPRODUCED
     names = recording.columns.get("observations", [])
-    for key, value in _changes(best, given).items():
+    for key, value in best.as_keys().items():
+        if value == given.as_keys()[key]:
+            continue
         is_ours = key != "scale_columns" and getattr(keys, key) in (unset[key], [])
         is_repaired = is_sure and is_ours and keys.repair
         verdict.findings.append(messages.better_reading(key, value, names, is_repaired))
@@ -120,35 +114,6 @@ def _improves(trial: Trial, new: Reading, old: Reading, for_repair: bool = False
     left = proof.confirmed if for_repair else proof.likely
     upset = 2 if new.columns != old.columns else 1  # A column out of place displaces another.
     return bool(after <= left * before and before - after >= upset * proof.least_gain)
-
-
-def _reading_of(keys: DemoKeys, plain: Reading) -> Reading:
-    factors = dict(keys.scale_columns)
-    return Reading(
-        tuple(keys.columns or plain.columns),
-        tuple(factors.get(column, 1.0) for column in plain.columns),
-        keys.shift_actions,
-        keys.action_range,
-        tuple(keys.action_order),
-        tuple(keys.flip_actions),
-    )
-
-
-def _changes(best: Reading, given: Reading) -> dict[str, Any]:
-    """As values of the `demos` keys."""
-
-    def values(reading: Reading) -> tuple[Any, ...]:
-        factors = [[at, _short(f)] for at, f in enumerate(reading.factors) if _short(f) != 1]
-        span = reading.action_range and [*map(_short, reading.action_range)]
-        wiring = [*reading.action_order], [*reading.flipped]
-        return [*reading.columns], factors, reading.shift, span == [-1, 1] or span or False, *wiring
-
-    pairs = zip(KEYS, values(best), values(given), strict=True)
-    return {key: new for key, new, old in pairs if new != old}
-
-
-def _short(number: float) -> float:
-    return round(number) if number == round(number) else float(f"{number:.6g}")
 
 
 def _contradiction(steps: Steps, predictor: Predictor, survey: Survey) -> Finding | None:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from imitation.data.nested import as_rows
 from imitation.demos.audit.findings import Audit, counted
+from imitation.demos.audit.statistics import rows_at
 from imitation.demos.episodes import Episode
 from imitation.verifying.predictors import Predictor, Simulated
 from imitation.verifying.replay import ends_any
@@ -34,10 +34,8 @@ def check(audit: Audit, survey: Survey, predictor: Predictor | None) -> None:
             return  # It ends by something that the state does not show, such as a counter.
         reason = "The env goes on from the last state of"
     elif not flags and claimed.any() and not survey.ever_terminates:
-        ended[:], reason = (
-            False,
-            "Random play never saw the env end an episode, and nothing says that it ended",
-        )
+        ended[:] = False
+        reason = "Random play never saw the env end an episode, and nothing says that it ended"
     if (ended == claimed).all():
         return
 
@@ -55,11 +53,9 @@ def check(audit: Audit, survey: Survey, predictor: Predictor | None) -> None:
 
 
 def _terminate(episodes: list[Episode], simulator: Simulated) -> np.ndarray:
-    def last(name: str) -> np.ndarray:
-        return as_rows(np.concatenate([getattr(e, name)[-1:] for e in episodes])).astype(float)
-
-    states, ended = last("observations"), np.zeros(len(episodes), bool)
-    actions = None if episodes[0].actions is None else last("actions")
+    last = [(episode, -1) for episode in episodes]
+    states, ended = rows_at(last, "observations"), np.zeros(len(episodes), bool)
+    actions = None if episodes[0].actions is None else rows_at(last, "actions")
     for _ in range(1 + FURTHER_STEPS):
         states, terminated = simulator.stepped(Steps(states, actions, states))
         ended |= terminated

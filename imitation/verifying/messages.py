@@ -8,21 +8,23 @@ from imitation.demos.edits import override
 from imitation.verifying.readings import Reading
 
 ANYWAY = "If the file is right as it is, give demos.verify=false."
+BETTER_READINGS = {
+    "columns": ("columns_reordered", "The env has these observations in another order"),
+    "scale_columns": ("other_units", "The env has these observations in other units"),
+    "shift_actions": ("actions_shifted", "Each state's action stands in another row"),
+    "rescale_actions": ("actions_rescaled", "The env has these actions on another scale"),
+    "action_order": ("actions_reordered", "The env has these actions in another order"),
+    "flip_actions": ("actions_flipped", "Some actions have the opposite sign of the env's"),
+}
+"""For each key that the env judges: its finding's code, and what was seen."""
 
 
 def better_reading(key: str, value: Any, names: list[str], is_repaired: bool) -> Finding:
-    if key == "scale_columns":
-        code, seen = "other_units", _units(value, names)
-    elif key == "columns":
-        code, seen = "columns_reordered", "The env has these observations in another order"
-    elif key == "action_order":
-        code, seen = "actions_reordered", "The env has these actions in another order"
-    elif key == "flip_actions":
-        code, seen = "actions_flipped", "Some actions have the opposite sign of the env's"
-    elif key == "shift_actions":
-        code, seen = "actions_shifted", _timing(value)
-    else:
-        code, seen = "actions_rescaled", _scale(value)
+    code, seen = BETTER_READINGS[key]
+    if not value:
+        seen = f"The file is right without demos.{key}"
+    elif key == "scale_columns":
+        seen = _units(value, names)
     seen = f"{seen}: read so, the env predicts the file's next states."
     if is_repaired:
         return Finding(code, "warning", f"{seen} They are repaired, as by {override(key, value)}.")
@@ -69,23 +71,7 @@ def _goes_elsewhere(column: int) -> str:
     return f"{seen}, most of all in column {column}."
 
 
-def _timing(shift: int) -> str:
-    if not shift:
-        return "Each action is in the row of its own state already"
-    rows = "one row" if abs(shift) == 1 else f"{abs(shift)} rows"
-    return f"Each action stands {rows} {'after' if shift > 0 else 'before'} its state"
-
-
-def _scale(span: bool | list[float]) -> str:
-    if not span:
-        return "The actions are on the env's scale already"
-    low, high = (-1, 1) if span is True else span
-    return f"The actions are on a scale of {low:.3g} to {high:.3g}"
-
-
 def _units(factors: list[list[float]], names: list[str]) -> str:
-    if not factors:
-        return "The observations are in the env's units already"
     column, factor = int(factors[0][0]), factors[0][1]
     name = f" ({names[column]})" if column < len(names) else ""
     others = f", and {len(factors) - 1} more are in other units too" * (len(factors) > 1)

@@ -41,7 +41,8 @@ class Predictor(ABC):
         """For each column: 0 if its changes are the env's, and near 1 if they are nothing like."""
         expected, actual = self._changes(steps)
         error, theirs, ours = _trimmed_means(abs(expected - actual), abs(expected), abs(actual))
-        return self._share(error, theirs + ours)
+        excess = np.maximum(error - np.nan_to_num(self.error), 0)
+        return self.usable * excess / (theirs + ours + SLACK * self.motion + 1e-300)
 
     def slopes(self, steps: Steps) -> np.ndarray:
         """For each column: how far the file moves for each unit that the env does.
@@ -69,10 +70,6 @@ class Predictor(ABC):
     def _changes(self, steps: Steps) -> tuple[np.ndarray, np.ndarray]:
         expected = np.nan_to_num(self.predict(steps) - steps.before, nan=1e30).clip(-1e30, 1e30)
         return expected, steps.after - steps.before
-
-    def _share(self, error: np.ndarray, size: np.ndarray) -> np.ndarray:
-        excess = np.maximum(error - np.nan_to_num(self.error), 0)
-        return self.usable * excess / (size + SLACK * self.motion + 1e-300)
 
 
 def _trimmed_means(errors: np.ndarray, *others: np.ndarray) -> list[np.ndarray]:

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, permutations
+from typing import Any
 
 import numpy as np
 
 from imitation.data.nested import as_rows
+from imitation.demos.audit.statistics import rows_at
 from imitation.demos.edits import rearranged
 from imitation.demos.episodes import Episode
+from imitation.demos.keys import DemoKeys
 from imitation.verifying.predictors import Predictor
 from imitation.verifying.survey import AGREEING, Steps, Survey
 
@@ -26,7 +29,7 @@ REPRODUCED = 0.1  # A misfit.
 MISSED = 0.25  # Only where some column is missed by this much are the columns in doubt.
 GAIN = 0.85  # A change is taken if it leaves at most this share of the misfit.
 OTHER_PACE = 20  # Times as much or as little as in random play, an expert may move a column.
-MOST_CHANGES, MOST_SUSPECTS, MOST_ACTIONS, FEW_COLUMNS = 8, 6, 20, 12
+MOST_CHANGES, MOST_SUSPECTS, MOST_ACTIONS = 8, 6, 20
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,24 @@ class Reading:
     """As `demos.action_order` and `demos.flip_actions`."""
 
     @classmethod
-    def as_given(cls, size: int) -> "Reading":
-        return cls(tuple(range(size)), (1.0,) * size)
+    def of(cls, keys: DemoKeys, size: int) -> "Reading":
+        scales = dict(keys.scale_columns)
+        factors = tuple(scales.get(column, 1.0) for column in range(size))
+        wiring = tuple(keys.action_order), tuple(keys.flip_actions)
+        columns = tuple(keys.columns or range(size))
+        return cls(columns, factors, keys.shift_actions, keys.action_range, *wiring)
+
+    def as_keys(self) -> dict[str, Any]:
+        span = self.action_range and [*map(_short, self.action_range)]
+        factors = enumerate(map(_short, self.factors))
+        return {
+            "columns": [*self.columns],
+            "scale_columns": [[column, factor] for column, factor in factors if factor != 1],
+            "shift_actions": self.shift,
+            "rescale_actions": span == [-1, 1] or span or False,
+            "action_order": [*self.action_order],
+            "flip_actions": [*self.flipped],
+        }
 
     def states(self, rows: np.ndarray) -> np.ndarray:
         return (rows * self.factors)[:, np.argsort(self.columns)]
@@ -59,7 +78,7 @@ class Trial:
         self.predictor, self.survey, self.codec = predictor, survey, survey.spaces.actions
         self.firsts = as_rows(np.concatenate([e.observations[:1] for e in episodes[:JUDGED]]))
         self.sample, self.shifted = _sample(episodes, survey)
-        self.given = Reading.as_given(len(predictor.usable))
+        self.given = Reading.of(DemoKeys(), len(predictor.usable))
         self.can_judge = len(self.sample.before) >= LEAST_JUDGED and predictor.usable.any()
         self.misses = cache(lambda reading: predictor.misses(self.steps(reading)))
 
@@ -78,16 +97,6 @@ class Trial:
         return float(self.misses(reading).sum() / self.predictor.usable.sum())
 
     def best(self, start: Reading) -> Reading:
-        best = self._descended(start)
-        # Late actions can hide the right columns, and wrong columns the right timing.
-        is_cheap = self.predictor.is_simulator and len(start.columns) <= FEW_COLUMNS
-        for shift in SHIFTS[:2] if is_cheap and self.shifted else ():
-            if self.misfit(best) > REPRODUCED:
-                other = self._descended(replace(start, shift=shift))
-                best = other if self.misfit(other) < self.misfit(best) / 2 else best
-        return replace(best, factors=tuple(map(_usual, best.factors)))
-
-    def _descended(self, start: Reading) -> Reading:
         """One change at a time, for as long as one helps."""
         for _ in range(MOST_CHANGES):
             if self.misfit(start) < AS_GOOD:
@@ -101,7 +110,7 @@ class Trial:
             if self.misfit(better) > GAIN * self.misfit(start):
                 break
             start = better
-        return start
+        return replace(start, factors=tuple(map(_usual, start.factors)))
 
     def _best_of(self, readings: Iterable[Reading], start: Reading) -> Reading:
         """A few steps are enough to rule out most."""
@@ -197,6 +206,10 @@ class Trial:
         return best if self.misfit(best) < self.misfit(reading) / 2 - AS_GOOD else reading
 
 
+def _short(number: float) -> float:
+    return round(number) if number == round(number) else float(f"{number:.6g}")
+
+
 def _usual(factor: float) -> float:
     return next((each for each in FACTORS if math.isclose(factor, each, rel_tol=0.025)), factor)
 
@@ -237,13 +250,8 @@ def _sample(episodes: Sequence[Episode], survey: Survey) -> tuple[Steps, dict[in
         is_own = ~np.isin(steps, resets)
         places += [(episode, step) for step in steps[is_own]]
         merits += merit[is_own].tolist()
-    chosen = np.argsort(np.random.default_rng(0).random(len(places)) - merits)[:JUDGED]
-
-    def rows_of(name: str, shift: int = 0) -> np.ndarray:
-        picked = (places[index] for index in chosen)
-        parts = [getattr(e, name)[step + shift : step + shift + 1] for e, step in picked]
-        return as_rows(np.concatenate(parts or [getattr(episodes[0], name)[:0]])).astype(float)
-
-    has_actions = episodes[0].actions is not None
-    shifted = {shift: rows_of("actions", shift) for shift in (0, *SHIFTS) if has_actions}
-    return Steps(rows_of("observations"), shifted.get(0), rows_of("next_observations")), shifted
+    order = np.argsort(np.random.default_rng(0).random(len(places)) - merits)
+    chosen, has_actions = [places[at] for at in order[:JUDGED]], episodes[0].actions is not None
+    shifted = {shift: rows_at(chosen, "actions", shift) for shift in (0, *SHIFTS) if has_actions}
+    before, after = rows_at(chosen, "observations"), rows_at(chosen, "next_observations")
+    return Steps(before, shifted.get(0), after), shifted

@@ -5,7 +5,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import count, repeat
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
@@ -85,7 +84,7 @@ def _seeded(episodes: Sequence[Episode], survey: Survey) -> Iterator[tuple[Episo
         misses = 0
         while left and misses < SPARE_SEEDS:
             game = survey.environment.play(survey.env, next(series))
-            start = _row(game.observation, survey)
+            start = survey.row(game.observation)
             same = [episode for episode, first in left.items() if _is_same(first, start)]
             misses = 0 if same else misses + 1
             for episode in same[:1]:
@@ -100,7 +99,7 @@ def repeats_exactly(episodes: Sequence[Episode], survey: Survey) -> bool:
         actions = as_rows(np.asarray(episode.actions))
         for action, after in zip(actions, as_rows(episode.next_observations), strict=False):
             game.step(survey.command(action))
-            if not _is_same(after, _row(game.observation, survey)):
+            if not _is_same(after, survey.row(game.observation)):
                 return False
         retraced += bool(np.ptp(actions, axis=0).any())  # A held action hides a shift.
     return retraced > 0
@@ -110,16 +109,12 @@ def _is_same(recorded: np.ndarray, seen: np.ndarray) -> bool:
     return np.allclose(recorded, seen, 1e-4, 1e-5)
 
 
-def _row(observation: Any, survey: Survey) -> np.ndarray:
-    return as_rows(survey.spaces.observations.stack([observation]))[0]
-
-
 def _played(episode: Episode, game: Playing, survey: Survey) -> tuple[Outcome, bool, bool]:
     """How it ended, whether it was then where the file is, and whether it had terminated."""
     seen = [as_rows(episode.observations[:1])[0]]
     for action in as_rows(np.asarray(episode.actions)):
         _, terminated, truncated = game.step(survey.command(action))
-        seen = [*seen[-1:], _row(game.observation, survey)]
+        seen = [*seen[-1:], survey.row(game.observation)]
         if terminated or truncated:
             break
     rows = as_rows(episode.observations[: len(game.actions)])

@@ -8,7 +8,7 @@ import numpy as np
 from imitation.data.nested import as_rows
 from imitation.demos.audit.findings import Finding, counted
 from imitation.demos.audit.jumps import Places, find_breaks
-from imitation.demos.audit.statistics import sample
+from imitation.demos.audit.statistics import rows_at, sample
 from imitation.demos.edits import split
 from imitation.demos.episodes import Episode, Recording
 from imitation.demos.keys import DemoKeys
@@ -107,12 +107,8 @@ def _surprising(episodes: list[Episode], places: Places, predictor: Predictor) -
     """Those at which the env would have gone far elsewhere."""
 
     def errors(steps: list[tuple[Episode, int]]) -> np.ndarray:
-        def rows(name: str, ahead: int = 0) -> np.ndarray:
-            parts = [getattr(each, name)[step + ahead :][:1] for each, step in steps]
-            return as_rows(np.concatenate(parts)).astype(float)
-
-        actions = None if episodes[0].actions is None else rows("actions")
-        taken = Steps(rows("observations"), actions, rows("observations", ahead=1))
+        actions = None if episodes[0].actions is None else rows_at(steps, "actions")
+        taken = Steps(rows_at(steps, "observations"), actions, rows_at(steps, "observations", 1))
         return abs(predictor.predict(taken) - taken.after)[:, predictor.usable]
 
     if not places or not predictor.usable.any():

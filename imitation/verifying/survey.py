@@ -52,14 +52,12 @@ class Survey:
         self.is_numeric = (
             not (codec.images or self.spaces.encoder) and len(codec.low) <= MOST_NUMBERS
         )
-        """If not, its rows are empty, and it shows only whether episodes end."""
+        """If not, it shows only whether episodes end."""
 
     def close(self) -> None:
         self.env.close()
 
     def row(self, observation: Any) -> np.ndarray:
-        if not self.is_numeric:
-            return np.empty(0)
         return as_rows(self.spaces.observations.stack([observation]))[0].astype(float)
 
     def command(self, action: np.ndarray) -> Any:
@@ -112,5 +110,6 @@ class Survey:
             variables = self.variables.read()
             action = np.ravel(self.actions.sample()).astype(float)
             after, terminated, truncated = self.step(action)
-            yield before, action, after, is_first, terminated, variables
+            step = (before, action, after) if self.is_numeric else ((), action, ())
+            yield *step, is_first, terminated, variables
             before, is_first, ended = after, False, terminated or truncated

@@ -1,6 +1,6 @@
 """The numbers in which a simulator keeps its state, and which of them an observation reveals."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -63,20 +63,19 @@ def revealed(variables: Sequence[Mapping[Place, float]], seen: np.ndarray) -> di
     formulas = {}
     for place in variables[-1]:
         values = np.array([each.get(place, np.nan) for each in variables], float)
-        if np.isfinite(values).all() and np.ptp(values):
-            for formula in _formulas(values, seen):
-                formulas[place] = formula
-                break
+        varies = np.isfinite(values).all() and np.ptp(values)
+        if varies and (formula := _formula(values, seen)):
+            formulas[place] = formula
     return formulas
 
 
-def _formulas(values: np.ndarray, seen: np.ndarray) -> Iterator[Formula]:
+def _formula(values: np.ndarray, seen: np.ndarray) -> Formula | None:
     cosines, sines = (
         np.flatnonzero(abs(seen - wave(values)[:, None]).max(axis=0) < 1e-6)
         for wave in (np.cos, np.sin)
     )
     if len(cosines) and len(sines):
-        yield lambda row: np.arctan2(row[sines[0]], row[cosines[0]])
+        return lambda row: np.arctan2(row[sines[0]], row[cosines[0]])
     with np.errstate(all="ignore"):
         centred = seen - seen.mean(axis=0)
         likeness = np.nan_to_num(abs(values @ centred) / np.linalg.norm(centred, axis=0))
@@ -84,9 +83,8 @@ def _formulas(values: np.ndarray, seen: np.ndarray) -> Iterator[Formula]:
     own = seen[:, column]
     inner = (own > own.min()) & (own < own.max())  # An observation may be clipped.
     inner |= len(np.unique(own[inner])) < 3
-    if np.ptp(own):
-        slope, offset = (
-            np.polynomial.Polynomial.fit(own[inner], values[inner], 1).convert().coef[::-1]
-        )
-        if abs(slope * own + offset - values)[inner].max() < TOLERANCE * values.std():
-            yield lambda row: slope * row[column] + offset
+    if not np.ptp(own):
+        return None
+    slope, offset = np.polynomial.Polynomial.fit(own[inner], values[inner], 1).convert().coef[::-1]
+    fits = abs(slope * own + offset - values)[inner].max() < TOLERANCE * values.std()
+    return (lambda row: slope * row[column] + offset) if fits else None

@@ -1,5 +1,7 @@
 """The env decides in which units, order and timing a file is to be read."""
 
+import json
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -72,6 +74,12 @@ def test_another_unit_is_refused_by_its_column_and_the_override_mends_it(name, c
     mended = verified(wrong, *env, advised(refused))
     assert codes(mended) == []
     assert_same(mended.episodes, episodes)
+
+
+def test_a_factor_need_not_be_that_of_a_usual_unit():
+    wrong = with_states(clean("cartpole"), lambda rows: rows * np.float32([4, 1, 1, 1]))
+    ((column, factor),) = json.loads(advised(verified(wrong, "env=cartpole")).partition("=")[2])
+    assert (column, factor) == (0, pytest.approx(0.25, rel=0.02))
 
 
 def test_the_env_may_be_the_one_in_degrees():

@@ -8,8 +8,8 @@ import numpy as np
 from imitation.data.nested import as_rows
 from imitation.data.on_disk import is_on_disk
 from imitation.demos.audit.findings import Audit, counted
-from imitation.demos.audit.jumps import Places, find_breaks, inner_steps
-from imitation.demos.episodes import Episode
+from imitation.demos.audit.jumps import Places, find_breaks
+from imitation.demos.episodes import Episode, blocks
 from imitation.demos.readers.smoothness import CORNER, time_runs_down
 
 
@@ -45,12 +45,13 @@ def check(audit: Audit) -> None:
 
 def _next_is_a_copy(episodes: list[Episode]) -> bool:
     """A state that really stands still is also the following row's."""
-    moves = False
-    for given, own, following in inner_steps(episodes, slice(-1), slice(1, None)):
-        if not np.array_equal(own, given):
-            return False
-        moves = moves or not np.array_equal(own, following)
-    return moves
+    longer = [episode for episode in episodes if len(episode) > 1]
+
+    def next_are(rows: slice) -> bool:
+        given = blocks([e.next_observations[: len(e) - 1] for e in longer])
+        return all(map(np.array_equal, given, blocks([e.observations[rows] for e in longer])))
+
+    return next_are(slice(-1)) and not next_are(slice(1, None))
 
 
 def _each_leads_on(episodes: list[Episode]) -> bool:

@@ -4,8 +4,7 @@ A jump is judged by the features that a linear model of the dynamics predicts we
 positions. A collision upsets a few of them a little, and a reset most of them a lot.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
 
@@ -15,10 +14,11 @@ from imitation.data.nested import as_rows, rows_in_memory, width
 from imitation.data.on_disk import is_on_disk
 from imitation.data.outliers import fences
 from imitation.data.rotations import find_rotations
-from imitation.demos.audit.statistics import MOST_WIDTH, sample, varying_columns, with_bias
+from imitation.demos.audit.statistics import rows_at, sample
 from imitation.demos.episodes import Episode, blocks, column
 
-LEAST_STEPS = 40
+LEAST_STEPS, MOST_FEATURES = 40, 32
+MOST_WIDTH = 1000  # Wider observations are images, of which a linear model knows nothing.
 USUAL = 0.8  # The quantile that stands for a usual step or error.
 PREDICTABLE, FAR = 0.25, 0.3  # Errors, in deviations of the feature.
 SURPRISE, LEAP = 3.5, 4.0  # Spikes of the error, and of the change.
@@ -32,8 +32,7 @@ Places = set[tuple[int, int]]
 
 def find_breaks(episodes: Sequence[Episode]) -> tuple[Places, Places]:
     """Where the next observation cannot have followed, and where it is not the following row's."""
-    differs = [_differ(*pair) for pair in inner_steps(_unseen(episodes), slice(1, None))]
-    mismatches = _places(differs, [len(episode) - 1 for episode in episodes])
+    mismatches = _mismatches(episodes)
     if (dynamics := _fitted(episodes)) is None:
         return set(), mismatches
     beside = sum(map(width, column(episodes[:1], "actions")))
@@ -59,12 +58,8 @@ def _like_resets(episodes: Sequence[Episode], jumps: Places) -> Places:
 
     steps = np.vstack([change(rows[:-1], rows[1:]) for rows in some] + [some[0][:1] * 0])
     usual, places = np.quantile(steps, USUAL, axis=0) + 1e-12, sorted(jumps)
-    sides = [
-        as_rows(
-            np.concatenate([getattr(episodes[at], name)[step : step + 1] for at, step in places])
-        )
-        for name in ("observations", "next_observations")
-    ]
+    jumped = [(episodes[at], step) for at, step in places]
+    sides = rows_at(jumped, "observations"), rows_at(jumped, "next_observations")
     leaps = change(*sides) / usual > LEAP / 2
     low, high = fences(np.vstack(some))
     is_glitch = np.any([(each < low) | (each > high) for each in sides], axis=0)
@@ -78,26 +73,13 @@ def _like_resets(episodes: Sequence[Episode], jumps: Places) -> Places:
     return {place for place, kept in zip(places, keep, strict=True) if kept}
 
 
-def inner_steps(episodes: Sequence[Episode], *rows: slice) -> Iterator[tuple[np.ndarray, ...]]:
-    """Blocks of the next observations of all but last steps, beside these rows of observations."""
+def _mismatches(episodes: Sequence[Episode]) -> Places:
+    """Pictures on disk would be slow to compare, and are left out."""
+    seen = rows_in_memory if all(is_on_disk(e.observations) for e in episodes) else lambda x: x
     longer = [episode for episode in episodes if len(episode) > 1]
-    given = blocks([e.next_observations[: len(e) - 1] for e in longer])
-    others = [blocks([episode.observations[each] for episode in longer]) for each in rows]
-    return zip(given, *others, strict=True)
-
-
-def _unseen(episodes: Sequence[Episode]) -> Sequence[Episode]:
-    """Without pictures on disk, which would be slow to compare."""
-    if not all(is_on_disk(episode.observations) for episode in episodes):
-        return episodes
-    return [
-        replace(
-            e,
-            observations=rows_in_memory(e.observations),
-            next_observations=rows_in_memory(e.next_observations),
-        )
-        for e in episodes
-    ]
+    given = blocks([seen(e.next_observations[: len(e) - 1]) for e in longer])
+    following = blocks([seen(e.observations[1:]) for e in longer])
+    return _places([*map(_differ, given, following)], [len(e) - 1 for e in episodes])
 
 
 def _differ(given: np.ndarray, following: np.ndarray) -> np.ndarray:
@@ -122,9 +104,11 @@ def _fitted(episodes: Sequence[Episode]) -> "_Dynamics | None":
     after = as_rows(np.concatenate([e.next_observations for e in some]))
     finite = np.isfinite(before).all(axis=1) & np.isfinite(after).all(axis=1)
     before, after = before[finite].astype(float), after[finite].astype(float)
-    if len(before) < LEAST_STEPS or len(before) < 10 * len(columns := varying_columns(before)):
+    if len(before) < LEAST_STEPS:
         return None
-    if not (before[:, columns] % 1).any():  # On a grid, every move is a leap.
+    columns = np.flatnonzero(before.std(axis=0) > 1e-6 * abs(before).max(axis=0))[:MOST_FEATURES]
+    is_grid = not (before[:, columns] % 1).any()  # On which every move is a leap.
+    if is_grid or len(before) < 10 * len(columns):
         return None
     return dynamics if len((dynamics := _Dynamics(before, after, columns)).watched) else None
 
@@ -169,7 +153,7 @@ class _Dynamics:
         start, end = ((rows[:, self.columns] - self.mean) / self.std for rows in (before, after))
         change, turn = end - start, TURN / self.std[self.angles]
         change[:, self.angles] -= turn * (change[:, self.angles] / turn).round()
-        return change, with_bias(change, start)
+        return change, np.column_stack([change, start, np.ones(len(start))])
 
 
 def _spikes(sizes: np.ndarray, usual: np.ndarray, reach: int = 1) -> np.ndarray:

@@ -1,16 +1,14 @@
-"""The moments and small least-squares models by which the audit judges steps."""
+"""The moments and samples by which steps are judged."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from imitation.data.nested import leaves, width
+from imitation.data.nested import as_rows, leaves, width
 from imitation.data.on_disk import is_on_disk
 from imitation.demos.episodes import Episode, blocks
 
-MOST_WIDTH = 1000  # Wider observations are images, of which a linear model knows nothing.
-MOST_FEATURES = 32
 FRAMES_SEEN = 32
 
 
@@ -54,10 +52,7 @@ def sample(episodes: Sequence[Episode], steps: int = 20_000) -> list[Episode]:
     return [episode if len(episode) <= most else episode.part(0, most) for episode in chosen]
 
 
-def varying_columns(rows: np.ndarray) -> np.ndarray:
-    """The first few that change."""
-    return np.flatnonzero(rows.std(axis=0) > 1e-6 * np.abs(rows).max(axis=0))[:MOST_FEATURES]
-
-
-def with_bias(*inputs: np.ndarray) -> np.ndarray:
-    return np.hstack([*inputs, np.ones((len(inputs[0]), 1), inputs[0].dtype)])
+def rows_at(steps: Iterable[tuple[Episode, int]], name: str, ahead: int = 0) -> np.ndarray:
+    """One row for each of these steps, from its episode's array of that name."""
+    rows = [getattr(episode, name)[step + ahead :][:1] for episode, step in steps]
+    return as_rows(np.concatenate(rows)).astype(float) if rows else np.empty((0, 0))

@@ -79,7 +79,8 @@ def check_actions(audit: Audit) -> None:
     if audit.target is None or not (arrays := column(audit.episodes, "actions")):
         return
     codec, ranges = audit.target.spaces.actions, audit.ranges["actions"]
-    (low, high), least, most = _widened(codec), ranges.low.min(), ranges.high.max()
+    low, high = codec.low - SLACK * (1 + abs(codec.low)), codec.high + SLACK * (1 + abs(codec.high))
+    least, most = ranges.low.min(), ranges.high.max()
     outside = sum(int(np.count_nonzero((rows < low) | (rows > high))) for rows in blocks(arrays))
     span, bounds = f"{least:.3g} to {most:.3g}", f"{codec.low.min():.3g} to {codec.high.max():.3g}"
     is_unit = np.allclose(codec.low, -1) and np.allclose(codec.high, 1)
@@ -103,29 +104,22 @@ def check_actions(audit: Audit) -> None:
 def check_observations(audit: Audit) -> None:
     """Discrete ones. Where continuous ones may lie, only the env's own steps show."""
     if audit.target is None:
-        return None
+        return
     ranges, codec = audit.ranges["observations"], audit.target.spaces.observations
-    for at in np.flatnonzero(codec.whole & ((ranges.low < codec.low) | (ranges.high > codec.high))):
-        span = f"from {ranges.low[at]:.3g} to {ranges.high[at]:.3g}"
-        seen = (
-            f"Column {at} of the observations runs {span}, and the env's from {codec.low[at]:.3g}"
-        )
-        message = f"{seen} to {codec.high[at]:.3g}. Choose the env that they were recorded in."
-        return audit.report("observations_out_of_range", "error", message)
-    if codec.whole.any() and _have_fractions(column(audit.episodes, "observations"), codec):
+    if (outside := codec.whole & ((ranges.low < codec.low) | (ranges.high > codec.high))).any():
+        at, fix = outside.argmax(), "Choose the env that they were recorded in"
+        ours, theirs = (f"from {x.low[at]:.3g} to {x.high[at]:.3g}" for x in (ranges, codec))
+        seen = f"Column {at} of the observations runs {ours}, and the env's {theirs}"
+        audit.report("observations_out_of_range", "error", f"{seen}. {fix}.")
+    elif codec.whole.any() and _have_fractions(column(audit.episodes, "observations"), codec):
         seen = "The observations have fractions, but the env's are whole numbers."
         audit.report("shape_mismatch", "error", f"{seen} Choose another env.")
-    return None
 
 
 def _are_one_hot(arrays: list[np.ndarray], codec: Codec) -> bool:
     if not isinstance(codec, OneHot) or arrays[0].shape[1:] != (codec.size,):
         return False
     return all(np.isin(r, (0, 1)).all() and (r.sum(axis=1) == 1).all() for r in blocks(arrays))
-
-
-def _widened(codec: Codec) -> tuple[np.ndarray, np.ndarray]:
-    return codec.low - SLACK * (1 + abs(codec.low)), codec.high + SLACK * (1 + abs(codec.high))
 
 
 def _have_fractions(arrays: list[np.ndarray], codec: Codec) -> bool:
