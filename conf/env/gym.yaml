@@ -5,7 +5,7 @@ env:
   task: null                 # Which task of a suite, for env=metaworld and env=fetch.
   num_envs: 8                # How many copies of the env collect steps together.
   processes: 0               # Subprocesses that share the envs. 0: they step in this process.
-  training_time_limit: auto  # Time out training episodes after this many steps, to practise the start. With auto, imitation does so once the demonstrations only repeat themselves. With null, never.
+  training_time_limit: auto  # Time out training episodes after this many steps, so that the start is seen more often. With auto the recipe chooses. With null, never.
   kwargs: {}                 # Arguments for gymnasium.make. Add one with +env.kwargs.NAME=VALUE.
   wrappers: []               # Each is {_target_: ..., _partial_: true, ...}.
   training_wrappers: []      # The same, but never in an evaluation: noise, reward shaping.
