@@ -8,36 +8,36 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium.spaces import Box, Dict, Space, Tuple
+from gymnasium.vector.utils import create_empty_array
 from torch import Tensor, nn
+from torch.export import Dim, ShapesCollection
 
 from imitation.data.codecs import Codec, Nested
 from imitation.data.files import replacing
 from imitation.errors import import_extra
 from imitation.nets.policy import Policy
 
+ROWS = 2  # Of the example. One would be taken as fixed.
+
 
 def export_policy(policy: Policy, out: Path) -> None:
     """As ONNX if `out` ends in .onnx."""
-    space = policy.spaces.observation_space
-    sizes = {
-        name: n for name, n in (("memory", policy.memory_size), ("noise", policy.noise_size)) if n
-    }
-    parts = [_example(space), *(_example(Box(-1, 1, (size,))) for size in sizes.values())]
-    examples, shapes = zip(*parts, strict=True)
-    module = ExportedPolicy(policy, [*sizes])
+    observations = create_empty_array(policy.spaces.observation_space, ROWS, _zeros)
+    sizes = {"memory": policy.memory_size, "noise": policy.noise_size}
+    extras = {name: torch.zeros(ROWS, size) for name, size in sizes.items() if size}
+    inputs, shapes = dict(_named(observations, "observations")) | extras, ShapesCollection()
+    for batch in inputs.values():
+        shapes[batch] = {0: Dim.AUTO}
     program = torch.export.export(
-        module,
-        examples,
-        dynamic_shapes=(
-            {"observations": shapes[0], "extras": shapes[1:]} if sizes else (shapes[0],)
-        ),
+        ExportedPolicy(policy, [*extras]),
+        (observations, *extras.values()),
+        dynamic_shapes=shapes,
         strict=False,  # In torch 2.7 the default traces the bytecode, which fails.
     )
     with replacing(out) as temporary:
         if out.suffix.lower() == ".onnx":
-            outputs = ["actions", *["next_memory"] * ("memory" in sizes)]
-            _save_onnx(program, [*_input_names(space, "observations"), *sizes], outputs, temporary)
+            outputs = ["actions", *["next_memory"] * ("memory" in extras)]
+            _save_onnx(program, [*inputs], outputs, temporary)
             return
         with temporary.open("wb") as file:
             torch.export.save(program, file)
@@ -88,21 +88,13 @@ def _leaves(codec: Codec, values: Any) -> Iterator[tuple[Codec, Tensor]]:
         yield from _leaves(part, named[name])
 
 
-def _input_names(space: Space[Any], name: str) -> Iterator[str]:
-    if not isinstance(space, Dict | Tuple):
-        yield name
+def _named(values: Any, name: str) -> Iterator[tuple[str, Tensor]]:
+    if isinstance(values, Tensor):
+        yield name, values
         return
-    for key, part in space.items() if isinstance(space, Dict) else enumerate(space):
-        yield from _input_names(part, f"{name}.{key}")
+    for key, part in values.items() if isinstance(values, dict) else enumerate(values):
+        yield from _named(part, f"{name}.{key}")
 
 
-def _example(space: Space[Any]) -> tuple[Any, Any]:
-    """A batch of the space, and the same structure with its rows marked as variable."""
-    if isinstance(space, Dict):
-        values, shapes = zip(*map(_example, space.values()), strict=True)
-        return dict(zip(space, values, strict=True)), dict(zip(space, shapes, strict=True))
-    if isinstance(space, Tuple):
-        values, shapes = zip(*map(_example, space), strict=True)
-        return values, shapes
-    batch = np.zeros((2, *(space.shape or ())), space.dtype)  # One row would be taken as fixed.
-    return torch.from_numpy(batch), {0: torch.export.Dim.AUTO}
+def _zeros(shape: tuple[int, ...], dtype: Any) -> Tensor:
+    return torch.from_numpy(np.zeros(shape, dtype))

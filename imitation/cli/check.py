@@ -3,19 +3,20 @@
 import inspect
 import json
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from imitation.cli.options import split_options
+from imitation.cli.options import ANY_OTHER, call_with_options
 from imitation.config.composition import as_text, compose_config
 from imitation.config.inputs import build_demos, build_env_or_none
 from imitation.config.mistakes import explaining
-from imitation.data.arguments import Count, construct
+from imitation.data.arguments import Count
 from imitation.data.files import refuse_existing
 from imitation.demos.audit.findings import counted
 from imitation.demos.description import as_json, as_lines, unreadable_as_json
+from imitation.demos.native import save_demos
 from imitation.demos.selection import Demonstrations
+from imitation.demos.to_minari import save_minari
 from imitation.envs import Environment
 from imitation.errors import ImitationError
 from imitation.verifying import verified_demos
@@ -23,13 +24,7 @@ from imitation.verifying.replay import replay_actions
 
 
 def main(arguments: list[str]) -> None:
-    if "-h" in arguments or "--help" in arguments:
-        print(inspect.getdoc(check))
-        return
-    own = [argument for argument in arguments if argument.partition("=")[0] in _own_keys()]
-    overrides = [argument for argument in arguments if argument not in own]
-    options: dict[str, Any] = split_options(own)
-    construct("", partial(check, **options), overrides=overrides)
+    call_with_options(check, arguments, overriding=(ANY_OTHER,))
 
 
 def check(
@@ -88,26 +83,18 @@ def check(
         unsaved = " Nothing was converted." if out or minari else ""
         raise ImitationError(f"Training would stop on {counted(len(errors), 'error')}.{unsaved}")
     if out:
-        from imitation.demos.native import save_demos
-
         save_demos(refuse_existing("out", out, overwrite), episodes[: demos.keys.episodes])
         written.append(out)
     if minari:
-        from imitation.demos.to_minari import save_minari
-
         spaces = environment.spaces if environment else None
         written.append(save_minari(minari, episodes[: demos.keys.episodes], spaces))
     for path in written if format == "text" else ():
         print(f"wrote {path}")
 
 
-def _own_keys() -> set[str]:
-    return inspect.signature(check).parameters.keys() - {"overrides"}
-
-
 def _open(overrides: list[str]) -> tuple[Demonstrations, Environment | None]:
     names = {override.lstrip("+").partition("=")[0] for override in overrides}
-    with explaining(overrides, _own_keys()):
+    with explaining(overrides, inspect.signature(check).parameters.keys() - {"overrides"}):
         config = compose_config([as_text(override) for override in overrides])
     has_env = any(name.split(".")[0] in ("env", "experiment") for name in names)
     env = build_env_or_none(config) if has_env else None

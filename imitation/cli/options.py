@@ -10,6 +10,7 @@ from imitation.data.arguments import construct
 from imitation.errors import ImitationError, suggestion
 from imitation.runs.settings import refuse_repeats, values_by_key
 
+ANY_OTHER = "*"
 COMMA_SEPARATED = BeforeValidator(lambda text: text.strip("[]").split(","))
 
 
@@ -24,11 +25,13 @@ def call_with_options(
         print(inspect.getdoc(command))
         return
     refuse_repeats(arguments)
-    starts = tuple(f"{name}{mark}" for name in overriding for mark in "=.")
-    overrides = [each for each in arguments if each.lstrip("+~").startswith(starts)]
-    options = values_by_key(each for each in arguments if each not in overrides)
     parameters = dict(inspect.signature(command).parameters)
-    runtime = {"overrides": overrides} if parameters.pop("overrides", None) else {}
+    has_overrides = parameters.pop("overrides", None)
+    starts = tuple(f"{name}{mark}" for name in overriding for mark in "=.")
+    others = (each for each in arguments if each.partition("=")[0] not in parameters)
+    overrides = [o for o in others if ANY_OTHER in overriding or o.lstrip("+~").startswith(starts)]
+    options = values_by_key(each for each in arguments if each not in overrides)
+    runtime = {"overrides": overrides} if has_overrides else {}
     for key in options.keys() - parameters.keys():
         raise ImitationError(
             f"There is no key {key}. {suggestion(key, [*parameters, *overriding])}"
@@ -38,8 +41,3 @@ def call_with_options(
             usage = (inspect.getdoc(command) or "").splitlines()[0]
             raise ImitationError(f"{key}= is missing. {usage}")
     construct("", partial(command, **options), **runtime)
-
-
-def split_options(arguments: list[str]) -> dict[str, str]:
-    refuse_repeats(arguments)
-    return values_by_key(arguments)

@@ -1,10 +1,11 @@
 """Joins operations into loops, so that most values never leave a register, and plans memory."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from imitation.compiling.tape import Block, Map, Operation, View
+from imitation.compiling.tape import Block, Map, Operation, Product, View
 
 ALIGNMENT = 64
 
@@ -90,3 +91,8 @@ def plan_memory(kernels: Sequence[Kernel]) -> tuple[dict[Block, int], int]:
             if users[block][-1] is kernel:
                 free[block.size].append(offsets[block])
     return offsets, end
+
+
+def multiplications(kernels: Sequence[Kernel]) -> int:
+    firsts = (kernel.operations[0] for kernel in kernels)
+    return sum(math.prod(first.shape) for first in firsts if isinstance(first, Product))

@@ -18,12 +18,10 @@ from imitation.compiling.purity import pure
 from imitation.compiling.recording import Recorder
 from imitation.compiling.source import write_source
 from imitation.compiling.tape import NotCompilable
-from imitation.compiling.trees import leaves, mapped
+from imitation.compiling.trees import SWITCHES, leaves, mapped
 from imitation.data.staging import STAGE
 
 T = TypeVar("T")
-SWITCHES = (bool, str, type(None))
-"""Arguments of these types choose a program. All others are its inputs."""
 
 
 class Program:
@@ -37,14 +35,14 @@ class Program:
         places = [place for place in leaves(self.arguments) if isinstance(place, Tensor)]
         self.draws: list[tuple[Callable[[], Any], Any]] = []
         self.reports: list[tuple[Tensor, Callable[[float], None]]] = []
-        self.recorder = recorder = Recorder()
+        recorder = Recorder()
         inputs = {recorder.keep(place) for place in places}
-        with pure(owner) as (self.snapshot, self.surroundings), staged(self), recorder:
+        with pure(owner) as (self._variables, surroundings), staged(self), recorder:
             self.results = mapped(_result, step(owner, *self.arguments))
         written = {each.out.block for each in recorder.tape if each.out.block.storage is not None}
         if written & inputs:
             raise NotCompilable("it changes one of its arguments")
-        self.is_update, self.runs_users_code = bool(written), bool(self.surroundings.codes)
+        self.is_update, self.runs_users_code = bool(written), bool(surroundings.codes)
         self.drawn_places = [
             x for _, each in self.draws for x in leaves(each) if isinstance(x, Tensor)
         ]
@@ -63,7 +61,7 @@ class Program:
         self._fillers = [filler(place) for place in (*places, *self.drawn_places)]
         self._outside = [each for each in recorder.read_from_outside if each() is not None]
         self._addresses = self._current_addresses()
-        self._step, self._run = step, _not_built
+        self._step = step
 
     def build(self, owner: Any) -> None:
         is_cpu = self.device.type == "cpu"
@@ -73,7 +71,7 @@ class Program:
 
     def outdated(self) -> str | None:
         """Why it would no longer do what the step does, if so."""
-        if name := self.snapshot.changed() or self.surroundings.changed():
+        if name := next((each.name for each in self._variables if each.has_changed()), None):
             return f"it reads {name}, which changes between calls: make that an argument"
         if self._current_addresses() != self._addresses:
             return "a tensor that it reads was replaced: change it in place"
@@ -139,10 +137,6 @@ def _machine_code(kernels: Sequence[Kernel]) -> Callable[[], None]:
     constants = (ctypes.c_double * len(source.constants))(*source.constants)
     arena = torch.zeros(source.arena_size, dtype=torch.uint8)
     return lambda: step(blocks, constants, ctypes.c_void_p(arena.data_ptr()))
-
-
-def _not_built() -> None:
-    raise AssertionError("The program was not built.")
 
 
 def _result(value: Any) -> Any:

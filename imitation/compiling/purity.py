@@ -10,9 +10,9 @@ import numpy as np
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from imitation.compiling.snapshots import Snapshot
 from imitation.compiling.surroundings import Surroundings
 from imitation.compiling.tape import NotCompilable
+from imitation.compiling.variables import Variable, attributes_of
 from imitation.data.staging import STAGE
 
 REFUSED = {
@@ -47,10 +47,11 @@ class _OnlyWhenDrawn:
 
 
 @contextmanager
-def pure(owner: Any) -> Iterator[tuple[Snapshot, Surroundings]]:
-    """Yields the Python values that the step reads. All that it changed is put back."""
+def pure(owner: Any) -> Iterator[tuple[list[Variable], Surroundings]]:
+    """The list comes to hold the Python values that the step reads. All it changed is put back."""
     surroundings = Surroundings(owner.compiler, owner.stream)
-    snapshot, kind, read = Snapshot(owner), cast(Any, type(owner)), set[str]()
+    kind, names, read = cast(Any, type(owner)), set(vars(owner)), set[str]()
+    own, watched = [*attributes_of(owner, vars(owner))], list[Variable]()
     stream, generator, position = owner.stream, owner.stream.generator, owner.stream.state_dict()
     global_states = random.getstate(), np.random.get_state()
 
@@ -62,12 +63,16 @@ def pure(owner: Any) -> Iterator[tuple[Snapshot, Surroundings]]:
     stream.generator, kind.__getattribute__ = _OnlyWhenDrawn(generator), noting
     try:
         with _ValuesStayInTorch(), surroundings.noting():
-            yield snapshot, surroundings
+            yield watched, surroundings
     finally:
         del kind.__getattribute__
-        changed = snapshot.changed() or surroundings.changed()
-        surroundings.restore()
-        snapshot.restore()
+        changed = [each for each in (*own, *surroundings.variables.values()) if each.has_changed()]
+        culprits = [each.name for each in changed]
+        for variable in reversed(changed):  # Of two that watch one place, the earlier knows best.
+            variable.restore()
+        for name in sorted(vars(owner).keys() - names):
+            culprits.insert(0, f"self.{name}")
+            del vars(owner)[name]
         stream.generator = generator
         stream.load_state_dict(position)
         drew = pickle.dumps(global_states) != pickle.dumps(
@@ -75,8 +80,8 @@ def pure(owner: Any) -> Iterator[tuple[Snapshot, Surroundings]]:
         )
         random.setstate(global_states[0])
         np.random.set_state(global_states[1])
-    if changed:
-        raise NotCompilable(f"it changes {changed} in Python: change only tensors, in place")
+    if culprits:
+        raise NotCompilable(f"it changes {culprits[0]} in Python: change only tensors, in place")
     if drew:
         raise NotCompilable("it draws from a global generator, and not from self.stream")
-    snapshot.keep_only(read)
+    watched += [*attributes_of(owner, sorted(read)), *surroundings.variables.values()]

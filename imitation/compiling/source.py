@@ -1,6 +1,5 @@
 """Writes kernels as C++. The text holds shapes and formulas, but no address and no constant."""
 
-import math
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -160,8 +159,3 @@ def _register_type(dtype: torch.dtype) -> str:
 
 def _listed(items: Sequence[object]) -> str:
     return ", ".join(map(str, items))
-
-
-def multiplications(kernels: Sequence[Kernel]) -> int:
-    firsts = (kernel.operations[0] for kernel in kernels)
-    return sum(math.prod(first.shape) for first in firsts if isinstance(first, Product))

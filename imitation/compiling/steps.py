@@ -1,22 +1,25 @@
 """Which steps of a run are compiled: the `compile` key, and the decorator that marks a step."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Callable
 from functools import partial, wraps
-from typing import Any, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 import torch
 from torch import Tensor
 
 from imitation.compiling.cache import toolchain
-from imitation.compiling.comparing import Comparison
-from imitation.compiling.programs import SWITCHES, Program
-from imitation.compiling.source import multiplications
+from imitation.compiling.fusing import multiplications
 from imitation.compiling.tape import NotCompilable
-from imitation.compiling.trees import leaves
+from imitation.compiling.trees import SWITCHES, leaves
 from imitation.data.staging import STAGE
 from imitation.data.state import Stateful
 from imitation.errors import ImitationError, one_line
+
+if TYPE_CHECKING:
+    from imitation.compiling.programs import Program
 
 log = logging.getLogger(__name__)
 
@@ -130,12 +133,15 @@ class Compiler(Stateful):
         every = COMPARE_USERS_EVERY if program.runs_users_code else COMPARE_EVERY
         if count % every and not (self.is_on_trial or self.disagreements.get(name)):
             return program(inputs)
-        comparison = Comparison(program, partial(step, owner, *arguments), inputs)
-        return self._judge(key, program, comparison)
+        return self._compared(key, program, partial(step, owner, *arguments), inputs)
 
-    def _judge(self, key: Any, program: Program, comparison: Comparison) -> Any:
+    def _compared(
+        self, key: Any, program: Program, eager: Callable[[], Any], inputs: list[Any]
+    ) -> Any:
         """A comparison that passes leaves no trace in the run's bits."""
-        name = _name(key)
+        from imitation.compiling.comparing import Comparison
+
+        name, comparison = _name(key), Comparison(program, eager, inputs)
         self.disagreements[name] = 0 if comparison.agrees else self.disagreements.get(name, 0) + 1
         if not comparison.has_run or self.disagreements[name] == MOST_DISAGREEMENTS:
             if self.is_on_trial:
@@ -164,6 +170,9 @@ class Compiler(Stateful):
             return None
         step = key[0]
         try:
+            # It needs private names of torch. If one of them goes, only the compiling stops.
+            from imitation.compiling.programs import Program
+
             program = Program(step, owner, arguments, self.device)
             if self.is_on_trial and not program.runs_users_code:
                 return None

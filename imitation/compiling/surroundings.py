@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from imitation.compiling.variables import Attribute, Contents, Global, Slot, Variable
+from imitation.compiling.variables import Array, Contents, Slot, Variable
 from imitation.data.staging import STAGE
 
 LIBRARIES = {"imitation", "torch", "numpy", "typing_extensions"}
@@ -29,10 +29,10 @@ class Surroundings:
     def __init__(self, *ignored: object) -> None:
         self.codes: set[CodeType] = set()
         """The user's functions that the step called."""
+        self.variables: dict[tuple[int, str | None], Variable] = {}
         self._names: set[str] = set()
         self._roots: dict[int, tuple[str, Any]] = {}
         self._ignored = {id(each): each for each in (*ignored, sys.modules)}
-        self._variables: dict[tuple[int, str | None], Variable] = {}
 
     @contextmanager
     def noting(self) -> Iterator[None]:
@@ -42,14 +42,6 @@ class Surroundings:
             yield
         finally:
             sys.settrace(earlier)
-
-    def changed(self) -> str | None:
-        return next((each.name for each in self._variables.values() if each.has_changed()), None)
-
-    def restore(self) -> None:
-        for variable in self._variables.values():
-            if variable.has_changed():
-                variable.restore()
 
     def _before_call(self, frame: FrameType, *_: object) -> None:
         if _is_users(frame.f_globals.get("__name__")) and _is_of_the_step(frame):
@@ -64,7 +56,8 @@ class Surroundings:
         self._roots[id(own)] = type(own).__name__, own
         if code not in self.codes:
             self._names |= {*code.co_names, *(c for c in code.co_consts if isinstance(c, str))}
-            self._roots[id(frame.f_globals)] = "", _Globals(frame.f_globals)
+            module = frame.f_globals.get("__name__", ""), _Globals(frame.f_globals)
+            self._roots.setdefault(id(frame.f_globals), module)
             if not any(code in outer.co_consts for outer in self.codes):
                 # A frame knows neither its function's closure nor its defaults.
                 functions = (f for f in gc.get_referrers(code) if isinstance(f, FunctionType))
@@ -79,8 +72,10 @@ class Surroundings:
 
     def _watch(self, name: str, value: Any) -> Iterator[tuple[str, Any]]:
         """Keeps the variables that a value holds, and yields what they lead to."""
-        if isinstance(value, dict | list | set | deque | np.ndarray):
-            self._variables.setdefault((id(value), None), Contents(name, value))
+        if isinstance(value, np.ndarray):
+            self.variables.setdefault((id(value), None), Array(name, value))
+        elif isinstance(value, dict | list | set | deque):
+            self.variables.setdefault((id(value), None), Contents(name, [value]))
         if isinstance(value, dict | list | tuple | deque):
             yield from ((name, x) for x in (value.values() if isinstance(value, dict) else value))
         elif isinstance(value, MethodType):
@@ -92,15 +87,11 @@ class Surroundings:
         elif isinstance(value, nn.Module):
             yield from ((f"{name}.{key}", child) for key, child in value.named_children())
         for key, variable in self._variables_of(name, value):
-            self._variables.setdefault(key, variable)
+            self.variables.setdefault(key, variable)
             yield variable.name, variable.read()
         yield from ((each.__name__, each) for each in _users_classes(value))
 
     def _variables_of(self, name: str, value: Any) -> Iterator[tuple[tuple[int, str], Variable]]:
-        if isinstance(value, _Globals):
-            for key in sorted(self._names & value.entries.keys()):
-                yield (id(value.entries), key), Global(key, value.entries, key)
-            return
         if isinstance(value, FunctionType) and value.__code__ in self.codes:
             for key, cell in zip(value.__code__.co_freevars, value.__closure__ or (), strict=True):
                 yield (id(cell), key), Slot(key, cell, "cell_contents")
@@ -115,7 +106,7 @@ class Surroundings:
         known = {*own, *(k for each in _users_classes(value) for k in vars(each))}
         for key in sorted(own) if isinstance(value, Mapping) else self._named(value, known):
             if not (key == "training" and isinstance(value, nn.Module)):  # A step switches it.
-                yield (id(value), key), Attribute(f"{name}.{key}", value, key)
+                yield (id(value), key), Variable(f"{name}.{key}", value, key)
 
     def _named(self, value: object, keys: Collection[str]) -> list[str]:
         """A name may be computed. But all of a module's would lead to the whole process."""
@@ -125,10 +116,10 @@ class Surroundings:
 
 
 class _Globals:
-    """Unlike other dicts, it is read by name."""
+    """As an object's attributes, since unlike other dicts they are read by name."""
 
     def __init__(self, entries: dict[str, Any]) -> None:
-        self.entries = entries
+        self.__dict__ = entries
 
 
 @cache  # It is asked at every call of a Python function.

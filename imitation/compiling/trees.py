@@ -6,6 +6,9 @@ from typing import Any
 
 from torch import Tensor
 
+SWITCHES = (bool, str, type(None))
+"""Arguments of these types choose a program. All others are its inputs."""
+
 
 def leaves(tree: Any) -> list[Any]:
     if isinstance(tree, tuple | list):

@@ -1,38 +1,38 @@
 """Places that hold a Python value, each with the value that it held at first."""
 
-from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Iterable, Iterator
 from copy import copy
 from typing import Any
 
-import numpy as np
+from torch import nn
 
-from imitation.compiling.snapshots import ABSENT
+from imitation.data.state import Stateful
+
+ABSENT = object()
 
 
-class Variable(ABC):
+class Variable:
+    """In the `__dict__` of an object, a class or a module, so that reading it runs no code."""
+
     def __init__(self, name: str, holder: Any, key: str = "") -> None:
         self.name, self.holder, self.key = name, holder, key
         self.first = self.read()
 
-    @abstractmethod
-    def read(self) -> Any: ...
+    def read(self) -> Any:
+        return vars(self.holder).get(self.key, ABSENT)
 
     def has_changed(self) -> bool:
-        return not _is_same(self.read(), self.first)
+        if (value := self.read()) is self.first:
+            return False
+        is_plain = isinstance(value, int | float | str) and type(value) is type(self.first)
+        return not (is_plain and value == self.first)
 
     def restore(self) -> None:
         if self.first is ABSENT:
             delattr(self.holder, self.key)
         else:
             setattr(self.holder, self.key, self.first)
-
-
-class Attribute(Variable):
-    """In the `__dict__` of an object, a class or a module, so that reading it runs no code."""
-
-    def read(self) -> Any:
-        return vars(self.holder).get(self.key, ABSENT)
 
 
 class Slot(Variable):
@@ -45,37 +45,54 @@ class Slot(Variable):
             return ABSENT
 
 
-class Global(Variable):
-    def read(self) -> Any:
-        return self.holder.get(self.key, ABSENT)
-
-    def restore(self) -> None:
-        self.holder[self.key] = self.first
-
-
 class Contents(Variable):
-    """Of a dict, list, set, deque or array."""
+    """Of a list of dicts, lists, sets and deques, which one comparison then covers."""
 
     def read(self) -> Any:
-        return copy(self.holder)
+        return [copy(container) for container in self.holder]
 
     def has_changed(self) -> bool:
-        if isinstance(self.holder, np.ndarray):
-            return self.holder.tobytes() != self.first.tobytes()
         try:  # Items that are the same objects are equal at once.
             return self.holder != self.first
         except (RuntimeError, ValueError):  # Two tensors or arrays were compared.
             return True
 
     def restore(self) -> None:
-        if isinstance(self.holder, np.ndarray):
-            self.holder[...] = self.first
-        else:
-            self.holder.clear()
-            is_ordered = isinstance(self.holder, list | deque)
-            (self.holder.extend if is_ordered else self.holder.update)(self.first)
+        for container, first in zip(self.holder, self.first, strict=True):
+            container.clear()
+            (container.extend if isinstance(container, list | deque) else container.update)(first)
 
 
-def _is_same(value: Any, first: Any) -> bool:
-    is_plain = isinstance(first, int | float | str) and type(value) is type(first)
-    return value is first or (is_plain and value == first)
+class Array(Variable):
+    def read(self) -> Any:
+        return self.holder.copy()
+
+    def has_changed(self) -> bool:
+        return self.holder.tobytes() != self.first.tobytes()
+
+    def restore(self) -> None:
+        self.holder[...] = self.first
+
+
+def attributes_of(owner: Any, names: Iterable[str]) -> Iterator[Variable]:
+    """Down through networks, optimisers, lists and dicts.
+
+    A name that the object lacks is watched too: it may yet come to hide its class's value.
+    """
+    for name in names:
+        yield (attribute := Variable(f"self.{name}", owner, name))
+        if containers := [*_within(attribute.first, {id(owner), id(owner.compiler)})]:
+            yield Contents(attribute.name, containers)
+
+
+def _within(value: Any, seen: set[int]) -> Iterator[dict[Any, Any] | list[Any]]:
+    if id(value) in seen:
+        return
+    seen.add(id(value))
+    if isinstance(value, nn.Module | Stateful):
+        value = vars(value)
+    if isinstance(value, dict | list):
+        yield value
+        for name, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if "_hooks" not in str(name):  # A module has a dozen such dicts, which are empty.
+                yield from _within(item, seen)

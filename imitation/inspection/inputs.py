@@ -22,7 +22,7 @@ class Input:
     role: str
     """The field of `Transitions` that holds it. Of an observation, the next one changes with it."""
     columns: Any
-    """Its index into each of that field's rows."""
+    """Its index into each of that field's rows. None for a field with one number a step."""
 
     @property
     def roles(self) -> list[str]:
@@ -34,13 +34,6 @@ class Input:
         for role, rows in changes.items():
             rows[:, self.columns] = getattr(others, role)[:, self.columns]
         return replace(steps, **changes)
-
-
-class Field(Input):
-    """A whole field of `Transitions` that has one number a step."""
-
-    def swapped(self, steps: Transitions, others: Transitions) -> Transitions:
-        return replace(steps, **{self.role: getattr(others, self.role)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +60,7 @@ class Number(Input):
         return replace(steps, **changes)
 
 
-BESIDES = [Field("the env's reward", "env_rewards", None), Field("is a demo", "is_demo", None)]
+BESIDES = [Input("the env's reward", "env_rewards", None), Input("is a demo", "is_demo", None)]
 """Few rewards read these, so they are shown only where they matter."""
 
 

@@ -1,20 +1,20 @@
 """An inspection, and its page and files."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from imitation.errors import ImitationError, one_line
 from imitation.inspection import figures, findings
 from imitation.inspection.inputs import Input, Number
 from imitation.inspection.probes import Map, centres, reliance
 from imitation.inspection.steps import Payer, Side
-from imitation.report import page
-from imitation.report.output import Output, styled
+from imitation.report.output import Output
 from imitation.report.tables import Table
 from imitation.runs.folder import Row
 
@@ -33,20 +33,6 @@ MEASURES = {
     "correlation": "Correlation over steps",
     "return_correlation": "Correlation over returns",
     "epic": "EPIC distance",
-}
-TEXTS = {
-    "rewards": "The demonstrations, the run's policy acting deterministically, and uniformly "
-    "random actions. A marker is the mean.",
-    "episode": "The first episode of each. A marker is a termination.",
-    "inputs": "How far the reward moves when one input takes its value from another step. At 0 the "
-    "reward ignores it. At 1 it moves as far as the rewards of two steps lie apart.",
-    "map": "A cell is the mean over the steps that lie in it, and is white without any. Setting "
-    "the two inputs in real steps also shows states that no episode reached, or could reach.",
-    "endings": "Ending is the discounted value of all that follows a termination, and going on "
-    "that of earning the mean reward for ever. Where no episode terminated, the last step stands "
-    "in for a termination. A time-out is no ending.",
-    "true": "Correlations are Pearson's. EPIC is 0 for rewards that differ only by shaping, scale "
-    "and offset, about 0.71 for unrelated ones, and 1 for opposite ones.",
 }
 
 
@@ -103,42 +89,31 @@ class Inspection:
         return one_line(f"The reward of {self.numbers['method']} on {self.numbers['env']}")
 
     def write(self, output: Output) -> None:
-        numbers, sides = self.numbers, self.sides
+        numbers = self.numbers
         output.text("inspection.json", json.dumps(numbers, indent=2) + "\n")
         output.text("steps.csv", self._steps().csv())
         output.text("inputs.csv", Table(["Input", "Reliance"], [*numbers["inputs"].items()]).csv())
-        known = [side for side in sides if np.isfinite(side.true).all()]
-        with styled():
-            drawn = {
-                "rewards": figures.draw_rewards(sides),
-                "episode": figures.draw_episode(sides),
-                "inputs": figures.draw_inputs(numbers["inputs"]),
-                "map": self.map and figures.draw_map(self.map),
-                "true": figures.draw_true(known) if known else None,
-            }
-            shown = {
-                name: [page.paragraph(TEXTS[name]), output.figure(name, figure)] if figure else []
-                for name, figure in drawn.items()
-            }
         if self.map:
             output.text("map.csv", _cells(self.map).csv())
-        if self._measures().rows:
-            shown["true"].append(page.scrolling(self._measures().html()))
-        paid, endings = (page.scrolling(self._by_side(keys).html()) for keys in (PAID, ENDINGS))
-        sections = [
-            ("Warnings", [page.paragraph(text, "warning") for text in numbers["warnings"]]),
-            ("What it pays", [*shown["rewards"], paid]),
-            ("Along an episode", shown["episode"]),
-            ("What it leans on", shown["inputs"]),
-            ("Over two inputs", shown["map"]),
-            ("Ending an episode", [page.paragraph(TEXTS["endings"]), endings]),
-            ("Against the true reward", shown["true"]),
-            (
-                "Notes",
-                [*map(page.paragraph, numbers["notes"]), page.command("File", numbers["file"])],
-            ),
-        ]
-        output.page(self.title, sections)
+        output.draw(self._figures())
+        output.page(
+            "inspection/inspection.html",
+            self.title,
+            numbers["warnings"],
+            numbers=numbers,
+            paid=self._by_side(PAID),
+            endings=self._by_side(ENDINGS),
+            measures=self._measures(),
+        )
+
+    def _figures(self) -> Iterator[tuple[str, Figure]]:
+        yield "rewards", figures.draw_rewards(self.sides)
+        yield "episode", figures.draw_episode(self.sides)
+        yield "inputs", figures.draw_inputs(self.numbers["inputs"])
+        if self.map:
+            yield "map", figures.draw_map(self.map)
+        if known := [side for side in self.sides if np.isfinite(side.true).all()]:
+            yield "true", figures.draw_true(known)
 
     def _by_side(self, columns: dict[str, str]) -> Table:
         rows = [[s.name, *(self.numbers[s.name][key] for key in columns)] for s in self.sides]

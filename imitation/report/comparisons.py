@@ -12,7 +12,7 @@ from imitation.data.lettering import length, wrapped
 from imitation.report.curves import final_estimate
 from imitation.report.grouping import Seeds, Setting, expert_of, grouped
 from imitation.report.layout import Layout
-from imitation.report.scores import Scores, pooled
+from imitation.report.scores import Pairs, Scores, pooled
 from imitation.report.statistics import Estimate, performance_profile, summarized
 from imitation.report.style import (
     CHARACTERS_AN_INCH,
@@ -25,7 +25,6 @@ from imitation.report.style import (
     panels_of,
     set_title,
 )
-from imitation.report.tables import Table
 
 MOST_COMPARED, SHORT_LABEL, TITLE_WIDTH = 24, 24, 22
 DASHES = ("-", "--", ":", "-.")
@@ -48,7 +47,7 @@ def draw_scores(groups: Sequence[Seeds], scores: Scores, layout: Layout) -> Figu
     overall = {
         setting: summarized(seeds, layout.choices.statistic)
         for setting in settings
-        if len(seeds := scores.get(" ".join(setting), ())) > 1
+        if len(seeds := scores.get(setting, ())) > 1
     }
     figure, all_axes = _rows_of(settings, len(tasks) + bool(overall), layout)
     legend = {"One seed": SEED}
@@ -68,13 +67,13 @@ def draw_scores(groups: Sequence[Seeds], scores: Scores, layout: Layout) -> Figu
     return figure
 
 
-def draw_improvement(table: Table, layout: Layout) -> Figure:
+def draw_improvement(pairs: Pairs, layout: Layout) -> Figure:
     """Of the best setting over each other one."""
-    best, settings = table.rows[0][0], _by_label(layout)
-    estimates = {settings[b]: Estimate(*numbers) for a, b, *numbers in table.rows if a == best}
+    best, _ = next(iter(pairs))
+    estimates = {other: estimate for (first, other), estimate in pairs.items() if first == best}
     figure, (axes,) = _rows_of(list(estimates), 1, layout)
     _intervals(axes, list(estimates), estimates, layout)
-    title = f"{layout.names.setting(settings[best])}, over:"
+    title = f"{layout.names.setting(best)}, over:"
     figure.suptitle(wrapped(title, int(14 * figure.get_figwidth())), fontsize=8)
     axes.axvline(0.5, **EVEN)
     axes.set(xlim=(-0.04, 1.04), xlabel="Probability of improvement")
@@ -83,29 +82,21 @@ def draw_improvement(table: Table, layout: Layout) -> Figure:
 
 
 def draw_profiles(scores: Scores, metric: str, layout: Layout) -> Figure:
-    scores, settings = dict(islice(scores.items(), len(COLORS))), _by_label(layout)
+    scores = dict(islice(scores.items(), len(COLORS)))
     every = np.hstack([seeds for tasks in scores.values() for seeds in tasks])
     margin = 0.1 * np.ptp(every) or 0.1
     thresholds = np.linspace(every.min() - margin, every.max() + margin, 300)
     (figure, (axes,), _), legend = panels_of(1, layout.choices.width), {}
-    drawn = [label for label in settings if label in scores]
-    for place, label in enumerate(drawn):
-        # Settings of different panels of the curves may have one look.
-        look, earlier = layout.looks[settings[label]], (settings[each] for each in drawn[:place])
-        twins = sum(layout.looks[setting] == look for setting in earlier)
-        look = legend[layout.names.setting(settings[label])] = look | {
-            "linestyle": DASHES[twins % 4]
-        }
-        value, low, high = performance_profile(scores[label], thresholds)
+    drawn = {setting: look for setting, look in layout.looks.items() if setting in scores}
+    for place, (setting, look) in enumerate(drawn.items()):
+        twins = [*drawn.values()][:place].count(look)  # From different panels of the curves.
+        look = legend[layout.names.setting(setting)] = look | {"linestyle": DASHES[twins % 4]}
+        value, low, high = performance_profile(scores[setting], thresholds)
         axes.plot(thresholds, value, markevery=(place * 60 // len(drawn), 60), **look)
         axes.fill_between(thresholds, low, high, color=look["color"], alpha=0.07, linewidth=0)
     axes.set(xlabel=layout.names.key(metric), ylabel="Share of runs above it", ylim=(-0.04, 1.04))
     add_legend(figure, legend)
     return figure
-
-
-def _by_label(layout: Layout) -> dict[str, Setting]:
-    return {" ".join(setting): setting for setting in layout.looks}
 
 
 def _rows_of(settings: Sequence[Setting], panels: int, layout: Layout) -> tuple[Figure, list[Axes]]:

@@ -2,19 +2,30 @@
 
 import io
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from imitation.data.files import replacing, write_text
 from imitation.data.lettering import choose_fonts
-from imitation.errors import ImitationError
-from imitation.report import page
+from imitation.errors import ImitationError, one_line
 from imitation.report.style import STYLE
 
+TEMPLATES = Environment(
+    loader=PackageLoader("imitation", "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+)
+TEMPLATES.filters["one_line"] = one_line
+DPI, SCREEN_DPI = 250, 150
+# Its page lists no files, and is known by a rule of its style.
+STYLE_OF_1_0 = ".number { text-align: right; font-variant-numeric: tabular-nums;"
 OF_RELEASE_1_0 = ("curves_steps", "curves_seconds", "scores", "profiles", "improvement")
 
 
@@ -23,8 +34,10 @@ class Output:
         self, folder: Path, kind: str, figures: Sequence[str], files: Sequence[str]
     ) -> None:
         """Removes what an earlier page of this kind wrote, which that page lists."""
-        self.folder, self.kind, self.index = folder, kind, folder / "index.html"
+        self.folder, self.index = folder, folder / "index.html"
         self.names = [*(f"{name}.{end}" for name in figures for end in ("pdf", "png")), *files]
+        self.mark = f"<!-- imitate {kind}: "
+        self.images: dict[str, dict[str, object]] = {}
         try:
             folder.mkdir(parents=True, exist_ok=True)
             ours = self._claimed()
@@ -34,7 +47,7 @@ class Output:
                         f"The {kind} in {folder} would replace {name}, which no {kind} wrote. "
                         "Give another out=DIR."
                     )
-            self.page(f"This {kind} is not finished", [])
+            self.page("report/page.html", f"This {kind} is not finished", [])
             for name in self.names:
                 (folder / name).unlink(missing_ok=True)
         except OSError as error:
@@ -42,39 +55,36 @@ class Output:
                 f"Cannot write in {folder}: {error.strerror}. Give out=DIR."
             ) from error
 
-    @property
-    def _mark(self) -> str:
-        return f"<!-- imitate {self.kind}: "
-
     def _claimed(self) -> list[str]:
         text = self.index.read_text("utf-8", "replace") if self.index.exists() else ""
-        if self._mark in text:
-            return [self.index.name, *text.partition(self._mark)[2].partition("-->")[0].split()]
-        if page.is_ours(text) and "<!-- imitate " not in text:
+        if self.mark in text:
+            return [self.index.name, *text.partition(self.mark)[2].partition("-->")[0].split()]
+        if STYLE_OF_1_0 in text and "<!-- imitate " not in text:
             return [self.index.name, *(n for n in self.names if n.split(".")[0] in OF_RELEASE_1_0)]
         return []
 
-    def page(self, title: str, sections: Sequence[tuple[str, Sequence[str]]]) -> None:
-        mark = f"{self._mark}{' '.join(self.names)} -->\n"
-        write_text(self.index, page.page(title, sections) + mark)
+    def page(self, template: str, title: str, cautions: Sequence[str], **facts: Any) -> None:
+        facts |= {"title": one_line(title), "warnings": cautions, "images": self.images}
+        page = TEMPLATES.get_template(template).render(facts)
+        write_text(self.index, f"{page}\n{self.mark}{' '.join(self.names)} -->\n")
 
     def text(self, name: str, text: str) -> None:
         write_text(self.folder / name, text)
 
-    def figure(self, name: str, figure: Figure) -> str:
-        """Returns its HTML."""
+    def draw(self, figures: Iterable[tuple[str, Figure]]) -> None:
+        """A generator, so that each is made in our style."""
+        with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "constrained_layout")
+            for name, figure in figures:
+                self.figure(name, figure)
+
+    def figure(self, name: str, figure: Figure) -> None:
         choose_fonts(figure)
-        figure.savefig(png := io.BytesIO(), format="png", dpi=page.DPI)
+        figure.savefig(png := io.BytesIO(), format="png", dpi=DPI)
         figure.set_layout_engine("none")  # It is laid out, and doing that again would take as long.
         with replacing(self.folder / f"{name}.pdf") as temporary:
-            figure.savefig(temporary, format="pdf", dpi=page.DPI, metadata={"CreationDate": None})
+            figure.savefig(temporary, format="pdf", dpi=DPI, metadata={"CreationDate": None})
         with replacing(self.folder / f"{name}.png") as temporary:
             temporary.write_bytes(png.getvalue())
-        return page.image(png.getvalue(), name.replace("_", " "))
-
-
-@contextmanager
-def styled() -> Iterator[None]:
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "constrained_layout")
-        yield
+        width = int(SCREEN_DPI * figure.get_figwidth())
+        self.images[name] = {"png": b64encode(png.getvalue()).decode(), "width": width}

@@ -1,6 +1,5 @@
 """The table that a paper would print: a row a setting, a column a task, and the best in bold."""
 
-import html
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,16 +36,16 @@ class PaperTable:
         names, statistic = layout.names, layout.choices.statistic
         every, groups = groups, [group for group in groups if group.finished]
         metrics = list(dict.fromkeys(names.key(group.metric) for group in every))
-        called = {" ".join(setting): names.setting(setting) for setting in layout.looks}
+        called = {setting: names.setting(setting) for setting in layout.looks}
         columns = {}
         for task, own in grouped(every, lambda group: group.task).items():
             estimates = {
-                called[g.label]: summarized([g.results], statistic) for g in own if g.finished
+                called[g.setting]: summarized([g.results], statistic) for g in own if g.finished
             }
             expert = None if own[0].metric == "score" else expert_of(own)
             unit = f" ({names.key(own[0].metric).lower()})" * (len(metrics) > 1)
             cells = _column(estimates, own[0].metric, statistic, expert) if estimates else {}
-            waiting = {called[g.label]: Cell(spread=UNFINISHED) for g in own if not g.finished}
+            waiting = {called[g.setting]: Cell(spread=UNFINISHED) for g in own if not g.finished}
             columns[names.task(task) + unit] = cells | waiting
         if all_tasks := {called[k]: summarized(v, statistic) for k, v in scores.items() if v[1:]}:
             columns["All tasks"] = _column(all_tasks, pooled(groups)[0].metric, statistic)
@@ -85,18 +84,6 @@ class PaperTable:
         columns = ["l", *["r@{\\,}", "l"] * len(others)]
         notes = [latex.escaped(note) for note in self.notes]
         return latex.tabular(columns, [header], rows[:cut], rows[cut:], notes=notes)
-
-    def html(self) -> str:
-        def cell(value: str, spread: str, is_best: bool) -> str:
-            value = f"<b>{value}</b>" if is_best else value
-            return f'<td class="number">{value} <small>{spread}</small></td>'
-
-        first, *others = map(html.escape, self.header)
-        lines = [f"<th>{first}</th>" + "".join(f'<th class="number">{n}</th>' for n in others)]
-        for name, cells in self.rows.items():
-            lines.append(f"<td>{html.escape(name)}</td>" + "".join(cell(*each) for each in cells))
-        caption = f"<caption>{html.escape(' '.join(self.notes))}</caption>"
-        return f"<table>{caption}\n" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table>"
 
 
 def _notes(groups: Sequence[Seeds], metric: str, statistic: Statistic) -> list[str]:

@@ -5,8 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from imitation.report.grouping import Seeds, grouped
+from imitation.report.grouping import Seeds, Setting, grouped
 from imitation.report.statistics import (
+    Estimate,
     deviation,
     interquartile_mean,
     probability_of_improvement,
@@ -18,8 +19,10 @@ from imitation.runs.measures import HIGHER_IS_BETTER, deviation_key
 
 ALL_TASKS = "all tasks"
 SAME_SCALE = ("score", "success_rate")
-Scores = dict[str, list[np.ndarray]]
+Scores = dict[Setting, list[np.ndarray]]
 """For each setting, its seeds' scores on each task."""
+Pairs = dict[tuple[Setting, Setting], Estimate]
+"""The probability that a run of the first beats one of the second."""
 
 
 def pooled(groups: Sequence[Seeds]) -> list[Seeds]:
@@ -33,8 +36,8 @@ def across_tasks(groups: Sequence[Seeds]) -> Scores:
     scored = pooled(groups)
     count = len({group.task for group in scored})
     scores = {
-        label: [group.results for group in own]
-        for label, own in grouped(scored, lambda group: group.label).items()
+        setting: [group.results for group in own]
+        for setting, own in grouped(scored, lambda group: group.setting).items()
         if len(own) == count
     }
     return dict(sorted(scores.items(), key=lambda item: -interquartile_mean(np.hstack(item[1]))))
@@ -52,11 +55,20 @@ def score_table(groups: Sequence[Seeds], scores: Scores) -> Table:
         rows.append(
             [group.task, group.label, metric, len(results), unfinished, *numbers, *episodes]
         )
-    for label, tasks in scores.items():
+    for setting, tasks in scores.items():
         if len(tasks) > 1:
             metric, numbers = pooled(groups)[0].metric, _numbers(tasks, task_means(tasks))
             rows.append(
-                [ALL_TASKS, label, metric, sum(map(len, tasks)), None, *numbers, None, None]
+                [
+                    ALL_TASKS,
+                    " ".join(setting),
+                    metric,
+                    sum(map(len, tasks)),
+                    None,
+                    *numbers,
+                    None,
+                    None,
+                ]
             )
     header = ["Task", "Setting", "Metric", "Seeds", "Unfinished", "Mean", "Median", "IQM"]
     return Table([*header, "IQM low", "IQM high", "Std", "Episodes", "Episode std"], rows)
@@ -67,9 +79,11 @@ def _numbers(tasks: list[np.ndarray], values: np.ndarray) -> list[float]:
     return [*map(float, centres), float(deviation(tasks))]
 
 
-def improvement_table(scores: Scores) -> Table:
-    rows = [
-        [first, second, *map(float, probability_of_improvement(scores[first], scores[second]))]
-        for first, second in combinations(scores, 2)
-    ]
+def improvements(scores: Scores) -> Pairs:
+    pairs = combinations(scores, 2)
+    return {(a, b): probability_of_improvement(scores[a], scores[b]) for a, b in pairs}
+
+
+def improvement_table(pairs: Pairs) -> Table:
+    rows = [[*map(" ".join, pair), *map(float, estimate)] for pair, estimate in pairs.items()]
     return Table(["Setting", "Over", "Probability", "Low", "High"], rows)

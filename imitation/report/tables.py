@@ -29,38 +29,27 @@ class Table:
         return text.getvalue()
 
     def markdown(self) -> str:
-        header, *rows = self._cells(_markdown_text)
-        rule = ["---:" if numeric else "---" for numeric in self._numeric()]
+        header, *rows = self.cells(_markdown_text)
+        rule = ["---:" if numeric else "---" for numeric in self.numeric()]
         return "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *rows))
 
     def latex(self) -> str:
         """It needs the package booktabs."""
-        columns = "".join("r" if numeric else "l" for numeric in self._numeric())
-        header, *rows = self._cells(latex.escaped, minus="$-$")
+        columns = "".join("r" if numeric else "l" for numeric in self.numeric())
+        header, *rows = self.cells(latex.escaped, minus="$-$")
         return latex.tabular(columns, [header], rows)
 
-    def html(self) -> str:
-        classes = [' class="number"' * numeric for numeric in self._numeric()]
-        lines = [
-            "".join(
-                f"<{tag}{kind}>{cell}</{tag}>" for kind, cell in zip(classes, line, strict=True)
-            )
-            for index, line in enumerate(self._cells(html.escape))
-            for tag in ["td" if index else "th"]
-        ]
-        return "<table>\n" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table>"
-
     def text(self) -> str:
-        lines = self._cells(str)
+        lines = self.cells()
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        styles = [f"{'>' if n else '<'}{w}" for n, w in zip(self._numeric(), widths, strict=True)]
+        styles = [f"{'>' if n else '<'}{w}" for n, w in zip(self.numeric(), widths, strict=True)]
         return "\n".join("  ".join(map(format, line, styles)).rstrip() for line in lines)
 
-    def _numeric(self) -> list[bool]:
+    def numeric(self) -> list[bool]:
         columns = range(len(self.header))
         return [not any(isinstance(row[index], str) for row in self.rows) for index in columns]
 
-    def _cells(self, escape: Callable[[str], str], minus: str = "-") -> list[list[str]]:
+    def cells(self, escape: Callable[[str], str] = str, minus: str = "-") -> list[list[str]]:
         return [
             [
                 escape(one_line(cell, 2000))
