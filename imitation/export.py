@@ -28,10 +28,11 @@ def export_policy(policy: Policy, out: Path) -> None:
     inputs, shapes = dict(_named(observations, "observations")) | extras, ShapesCollection()
     for batch in inputs.values():
         shapes[batch] = {0: Dim.AUTO}
+    module, examples = ExportedPolicy(policy, [*extras]), (observations, *extras.values())
     program = torch.export.export(
-        ExportedPolicy(policy, [*extras]),
-        (observations, *extras.values()),
-        dynamic_shapes=shapes,
+        module,
+        examples,
+        dynamic_shapes=shapes.dynamic_shapes(module, examples),
         strict=False,  # In torch 2.7 the default traces the bytecode, which fails.
     )
     with replacing(out) as temporary:

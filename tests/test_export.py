@@ -14,7 +14,7 @@ from imitation.data.spaces import Spaces
 from imitation.export import export_policy
 from imitation.nets import CnnPolicy, MlpPolicy
 from tests.any_space import LEAVES, Drawn
-from tests.support import imitate
+from tests.support import case, imitate
 
 WITHOUT_US = """
 import sys
@@ -61,8 +61,14 @@ def opened(path):
     return lambda batch: module(batch).numpy()
 
 
-@pytest.mark.parametrize("name", ["policy.pt2", "policy.onnx"])
-@pytest.mark.parametrize("draw", range(len(LEAVES) + 4))
+# Between them they have each class of observation and of action.
+QUICK = {"policy.pt2": (0, 5, 11), "policy.onnx": (1, 10, 13)}
+
+
+@pytest.mark.parametrize(
+    ("draw", "name"),
+    [case(d, name, quick=d in QUICK[name]) for d in range(len(LEAVES) + 4) for name in QUICK],
+)
 def test_any_space_is_exported(tmp_path, draw, name):
     env = Drawn(draw)
     space, spaces = env.observation_space, Spaces(env.observation_space, env.action_space)

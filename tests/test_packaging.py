@@ -17,6 +17,7 @@ from imitation import __version__
 from tests.support import ROOT, TINY, summary_of
 
 
+@pytest.mark.long
 def test_the_wheel_built_from_the_sdist_works_outside_the_checkout(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH")
     left_out = shutil.ignore_patterns(".*", "outputs", "build", "dist", "*.egg-info", "__pycache__")
@@ -26,7 +27,8 @@ def test_the_wheel_built_from_the_sdist_works_outside_the_checkout(tmp_path, mon
     names = set(zipfile.ZipFile(wheel).namelist())
     assert {f"imitation/{p.relative_to(ROOT)}" for p in ROOT.glob("conf/**/*.yaml")} <= names
     assert {str(p.relative_to(ROOT)) for p in ROOT.glob("imitation/**/*.py")} <= names
-    assert "imitation/compiling/prelude.h" in names
+    others = (p for end in ("h", "html", "pyi") for p in ROOT.glob(f"imitation/**/*.{end}"))
+    assert {str(p.relative_to(ROOT)) for p in others} <= names
     assert {name.split("/")[0].split("-")[0] for name in names} == {"imitation", "imitation_hydra"}
 
     # It borrows this environment's dependencies, but not its link to the checkout.

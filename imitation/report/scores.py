@@ -58,18 +58,8 @@ def score_table(groups: Sequence[Seeds], scores: Scores) -> Table:
     for setting, tasks in scores.items():
         if len(tasks) > 1:
             metric, numbers = pooled(groups)[0].metric, _numbers(tasks, task_means(tasks))
-            rows.append(
-                [
-                    ALL_TASKS,
-                    " ".join(setting),
-                    metric,
-                    sum(map(len, tasks)),
-                    None,
-                    *numbers,
-                    None,
-                    None,
-                ]
-            )
+            label, seeds = " ".join(setting), sum(map(len, tasks))
+            rows.append([ALL_TASKS, label, metric, seeds, None, *numbers, None, None])
     header = ["Task", "Setting", "Metric", "Seeds", "Unfinished", "Mean", "Median", "IQM"]
     return Table([*header, "IQM low", "IQM high", "Std", "Episodes", "Episode std"], rows)
 

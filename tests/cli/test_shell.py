@@ -1,5 +1,6 @@
 """What the command does before any work: help, mistakes, completion and the name clash."""
 
+import json
 import os
 import pty
 import subprocess
@@ -12,52 +13,63 @@ from imitation.cli import COMMANDS
 from tests.support import imitate
 
 SCRIPTS = Path(sys.executable).parent
+HELPS = ["--help", *(f"{name} --help" for name in COMMANDS)]
+MISTAKES = {
+    "train env=hoper": "Did you mean hopper?",
+    "train env=gym agent.gama=1": "Did you mean agent.gamma?",
+    "train +stpes=5": "Did you mean steps?",
+    "train hydra/launcher=joblb": "Did you mean joblib?",
+    "train resume=nowhere": "not a run's folder",
+    "evaluate run=nowhere": "not a run's folder",
+    "record run=nowhere out=x": "not a run's folder",
+    "export rnu=x": "Did you mean run?",
+    "check demos.pth=x": "Did you mean demos.path?",
+    "check frmat=json": "Did you mean format?",
+}
+HELP_WITH_RESUME = "train resume=nowhere --help"
 WITHOUT_TORCH = """
-import sys
+import contextlib, io, json, sys
 sys.modules["torch"] = None
 from imitation.cli import main
-sys.exit(main())
+for line in sys.argv[1:]:
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            code = main(line.split())
+        except SystemExit as stop:
+            code = stop.code or 0
+    print(json.dumps([code, out.getvalue(), err.getvalue()]))
 """
 
 
-def without_torch(*arguments):
-    command = [sys.executable, "-c", WITHOUT_TORCH, *arguments]
-    return subprocess.run(command, capture_output=True, text=True)
+@pytest.fixture(scope="module")
+def without_torch(tmp_path_factory):
+    """Each line's exit code, output and errors. One process answers all, since starting is slow."""
+    lines = [*HELPS, HELP_WITH_RESUME, *MISTAKES]
+    command, folder = [sys.executable, "-c", WITHOUT_TORCH, *lines], tmp_path_factory.mktemp("cwd")
+    done = subprocess.run(command, capture_output=True, text=True, cwd=folder)
+    assert (done.returncode, done.stderr) == (0, "")
+    return dict(zip(lines, map(json.loads, done.stdout.splitlines()), strict=True))
 
 
-@pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS)], ids=str)
-def test_help_fits_a_screen_and_needs_no_torch(command):
-    result = without_torch(*command, "--help")
-    lines = result.stdout.strip().splitlines()
-    assert result.returncode == 0 and lines[0].startswith("usage: imitate")
+@pytest.mark.parametrize("line", HELPS)
+def test_help_fits_a_screen_and_needs_no_torch(without_torch, line):
+    code, output, _ = without_torch[line]
+    lines = output.strip().splitlines()
+    assert code == 0 and lines[0].startswith("usage: imitate")
     assert len(lines) <= 40 and max(map(len, lines)) <= 100
     assert any("imitate " in line for line in lines[1:])  # An example.
 
 
-def test_asking_for_help_does_not_resume():
-    result = without_torch("train", "resume=nowhere", "--help")
-    assert result.returncode == 0 and result.stdout.startswith("usage: imitate train")
+def test_asking_for_help_does_not_resume(without_torch):
+    code, output, _ = without_torch[HELP_WITH_RESUME]
+    assert code == 0 and output.startswith("usage: imitate train")
 
 
-@pytest.mark.parametrize(
-    ("arguments", "phrase"),
-    [
-        ("train env=hoper", "Did you mean hopper?"),
-        ("train env=gym agent.gama=1", "Did you mean agent.gamma?"),
-        ("train +stpes=5", "Did you mean steps?"),
-        ("train hydra/launcher=joblb", "Did you mean joblib?"),
-        ("train resume=nowhere", "not a run's folder"),
-        ("evaluate run=nowhere", "not a run's folder"),
-        ("record run=nowhere out=x", "not a run's folder"),
-        ("export rnu=x", "Did you mean run?"),
-        ("check demos.pth=x", "Did you mean demos.path?"),
-        ("check frmat=json", "Did you mean format?"),
-    ],
-)
-def test_a_mistake_is_one_line_and_needs_no_torch(arguments, phrase):
-    result = without_torch(*arguments.split())
-    assert result.returncode == 1 and result.stderr.count("\n") == 1, result.stderr
-    assert phrase in result.stderr
+@pytest.mark.parametrize("line", MISTAKES)
+def test_a_mistake_is_one_line_and_needs_no_torch(without_torch, line):
+    code, _, errors = without_torch[line]
+    assert code == 1 and errors.count("\n") == 1 and MISTAKES[line] in errors
 
 
 @pytest.mark.parametrize(

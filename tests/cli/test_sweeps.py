@@ -54,6 +54,12 @@ def stamps(folder):
     return {path: path.stat().st_mtime_ns for path in Path(folder).rglob("*")}
 
 
+def launched(*arguments, **options):
+    """In a new process, since a launcher ends its workers only as the interpreter shuts down."""
+    command = [*COMMAND, *merged(arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
 def wait_for(process, condition):
     while not condition():
         assert process.poll() is None
@@ -99,7 +105,7 @@ def ray_on_loopback(home, temporary):
     "launcher",
     [
         "basic",
-        "joblib",
+        pytest.param("joblib", marks=pytest.mark.long),
         *(pytest.param(name, marks=pytest.mark.slow) for name in ("submitit_local", "ray")),
     ],
 )
@@ -109,7 +115,8 @@ def test_a_failing_job_costs_no_other_and_the_bits_are_those_of_a_lone_run(
     with tempfile.TemporaryDirectory(dir="/tmp") as short:
         environment, options = ray_on_loopback(tmp_path, short) if launcher == "ray" else ({}, [])
         arguments = [*SWEEP, f"hydra/launcher={launcher}", *options, "seed=1,-1,0"]
-        done = imitate_in_subprocess(*arguments, env=os.environ | environment)
+        start = imitate_in_subprocess if launcher == "basic" else launched
+        done = start(*arguments, env=os.environ | environment)
     assert done.returncode == 1 and "1 of 3 jobs failed" in done.stderr, done.stderr
     assert re.search(r"failed +seed=-1 +seed=-1 is not valid", done.stdout)
     assert (
@@ -123,7 +130,7 @@ def test_a_failing_job_costs_no_other_and_the_bits_are_those_of_a_lone_run(
 
 
 def test_a_killed_sweep_with_one_more_seed_ends_as_an_unbroken_one(capsys):
-    longer = merged([*SWEEP, "steps=3000"])
+    longer = merged([*SWEEP, "steps=1280"])
     with forking.Forked([*COMMAND, *longer, "seed=0,1"], stdout=subprocess.DEVNULL) as process:
         wait_for(process, lambda: len(list(Path("sweep").glob("*seed=1/snapshots/[0-9]*"))) > 2)
         process.kill()
@@ -200,7 +207,7 @@ def test_a_search_averages_seeds_survives_a_restart_and_prints_its_best_trial():
     ]
     search += ["hydra.sweep.dir=my search", "hydra.sweeper.n_trials=2", "hydra.sweeper.n_jobs=2"]
     for _ in range(2):
-        done = imitate_in_subprocess(*search)
+        done = launched(*search)
         assert done.returncode == 0, done.stderr
     trials = {path.parent.parent for path in Path("my search").rglob("summary.json")}
     means = {t: np.mean([summary_of(run)["score"] for run in runs_in(t).values()]) for t in trials}
@@ -282,7 +289,7 @@ def test_a_sweep_joins_a_ray_cluster_that_works_in_another_directory(tmp_path):
             cluster = ["hydra/launcher=ray", f"hydra.launcher.ray.init.address={address}"]
             cluster += ["+hydra.launcher.ray.init._node_ip_address=127.0.0.1"]
             arguments = [*SWEEP, *cluster, "demos.path=mine.npz", "seed=0,-1"]
-            done = imitate_in_subprocess(*arguments, env=environment)
+            done = launched(*arguments, env=environment)
             head.stdin.close()
     assert done.returncode == 1 and "1 failed, 1 finished" in done.stdout, done.stderr
     assert summary_of(runs_in("sweep")[0])["status"] == "finished"

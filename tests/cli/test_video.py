@@ -1,17 +1,26 @@
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import imageio_ffmpeg
 import numpy as np
 import pytest
 from PIL import Image
 
+from imitation.envs import rendering
 from imitation.video import ROW
+from tests import forking
 from tests.support import TINY, imitate, imitate_in_subprocess, summary_of, toy
 from tests.training.test_wandb import read_offline_run, values
 
 
-def test_a_clip_has_the_frames_and_three_traces(pendulum_run):
+@pytest.fixture
+def forked_renderer(monkeypatch):
+    """For an env that needs no GL library, which is chosen as MuJoCo is imported."""
+    monkeypatch.setattr(rendering, "subprocess", SimpleNamespace(run=forking.run))
+
+
+def test_a_clip_has_the_frames_and_three_traces(pendulum_run, forked_renderer):
     shutil.copytree(pendulum_run, "run")
     assert imitate("evaluate", "run=run", "video=true") == 0
     facts, *frames = imageio_ffmpeg.read_frames("run/video.mp4")
@@ -46,7 +55,7 @@ def test_a_missing_gl_library_gives_the_command_and_training_goes_on(capsys, mon
 
 
 @pytest.mark.filterwarnings("ignore:.*render")
-def test_an_env_that_cannot_draw_is_explained(capsys):
+def test_an_env_that_cannot_draw_is_explained(capsys, forked_renderer):
     assert (
         imitate("train", *toy("Count"), *TINY["sac"][:-1], "reward_model=env", "hydra.run.dir=run")
         == 0

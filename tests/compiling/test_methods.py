@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import torch
 
-from imitation.compiling import Compiler
+from imitation.compiling import Compiler, programs
 from imitation.compiling.trees import leaves, mapped
 from imitation.data.staging import STAGE
 from imitation.nets.optimizer import Adam
@@ -23,6 +23,7 @@ from tests.support import (
     outcome,
     summary_of,
     tiny,
+    trained,
 )
 
 GUIDED = ["guidance=bc", "guidance.warm_start_updates=3", "guidance.observation_noise=0.1"]
@@ -30,11 +31,12 @@ SWITCHES = ["discriminator.spectral_norm=true", "discriminator.penalty_center=1"
 LIMITS = ["agent.entropy_weight=0.1", "agent.dual_clip=1.1", "agent.value_clip=0.01"]
 LEARNED = ["agent.learn_temperature=true", "agent.num_critics=2"]
 ACTOR_CRITIC = "explore update_critics update_actor"
+GUIDED_GAIL = [*tiny("sac", "gail"), *GUIDED, *LEARNED]
 QUICK = {
-    "sac gail+bc": ([*tiny("sac", "gail"), *GUIDED, *LEARNED], f"{ACTOR_CRITIC} update learn_from"),
-    "ppo rnd": ([*tiny("ppo", "rnd"), *LIMITS], "explore learn_from learn_from"),
+    "sac gail+bc": (GUIDED_GAIL, f"{ACTOR_CRITIC} update learn_from"),
 }
-SLOW = {
+LONG = {
+    "ppo rnd": ([*tiny("ppo", "rnd"), *LIMITS], "explore learn_from learn_from"),
     "sac discrete airl": (tiny("sac", "airl", "cartpole"), f"{ACTOR_CRITIC} learn_from"),
     "iq": (
         ["env=pendulum", "agent=iq", "steps=64", "agent.updates_per_step=0.1"],
@@ -104,10 +106,10 @@ def in_eager(step, owner, arguments):
 
 
 @pytest.mark.parametrize(
-    "case", [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in SLOW)]
+    "case", [*QUICK, *(pytest.param(name, marks=pytest.mark.long) for name in LONG)]
 )
 def test_a_compiled_step_does_what_the_eager_one_does(case, monkeypatch):
-    (overrides, steps), compared, plain_run = (QUICK | SLOW)[case], set(), Compiler.run
+    (overrides, steps), compared, plain_run = (QUICK | LONG)[case], set(), Compiler.run
 
     def run(compiler, step, owner, arguments):
         for optimizer in (each for each in vars(owner).values() if isinstance(each, Adam)):
@@ -131,7 +133,7 @@ def test_a_compiled_step_does_what_the_eager_one_does(case, monkeypatch):
 
 def test_a_killed_run_resumes_on_the_same_bits():
     """In new processes, so at other addresses, and the second time from the cache."""
-    overrides = [*QUICK["sac gail+bc"][0], "compile=true", "steps=6400", "schedule.episodes=1"]
+    overrides = [*GUIDED_GAIL, "compile=true", "steps=6400", "schedule.episodes=1"]
     overrides += ["schedule.evaluate_every=3200", "schedule.checkpoint_every=640"]
     overrides = later_wins(*overrides)
     assert imitate("train", *overrides, "hydra.run.dir=whole") == 0
@@ -147,24 +149,21 @@ def test_a_killed_run_resumes_on_the_same_bits():
 
 
 def test_evaluations_between_updates_leave_them_compiled(capsys):
-    overrides = [*QUICK["sac gail+bc"][0], "compile=true", "steps=1600", "schedule.episodes=1"]
+    overrides = [*GUIDED_GAIL, "compile=true", "steps=1600", "schedule.episodes=1"]
     assert imitate("train", *overrides, "schedule.evaluate_every=400", "hydra.run.dir=run") == 0
     assert summary_of("run")["compiled"] and "eager" not in capsys.readouterr().out
 
 
-def test_a_sweep_over_seeds_rates_and_weights_compiles_once(tmp_path, monkeypatch):
-    monkeypatch.setenv("IMITATION_CACHE", str(tmp_path / "cache"))
-    overrides = [*QUICK["sac gail+bc"][0], "compile=true"]
+def test_a_sweep_over_seeds_rates_and_weights_compiles_once(monkeypatch):
+    """The cache is by source, which the tests of the cache show."""
+    sources, load = [], programs.load_library
+    monkeypatch.setattr(programs, "load_library", lambda text: sources.append(text) or load(text))
     changes = ["seed=3", "agent.actor_learning_rate=0.02", "agent.critic_learning_rate=0.01"]
     changes += ["guidance.cloning_weight=1", "discriminator.gradient_penalty=7", "agent.tau=1"]
     changes += ["agent.gamma=0.5", "agent.temperature=2", "reward_model.weight_decay=0.1"]
-    entries = []
     for extra in ([], changes):
-        algorithm = build(*overrides, *extra)
-        algorithm.pretrain()
-        finish(algorithm)
-        entries.append({path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.so")})
-    assert len(entries[0]) == 5 and entries[0] == entries[1]
+        trained(*GUIDED_GAIL, "compile=true", *extra)
+    assert len(sources) == 10 and len(set(sources)) == 5
 
 
 @pytest.mark.parametrize(

@@ -191,6 +191,7 @@ class Hiding(Weighted):
         return from_a_file()
 
 
+@pytest.mark.long
 def test_check_method_names_a_step_that_would_go_stale_and_passes_one_that_turns_eager(caplog):
     check_method(Weighted, overrides=["steps=384"])
     assert "Weighted.learn_from runs eager, because it reads Weighted.helper.weight" in caplog.text
@@ -198,6 +199,7 @@ def test_check_method_names_a_step_that_would_go_stale_and_passes_one_that_turns
         check_method(Hiding, overrides=["steps=384"])
 
 
+@pytest.mark.long
 def test_our_steps_agree_in_every_call_and_comparing_them_changes_no_bit(monkeypatch):
     overrides = [*tiny("sac", "gail"), "guidance=bc", "guidance.warm_start_updates=9"]
     rarely = trained_run(*overrides, "compile=true")

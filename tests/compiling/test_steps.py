@@ -1,6 +1,7 @@
 """What a step may do, what happens when it does more, and the cache."""
 
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -10,9 +11,10 @@ import pytest
 import torch
 
 from imitation import Adam, Stream, compiled
-from imitation.compiling import Compiler
+from imitation.compiling import Compiler, steps
 from imitation.compiling.cache import cache_folder, load_library
 from imitation.errors import NonFiniteError
+from tests import forking
 from tests.support import CPU, ROOT, imitate, summary_of
 
 
@@ -114,6 +116,25 @@ def test_a_change_between_calls_is_never_missed(between, reason, caplog):
     assert reason in caplog.text if reason else "eager" not in caplog.text
 
 
+def test_a_step_that_adds_an_attribute_is_refused_and_the_recording_leaves_none(caplog):
+    def remembering(own, rows):
+        own.seen = [*vars(own).get("seen", ()), 1]
+        return plain(own, rows)
+
+    own = learner(remembering)
+    own.step(torch.ones(3))
+    assert own.seen == [1] and "it changes self.seen" in caplog.text
+
+
+def test_a_torch_without_a_private_name_only_stops_the_compiling(monkeypatch, caplog):
+    for name in ("programs", "recording", "source", "comparing"):
+        monkeypatch.delitem(sys.modules, f"imitation.compiling.{name}", raising=False)
+    monkeypatch.setitem(sys.modules, "torch._decomp", None)
+    runpy.run_path(steps.__file__)  # All that `import imitation.compiling` loads.
+    torch.testing.assert_close(trained(learner(plain)), trained(learner(plain, False)))
+    assert caplog.text.count("runs eager, because it could not be compiled") == 1
+
+
 def test_only_the_first_shapes_are_compiled_also_after_a_resume():
     first, resumed = learner(plain), learner(plain)
     first.step(torch.ones(3))
@@ -170,7 +191,7 @@ def source(answer):
 def answer_in_a_new_process(number):
     code = "import sys; from imitation.compiling.cache import load_library as load;"
     code += "print(load(sys.argv[1]).answer())"
-    return subprocess.Popen([sys.executable, "-c", code, source(number)], stdout=subprocess.PIPE)
+    return forking.Forked([sys.executable, "-c", code, source(number)], stdout=subprocess.PIPE)
 
 
 @pytest.fixture

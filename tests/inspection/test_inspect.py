@@ -15,9 +15,10 @@ from imitation import RewardFunction, load_demos, load_policy, load_reward
 from imitation.data.storage import REWARD
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
+from imitation.inspection import epic, findings, probes, stand_in
 from imitation.report.output import Output
 from tests.browser import assert_whole
-from tests.report.made_up import NASTY
+from tests.report.made_up import NASTY, unsaved  # noqa: F401  (a fixture)
 from tests.support import REWARD_MODELS, TINY, case, imitate, scripted_episodes, summary_of, tiny
 
 FORMULAS = {
@@ -40,7 +41,17 @@ class Planted(RewardFunction):
 
 @pytest.fixture
 def undrawn(monkeypatch):
-    monkeypatch.setattr(Output, "figure", lambda *_: "")
+    monkeypatch.setattr(Output, "figure", lambda *_: None)
+
+
+@pytest.fixture
+def rough(monkeypatch):
+    """Fewer samples of everything, for a test that judges no distance by its size."""
+    monkeypatch.setattr(stand_in, "UPDATES", 20)
+    monkeypatch.setattr(epic, "DRAWS", 4)
+    monkeypatch.setattr(findings, "COVERAGE", 150)
+    monkeypatch.setattr(probes, "SWAPPED_STEPS", 300)
+    monkeypatch.setattr(probes, "BACKGROUNDS", 3)
 
 
 @pytest.fixture
@@ -85,7 +96,7 @@ def test_an_inverted_reward_and_a_flat_one_are_named(run, undrawn, capsys):
     assert found["warnings"] == ["The reward is flat: it pays 1 for every step."]
 
 
-def test_it_finds_the_inputs_that_count_and_maps_them_in_the_env_s_units(run, undrawn):
+def test_it_finds_the_inputs_that_count_and_maps_them_in_the_env_s_units(run, undrawn, rough):
     plant(run, "speed and torque")
     found = inspected()
     assert [name for name, share in found["inputs"].items() if share] == found["map"]
@@ -95,7 +106,7 @@ def test_it_finds_the_inputs_that_count_and_maps_them_in_the_env_s_units(run, un
     assert inspected("x=0", "y=observations.1")["map"] == ["observations.0", "observations.1"]
 
 
-def test_the_steps_are_paid_as_load_reward_pays_them(run, undrawn):
+def test_the_steps_are_paid_as_load_reward_pays_them(run, undrawn, rough):
     found, first = inspected(), load_demos(BUNDLED / "pendulum.npz")[0]
     own = [row for row in rows("steps") if (row["side"], row["episode"]) == ("expert", "0")]
     expected = load_reward(run)(first.observations, first.actions, first.next_observations)
@@ -104,7 +115,7 @@ def test_the_steps_are_paid_as_load_reward_pays_them(run, undrawn):
 
 
 @pytest.mark.parametrize(("factor", "warns"), [(-1, True), (1, False)])
-def test_it_says_what_an_ending_is_worth(undrawn, factor, warns):
+def test_it_says_what_an_ending_is_worth(undrawn, rough, factor, warns):
     assert imitate("train", *tiny("ppo", "constant", "cartpole"), "hydra.run.dir=run") == 0
     plant("run", "one", factor=factor)
     found = inspected()
@@ -117,7 +128,7 @@ def test_it_says_what_an_ending_is_worth(undrawn, factor, warns):
 @pytest.mark.parametrize(
     "method", [case(each, quick=each in ("airl", "pwil", "sqil", "ngu")) for each in REWARD_MODELS]
 )
-def test_every_reward_model_can_be_inspected(method, undrawn):
+def test_every_reward_model_can_be_inspected(method, undrawn, rough):
     assert imitate("train", *tiny("sac", method), "hydra.run.dir=run") == 0
     found = inspected()
     assert all(np.isfinite(found[side]["mean"]) for side in ("expert", "policy", "random"))
@@ -132,6 +143,7 @@ def test_every_reward_model_can_be_inspected(method, undrawn):
 
 
 @pytest.mark.parametrize("draw", [case(draw, quick=draw in (2, 8, 13)) for draw in range(16)])
+@pytest.mark.usefixtures("unsaved", "rough")
 def test_any_spaces_can_be_inspected(draw):
     env = ["env=gym", "env.id=tests.any_space:Drawn-v0", f"+env.kwargs.draw={draw}"]
     learner = [*TINY["ppo"][:-1], "steps=128", "guidance=none", "reward_model=env"]
@@ -141,7 +153,7 @@ def test_any_spaces_can_be_inspected(draw):
     assert [name for name, share in found["inputs"].items() if share] == ["the env's reward"]
 
 
-def test_demonstrations_without_rewards_are_left_out_of_the_comparison(undrawn):
+def test_demonstrations_without_rewards_are_left_out_of_the_comparison(undrawn, rough):
     episodes = scripted_episodes("Pendulum-v1", lambda *_: np.float32([1]), 2)
     save_demos(Path("bare.npz"), [replace(episode, rewards=None) for episode in episodes])
     command = ["env=pendulum", "demos.path=bare.npz", *TINY["sac"], "hydra.run.dir=run"]
@@ -151,7 +163,7 @@ def test_demonstrations_without_rewards_are_left_out_of_the_comparison(undrawn):
     assert found["expert"]["true_return"] is None and found["correlation"] == approx(1)
 
 
-def test_the_page_stands_alone_and_names_stay_text(run, tab):
+def test_the_page_stands_alone_and_names_stay_text(run, tab, rough):
     names = [NASTY, "<img src=http://127.0.0.1:9/x onerror=alert(1)>", "$\\broken{$"]
     changes = {"method": NASTY, "demos_columns": {"observations": names}}
     (run / "summary.json").write_text(json.dumps(summary_of(run) | changes))
@@ -174,7 +186,7 @@ def test_the_page_stands_alone_and_names_stay_text(run, tab):
         (["run=run", "out=."], "Give another out=DIR."),
     ],
 )
-def test_a_mistake_is_explained_and_replaces_nothing(run, capsys, arguments, phrase):
+def test_a_mistake_is_explained_and_replaces_nothing(run, rough, capsys, arguments, phrase):
     Path("steps.csv").write_text("mine")
     assert imitate("inspect", *arguments) == 1 and phrase in capsys.readouterr().err
     assert Path("steps.csv").read_text() == "mine" and not (run / "inspection").exists()

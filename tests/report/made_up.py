@@ -4,9 +4,11 @@ import csv
 import json
 from pathlib import Path
 
+import pytest
 import yaml
 
 from imitation.report.grouping import find_groups
+from imitation.report.output import Output
 from imitation.report.references import on_one_scale
 from imitation.report.remarks import find_warnings
 from imitation.report.runs import read_runs
@@ -41,6 +43,12 @@ def write_run(score, seed=0, env="Hopper-v5", overrides=(), config=None, sweep="
         "".join(json.dumps(row) + "\n" for row in rows) + '{"env_st'
     )
     return folder
+
+
+@pytest.fixture
+def unsaved(monkeypatch):
+    """Figures are laid out and drawn, which shows their faults, but become no PNG and no PDF."""
+    monkeypatch.setattr(Output, "figure", lambda _, name, figure: figure.draw_without_rendering())
 
 
 def found():

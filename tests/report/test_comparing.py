@@ -21,9 +21,7 @@ OUT = "outputs/report"
 def figures(monkeypatch):
     """By their names, in place of their files."""
     drawn = {}
-    monkeypatch.setattr(
-        Output, "figure", lambda _, name, figure: drawn.update({name: figure}) or ""
-    )
+    monkeypatch.setattr(Output, "figure", lambda _, name, figure: drawn.update({name: figure}))
     return drawn
 
 

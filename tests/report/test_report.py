@@ -13,7 +13,7 @@ from imitation.report.layout import Layout
 from imitation.report.output import Output
 from imitation.report.tables import Table
 from tests.browser import assert_whole, program
-from tests.report.made_up import NASTY, found, table, write_run
+from tests.report.made_up import NASTY, found, table, unsaved, write_run  # noqa: F401
 from tests.support import TINY, imitate, imitate_without_torch, summary_of
 
 
@@ -44,6 +44,7 @@ def test_a_real_sweep_becomes_tables_figures_and_a_page(capsys):
     assert "\n2 skipped" in capsys.readouterr().out
 
 
+@pytest.mark.usefixtures("unsaved")
 def test_settings_are_compared_across_tasks():
     for env, base in (("Hopper-v5", 0.0), ("Ant-v5", 0.4)):
         for seed in range(3):
@@ -57,6 +58,7 @@ def test_settings_are_compared_across_tasks():
     assert float(table("improvement")[0]["probability"]) == approx(8 / 9)
 
 
+@pytest.mark.usefixtures("unsaved")
 def test_unfinished_and_damaged_runs_are_named_and_left_out_of_the_scores(capsys):
     write_run(0.5)
     write_run(0.1, 1, status="running")
@@ -70,6 +72,7 @@ def test_unfinished_and_damaged_runs_are_named_and_left_out_of_the_scores(capsys
     ]
 
 
+@pytest.mark.usefixtures("unsaved")
 def test_a_sweep_that_has_only_begun():
     write_run(0.1, status="running", return_mean=None)
     assert imitate("report", "runs=sweep") == 0 and table("scores")[0]["seeds"] == "0"
@@ -137,7 +140,7 @@ def test_a_negative_number_stays_a_number():
 
 @pytest.mark.parametrize("statistic", ["iqm", "mean"])
 def test_the_tables_compile_and_fit_a_page(statistic, monkeypatch):
-    monkeypatch.setattr(Output, "figure", lambda *_: "")
+    monkeypatch.setattr(Output, "draw", lambda *_: None)
     for seed, env in product(range(3), ("Hopper-v5", "a_b & c")):
         for place, name in enumerate([NASTY[:15], NASTY[15:], "[a] ~^ --", "é \u03b3 ± 字 ą"]):
             write_run(seed / 10 - place, seed, env, name=name)
