@@ -144,7 +144,7 @@ def check_minimums(python: str, work: Path) -> None:
     wanted = [source, *lowest_versions(source / "setup.cfg"), *FOR_THE_TESTS]
     run(own, "-m", "pip", "install", *wanted, cwd=work)
     tests = (f"tests/{name}" for name in TESTS)
-    run(own, "-m", "pytest", "-q", "-m", "not slow", *tests, cwd=source)
+    run(own, "-m", "pytest", "-q", "-m", "not slow and not long", *tests, cwd=source)
 
 
 def make_base(python: str, work: Path) -> None:

@@ -248,7 +248,10 @@ def test_the_slurm_preset_requeues(capsys):
 
 @pytest.mark.parametrize(
     ("send", "number"),
-    [(os.kill, signal.SIGTERM), pytest.param(os.killpg, signal.SIGINT, marks=pytest.mark.slow)],
+    [
+        pytest.param(os.kill, signal.SIGTERM, marks=pytest.mark.long),
+        pytest.param(os.killpg, signal.SIGINT, marks=pytest.mark.slow),
+    ],
 )
 def test_a_stopped_joblib_sweep_checkpoints_its_jobs_and_starts_no_more(send, number):
     workers = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]

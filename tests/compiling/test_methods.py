@@ -163,7 +163,7 @@ def test_a_sweep_over_seeds_rates_and_weights_compiles_once(monkeypatch):
     changes += ["agent.gamma=0.5", "agent.temperature=2", "reward_model.weight_decay=0.1"]
     for extra in ([], changes):
         trained(*GUIDED_GAIL, "compile=true", *extra)
-    assert len(sources) == 10 and len(set(sources)) == 5
+    assert len(set(sources)) == 5 and sources == sources[: len(sources) // 2] * 2
 
 
 @pytest.mark.parametrize(

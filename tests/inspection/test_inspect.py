@@ -45,6 +45,11 @@ def undrawn(monkeypatch):
 
 
 @pytest.fixture
+def no_figures(monkeypatch):
+    monkeypatch.setattr(Output, "draw", lambda *_: None)
+
+
+@pytest.fixture
 def rough(monkeypatch):
     """Fewer samples of everything, for a test that judges no distance by its size."""
     monkeypatch.setattr(stand_in, "UPDATES", 20)
@@ -74,7 +79,7 @@ def rows(name):
         return list(csv.DictReader(file))
 
 
-def test_the_true_reward_is_recognised_under_shaping_and_scale(run, undrawn):
+def test_the_true_reward_is_recognised_under_shaping_and_scale(run, no_figures):
     plant(run, "true", factor=3)
     found = inspected()
     assert found["correlation"] == approx(1) and found["return_correlation"] == approx(1)
@@ -96,7 +101,7 @@ def test_an_inverted_reward_and_a_flat_one_are_named(run, undrawn, capsys):
     assert found["warnings"] == ["The reward is flat: it pays 1 for every step."]
 
 
-def test_it_finds_the_inputs_that_count_and_maps_them_in_the_env_s_units(run, undrawn, rough):
+def test_it_finds_the_inputs_that_count_and_maps_them_in_the_env_s_units(run, no_figures, rough):
     plant(run, "speed and torque")
     found = inspected()
     assert [name for name, share in found["inputs"].items() if share] == found["map"]
@@ -106,7 +111,7 @@ def test_it_finds_the_inputs_that_count_and_maps_them_in_the_env_s_units(run, un
     assert inspected("x=0", "y=observations.1")["map"] == ["observations.0", "observations.1"]
 
 
-def test_the_steps_are_paid_as_load_reward_pays_them(run, undrawn, rough):
+def test_the_steps_are_paid_as_load_reward_pays_them(run, no_figures, rough):
     found, first = inspected(), load_demos(BUNDLED / "pendulum.npz")[0]
     own = [row for row in rows("steps") if (row["side"], row["episode"]) == ("expert", "0")]
     expected = load_reward(run)(first.observations, first.actions, first.next_observations)
