@@ -25,7 +25,7 @@ from .nets.optimizer import Adam as Adam
 from .protocols import Need as Need
 from .rewards import RewardFunction as RewardFunction
 from .rewards import RewardModel as RewardModel
-from .rewards.adversarial import AdversarialRewardModel as AdversarialRewardModel
+from .rewards.gail import AdversarialRewardModel as AdversarialRewardModel
 
 __version__: str
 __all__: list[str]

@@ -15,7 +15,7 @@ from imitation.envs import Environment
 from imitation.envs.rendering import WIDTH, filming_pace, rendered
 from imitation.errors import ImitationError, import_extra
 from imitation.loading import load_policy, load_reward
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 
 ROW, LABELS = 30, 140  # In pixels.
 MOST_FRAMES = 400
@@ -44,7 +44,7 @@ def _play(
     run: Path, environment: Environment, seed: int
 ) -> tuple[Episode, dict[int, Image.Image], float]:
     """The episode, the frames by their steps, and how many a second show it at its own pace."""
-    policy, player, steps = load_policy(run), Player(environment, seed), count()
+    policy, player, steps = load_policy(run), RolloutWorker(environment, seed), count()
     frames: dict[int, Image.Image] = {}
     every, rate = filming_pace(environment)
 

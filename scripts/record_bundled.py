@@ -13,7 +13,7 @@ from imitation.config.inputs import build_environment
 from imitation.demos.episodes import mean_return
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 
 EXPERTS = Path(__file__).parent / "experts"
 EPISODES = {
@@ -28,7 +28,7 @@ def record(name: str, folder: Path) -> None:
     several = sorted((EXPERTS / name).glob("*.safetensors"), key=lambda path: -int(path.stem))
     environment = build_environment(compose_config([f"env={name.partition('_')[0]}"]))
     groups: list[list[Episode]] = []
-    with closing(Player(environment, seed=0, purpose="recording")) as player:
+    with closing(RolloutWorker(environment, seed=0, purpose="recording")) as player:
         for path in several or [EXPERTS / f"{name}.safetensors"]:
             actor = load_policy(path).act_on_batch
             skip = len(groups) * EPISODES[name]

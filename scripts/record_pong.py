@@ -20,7 +20,7 @@ from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
 from imitation.demos.episodes import mean_return
 from imitation.demos.native import save_demos
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 
 STAY, UP, DOWN = 0, 2, 3
 ADDRESSES = [49, 54, 51]  # Of the ball's x and y, and of the paddle's top.
@@ -49,7 +49,9 @@ def follow(before: np.ndarray, now: np.ndarray) -> int:
 def main(out: str, count: str = "3") -> None:
     sticky = f"env.kwargs.repeat_action_probability={STICKY}"
     pong = build_environment(compose_config(["env=pong", sticky]))
-    player = Player(replace(pong, wrappers=[*pong.wrappers, Slips]), seed=0, purpose="recording")
+    player = RolloutWorker(
+        replace(pong, wrappers=[*pong.wrappers, Slips]), seed=0, purpose="recording"
+    )
     places = np.zeros(3, int)
 
     def act(_: list[Any]) -> list[int]:

@@ -6,6 +6,7 @@ import os
 import runpy
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack, suppress
 from multiprocessing.reduction import DupFd
 from multiprocessing.util import _run_finalizers
@@ -93,5 +94,6 @@ def _run(arguments, cwd, env, streams, group, preexec_fn):
                 runpy.run_path(path, run_name="__main__")
     finally:  # multiprocessing would end the process without these.
         with suppress(Exception):
+            threading._shutdown()
             atexit._run_exitfuncs()
         _run_finalizers()

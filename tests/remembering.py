@@ -12,9 +12,10 @@ from hydra._internal.core_plugins.file_config_source import FileConfigSource
 
 from imitation.config.composition import CONF_DIR
 from imitation.data.files import replacing
+from imitation.monitoring import curve
 from imitation.runs.measures import clock_of
-from imitation.training import curve, record
-from imitation.training.evaluation import Anchors
+from imitation.training import record
+from imitation.training.evaluation import ReferenceReturns
 
 PLAIN_ENVS = ("Pendulum-v1", "CartPole-v1", "Hopper-v5", "Walker2d-v5", "HalfCheetah-v5")
 
@@ -91,4 +92,4 @@ def install():
         lambda _, defaults, repo: repr(defaults) if _is_ours_alone(repo) else None,
     )
     record.draw_curve = _curve(record.draw_curve)
-    Anchors.measure = staticmethod(remembered(Anchors.measure, _plain_env))
+    ReferenceReturns.measure = staticmethod(remembered(ReferenceReturns.measure, _plain_env))

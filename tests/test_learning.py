@@ -32,7 +32,7 @@ def run(*overrides, folder="run"):
     return summary_of(folder)
 
 
-@slow
+@pytest.mark.long
 def test_the_main_job_teaches_hopper_from_one_demonstration():
     command = [sys.executable, "-c", PRINT_PEAK_MEMORY, *COMMAND, "train", "hydra.run.dir=run"]
     peak = int(subprocess.check_output(command).splitlines()[-1])

@@ -134,3 +134,10 @@ def test_the_keys_that_it_names_exist(page):
         text = re.sub(r"(?m)^\|[^|]*", "", text)
     named = set(re.findall(rf"`((?:{groups})\.[a-z_]+)[`=]", text))
     assert {key for key in named if f"`{key}`" not in write_keys.page()} == set()
+
+
+def test_the_default_is_in_eight_files_of_900_lines_at_most():
+    section = (ROOT / "docs" / "architecture.md").read_text().partition("## The default in")[2]
+    files = re.findall(r"^\| (imitation/\S+\.py) \|", section, re.MULTILINE)
+    assert len(files) == 8
+    assert sum((ROOT / name).read_text().count("\n") for name in files) <= 900

@@ -76,7 +76,7 @@ class Agent(Named, Stateful, ABC):
         if self.needs_plain_policy and not self.policy.is_plain:
             raise ImitationError(
                 f"agent={self.name} cannot train a policy that has a memory or samples its "
-                "actions. Use agent=bc to clone it, or agent=sac to clone it and then practise."
+                "actions. Use agent=bc to clone it, or agent=sac to clone it and then fine-tune it."
             )
         if self.guided:
             rows = self.guidance.batch_size, self.guidance.observation_noise

@@ -1,6 +1,5 @@
 """What agents that learn from replay share: when they update, and on what."""
 
-import logging
 import math
 from abc import abstractmethod
 from dataclasses import dataclass, replace
@@ -17,7 +16,6 @@ from imitation.data.experience import Batch, Experience
 from imitation.nets.distributions import uniform_actions
 from imitation.protocols import Metrics
 
-log = logging.getLogger(__name__)
 STATES_SEEN, ENDINGS_SEEN = 1000, 2000  # The newest env steps, from which each is estimated.
 
 
@@ -81,15 +79,11 @@ class OffPolicyAgent(Agent):
             return uniform_actions(self.context.spaces, observations, self.stream)
         return self.explore(observations, env_steps)
 
-    def pretrain(self) -> Metrics:
+    @property
+    def first_update(self) -> int:
+        """About the env step at which the policy first changes."""
         idle = getattr(self, "actor_start_updates", 0) + getattr(self, "actor_every", 1)
-        if self.context.steps < (first := self.start_steps + idle / self.updates_per_step):
-            log.warning(
-                "steps=%d ends before the policy's first update, near step %d. "
-                "Raise steps, or lower agent.start_steps.",
-                *(self.context.steps, first),
-            )
-        return super().pretrain()
+        return int(self.start_steps + idle / self.updates_per_step)
 
     @property
     def planned_updates(self) -> int:

@@ -74,12 +74,12 @@ def record(
     from imitation.demos.native import save_demos
     from imitation.experts import open_expert
     from imitation.experts.recording import Erratic, play_until_successful
-    from imitation.training.evaluation import Player
+    from imitation.training.evaluation import RolloutWorker
 
     sources = _snapshots(run, at) or ({"final policy": run} if run else {str(expert): expert})
     recorded: list[Episode] = []
     stream, skip = Stream(seed, "noise"), 0
-    with closing(Player(environment, seed, purpose="recording")) as player:
+    with closing(RolloutWorker(environment, seed, purpose="recording")) as player:
         for (name, source), probability in product(sources.items(), noise):
             actor = open_expert(str(source), environment, vecnormalize)
             if hasattr(actor, "statistics_file"):

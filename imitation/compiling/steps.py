@@ -117,10 +117,11 @@ class Compiler(Stateful):
         switches = (value if isinstance(value, SWITCHES) else ... for value in values)
         key = (step, type(owner), id(owner), *switches)
         if key not in self._programs:
+            is_new = _name(key) not in self.shapes  # Else a checkpoint has decided.
             if self.shapes.setdefault(_name(key), str(shapes)) not in (str(shapes), EAGER):
                 return step(owner, *arguments)
             self._owners.append(owner)  # So that its id stays its own.
-            self._programs[key] = shapes, self._build(key, owner, arguments)
+            self._programs[key] = shapes, self._build(key, owner, arguments, is_new)
         known, program = self._programs[key]
         if program is not None and (reason := self._outdated(program, owner)):
             program = None
@@ -165,7 +166,9 @@ class Compiler(Stateful):
             self._checked.add(program)
         return program.outdated()
 
-    def _build(self, key: Any, owner: Any, arguments: tuple[Any, ...]) -> Program | None:
+    def _build(
+        self, key: Any, owner: Any, arguments: tuple[Any, ...], is_new: bool
+    ) -> Program | None:
         if self.shapes[_name(key)] == EAGER:
             return None
         step = key[0]
@@ -177,7 +180,7 @@ class Compiler(Stateful):
             if self.is_on_trial and not program.runs_users_code:
                 return None
             most = MOST_MULTIPLICATIONS / torch.get_num_threads() ** 2
-            if self.mode == "auto" and multiplications(program.kernels) > most:
+            if is_new and multiplications(program.kernels) > most:
                 raise NotCompilable("its matrices are so large that compiling would gain nothing")
             program.build(owner)
         except Exception as error:  # If the step itself is at fault, it fails again in eager.

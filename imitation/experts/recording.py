@@ -11,7 +11,7 @@ from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.errors import ImitationError
 from imitation.nets.distributions import sometimes_uniform
-from imitation.training.evaluation import Actor, Beginner, PlayedEpisode, Player, begun
+from imitation.training.evaluation import Actor, Beginner, PlayedEpisode, RolloutWorker, begun
 
 TRIES = 20  # For each successful episode that is wanted.
 
@@ -42,7 +42,7 @@ class Erratic:
 
 
 def play_until_successful(
-    player: Player, expert: Beginner, episodes: int, skip: int
+    player: RolloutWorker, expert: Beginner, episodes: int, skip: int
 ) -> tuple[list[PlayedEpisode], int]:
     """Up to that many episodes that succeeded, and how many were played for them."""
     kept: list[PlayedEpisode] = []

@@ -13,7 +13,7 @@ from imitation.errors import ImitationError
 from imitation.nets import Policy, ResidualPolicy
 from imitation.recipes import complete
 from imitation.recipes.draft import Constants, Draft, Method, is_open
-from imitation.rewards.adversarial import AdversarialRewardModel
+from imitation.rewards.gail import AdversarialRewardModel
 from imitation.runs.settings import flattened
 from imitation.task.facts import measure
 from imitation.task.task import Task

@@ -17,7 +17,7 @@ from imitation.nets.stored import unpack
 from imitation.rewards.function import RewardFunction
 from imitation.runs.folder import RunFolder
 from imitation.task.task import Earlier
-from imitation.training.evaluation import Actor, Beginner, Player, random_actor
+from imitation.training.evaluation import Actor, Beginner, RolloutWorker, random_actor
 from imitation.training.repeatability import repeatable
 
 
@@ -65,6 +65,6 @@ def _played(
         "policy": earlier.policy,
         "random": random_actor(env, seed),
     }
-    with closing(Player(env, seed)) as player:
+    with closing(RolloutWorker(env, seed)) as worker:
         for name, actor in actors.items():
-            yield Side.of(name, player.play(actor, episodes), episodes, payer)
+            yield Side.of(name, worker.play(actor, episodes), episodes, payer)

@@ -23,8 +23,7 @@ from imitation.runs.settings import by_key
 from imitation.task.features import pairs_of
 from imitation.task.pairs import Pairs
 from imitation.task.task import Earlier, Task
-from imitation.training.evaluation import Anchors, Player, evaluate
-from imitation.training.judge import Judge
+from imitation.training.evaluation import Evaluator, ReferenceReturns, RolloutWorker, evaluate
 from imitation.training.noise import NoisyPolicy
 from imitation.training.repeatability import repeatable
 
@@ -69,17 +68,17 @@ def judge_run(evaluation: Evaluation) -> Row:
     task = task_with_demos_if_found(run, evaluation.config, env, earlier)
     episodes = evaluation.episodes or int(evaluation.config["schedule"]["final_episodes"])
     seed = summary["seed"] if evaluation.seed is None else evaluation.seed
-    anchors = Anchors(summary["random_return"], summary["reference_return"])
+    anchors = ReferenceReturns(summary["random_return"], summary["reference_return"])
     if evaluation.is_zero_shot:  # As a run that trained in this env would have them.
-        anchors = Anchors.measure(env, summary["reference_return"])
-    with closing(Judge(task, seed, anchors)) as judge:
+        anchors = ReferenceReturns.measure(env, summary["reference_return"])
+    with closing(Evaluator(task, seed, anchors)) as evaluator:
         if evaluation.observation_noise or evaluation.action_noise:
             noise = evaluation.observation_noise or 0, evaluation.action_noise or 0
-            assert isinstance(judge.player, Player)
+            assert isinstance(evaluator.worker, RolloutWorker)
             policy = NoisyPolicy(earlier.policy, *noise, seed)
-            result = evaluate(policy, judge.player, episodes, anchors, judge.closeness)
+            result = evaluate(policy, evaluator.worker, episodes, anchors, evaluator.closeness)
         else:
-            result = judge.assess(earlier.policy, episodes)
+            result = evaluator.assess(earlier.policy, episodes)
     return {"env": env.id, **asdict(anchors), **result, **_of_its_twin(evaluation)}
 
 

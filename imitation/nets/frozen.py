@@ -1,4 +1,4 @@
-"""What practice makes of a clone: the clone, frozen, and a learned part that acts on top of it."""
+"""A frozen clone, and a learned part that acts on top of it."""
 
 from torch import Tensor
 

@@ -37,7 +37,7 @@ from imitation.nets.windows import Span, Window
 
 @dataclass(eq=False, repr=False)
 class RobotPolicy(SequencePolicy):
-    """It has no distribution to explore by, so it is cloned, and then practises by a residual."""
+    """It has no distribution to explore by, so it is cloned, and stays frozen in fine-tuning."""
 
     spaces: Spaces
     initial_log_std: float

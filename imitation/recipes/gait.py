@@ -27,7 +27,7 @@ def choose_horizons(draft: Draft, facts: Facts, constants: Constants) -> None:
         {"agent.gamma": round(1 - 1 / horizon, 3), "agent.n_step": n_step},
         f"the demonstrated state moves by one deviation in {scale:.3g} steps",
     )
-    # Shorter episodes practise the start more often, and waste less on an agent that is stuck.
+    # Shorter episodes see the start more often, and waste less on an agent that is stuck.
     limit, key = constants.episode_horizons * horizon, "env.training_time_limit"
     while draft.is_open(key) and limit < max(facts.lengths, default=0):
         if facts.repeats_after(limit):

@@ -69,7 +69,7 @@ def _read(path: Path, place: str) -> FoundRun:
         summary = folder.read_summary()
         if not summary.keys() >= NEEDED:
             raise ImitationError("Its summary.json is not a run's.")
-        config = flattened(folder.read_config()) if folder.config.exists() else {}
+        config = flattened(folder.read_config_as_asked()) if folder.config.exists() else {}
         if Path(str(config.get("demos.path"))).stem == FROM_MEMORY:
             config["demos.path"] = f"arrays {summary['demos_digest'][:8]}"  # Each run has a copy.
         rows = folder.read_metrics()

@@ -10,8 +10,7 @@ from imitation.data.transitions import Transitions
 from imitation.nets.discriminators import ShapedDiscriminator
 from imitation.nets.stored import StoredModule
 from imitation.protocols import Metrics, Need, Needs
-from imitation.rewards.gail import GAIL
-from imitation.rewards.logit import RewardType
+from imitation.rewards.gail import GAIL, RewardType
 
 
 @dataclass(kw_only=True, eq=False)

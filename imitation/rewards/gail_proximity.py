@@ -7,11 +7,10 @@ from functools import partial
 from typing import Any
 
 from imitation.data.arguments import Positive, Size, Weight, construct
-from imitation.nets.stored import formerly
 from imitation.protocols import RewardContext
 from imitation.rewards.gail import GAIL
 from imitation.rewards.proximity import Proximity
-from imitation.rewards.sum import Sum, SumReward
+from imitation.rewards.sum import Sum
 
 
 def GAILProximity(
@@ -40,8 +39,3 @@ def GAILProximity(
         weights={"learned": 1.0, "proximity": proximity_weight},
         normalize_returns=normalize_returns,
     )
-
-
-@formerly("logit_and_proximity_reward")
-def _as_a_sum(spaces: Any, learned: Any, proximity: Any, weight: float) -> SumReward:
-    return SumReward(spaces, [learned, proximity], {"learned": 1.0, "proximity": weight})

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from imitation.data.transitions import Transitions
 from imitation.protocols import Metrics, Need, Needs
-from imitation.rewards.adversarial import AdversarialRewardModel
+from imitation.rewards.gail import AdversarialRewardModel
 
 
 @dataclass(kw_only=True, eq=False)

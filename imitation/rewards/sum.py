@@ -12,7 +12,7 @@ from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
-from imitation.nets.stored import StoredModule
+from imitation.nets.stored import StoredModule, formerly
 from imitation.protocols import Metrics, Needs
 from imitation.rewards.base import RewardModel
 from imitation.rewards.function import RewardFunction
@@ -105,3 +105,8 @@ class Sum(RewardModel):
         for term, saved in zip(self.terms, each, strict=False):
             term.load_state_dict(saved)
         super().load_state_dict(own)
+
+
+@formerly("logit_and_proximity_reward")
+def _as_a_sum(spaces: Any, learned: Any, proximity: Any, weight: float) -> SumReward:
+    return SumReward(spaces, [learned, proximity], {"learned": 1.0, "proximity": weight})

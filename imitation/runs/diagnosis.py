@@ -295,7 +295,7 @@ def _worse_than_clone(run: Evidence) -> str | None:
 def _far_from_demonstrations(run: Evidence) -> str:
     summary, key = run.summary, run.measure
     if "updates" in summary:
-        advice = "agent=sac, which also practises in the env, or more demonstrations"
+        advice = "agent=sac, which also learns in the env, or more demonstrations"
     elif summary["method"] == summary["reward_model"]:
         advice = f"{run.longer}, or guidance=bc"
     else:

@@ -23,7 +23,7 @@ from imitation.nets import Discriminator, Policy
 from imitation.protocols import Context, Kept, RewardContext
 from imitation.rewards.base import RewardModel
 from imitation.task.task import Task
-from imitation.training.evaluation import Actor, Player
+from imitation.training.evaluation import Actor, RolloutWorker
 from imitation.training.memory import refuse_beyond_memory
 from imitation.training.meters import Averages, Stopwatch
 from imitation.training.needs import refuse_misfits, refuse_unmet
@@ -157,7 +157,7 @@ class Builder(Stateful):
                 "keep=best chooses by the closeness of validation episodes to the demonstrations, "
                 "and there are none. Give demos.path=FILE, or leave it out."
             )
-        worker = Player(self.environment, self.seed, "choosing")
+        worker = RolloutWorker(self.environment, self.seed, "choosing")
         validation = Validation(worker, self.task.closeness, keys.episode_steps)
         return Selection(self.agent.final_policy, validation, keys)
 
@@ -222,6 +222,12 @@ class Builder(Stateful):
         """What a user should know before the first step."""
         yield from self.task.remarks
         yield from self.compiler.remarks
+        learner = getattr(self.agent, "learner", self.agent)
+        if 0 < self.steps < (first := getattr(learner, "first_update", 0)):
+            yield (
+                f"steps={self.steps} ends before the policy's first update, near step {first}. "
+                "Raise steps, or lower agent.start_steps."
+            )
         for updater in (self.agent, self.reward_model) if self.compiler.enabled else ():
             if is_users(updater) and not has_marked_step(updater):
                 yield f"{updater.name} runs eager, because no method of it has @imitation.compiled."
@@ -235,7 +241,9 @@ class Builder(Stateful):
     def _play(self, actor: Actor, episodes: int) -> list[Episode]:
         """Episodes for the reward model's own use, which the agent never sees."""
         assert self.envs is not None
-        with closing(Player(self.environment, self.envs.stream.seed(), "pretraining")) as worker:
+        with closing(
+            RolloutWorker(self.environment, self.envs.stream.seed(), "pretraining")
+        ) as worker:
             played: list[Episode] = list(worker.play(actor, episodes))
         self.played_steps += sum(map(len, played))
         return played

@@ -1,5 +1,6 @@
 """Plays whole episodes in envs of their own, and scores them."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from copy import deepcopy
@@ -9,6 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from imitation.cloning import held_out_loss
 from imitation.data.nested import leaves
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode, mean_return
@@ -17,10 +19,13 @@ from imitation.envs.making import Environment
 from imitation.envs.playing import Outcome, Playing
 from imitation.envs.wrappers import Env
 from imitation.nets.policy import Policy
+from imitation.runs.folder import Row
 from imitation.task.closeness import Closeness
+from imitation.task.task import Task
 from imitation.training.noise import NoisyPolicy
 from imitation.training.repeatability import repeatable
 
+log = logging.getLogger(__name__)
 ENVS_AT_ONCE = 10
 RANDOM_EPISODES = 20
 
@@ -46,7 +51,7 @@ class PlayedEpisode(Episode):
     outcome: Outcome
 
 
-class Player:
+class RolloutWorker:
     """The n-th episode always starts from the same state, so it keeps no random state."""
 
     def __init__(self, environment: Environment, seed: int, purpose: str = "evaluation") -> None:
@@ -113,16 +118,18 @@ def random_actor(environment: Environment, seed: int) -> Actor:
 
 
 @dataclass(frozen=True)
-class Anchors:
+class ReferenceReturns:
     """The returns that score 0 and 1. Neither depends on the run's seed."""
 
     random_return: float | None
     reference_return: float | None
 
     @classmethod
-    def measure(cls, environment: Environment, reference_return: float | None) -> "Anchors":
-        with closing(Player(environment, seed=0)) as player:
-            episodes = player.play(random_actor(environment, seed=0), RANDOM_EPISODES)
+    def measure(
+        cls, environment: Environment, reference_return: float | None
+    ) -> "ReferenceReturns":
+        with closing(RolloutWorker(environment, seed=0)) as worker:
+            episodes = worker.play(random_actor(environment, seed=0), RANDOM_EPISODES)
             returns = [mean_return([episode]) for episode in episodes]  # Frames are not kept.
         return cls(float(np.array(returns, dtype=float).mean()), reference_return)
 
@@ -140,14 +147,14 @@ class Anchors:
 
 def evaluate(
     policy: Policy | NoisyPolicy,
-    player: Player,
+    worker: RolloutWorker,
     episodes: int,
-    anchors: Anchors,
+    anchors: ReferenceReturns,
     closeness: Closeness | None = None,
 ) -> dict[str, Any]:
     """The deterministic policy's results under the env's own reward."""
     returns, outcomes, near = [], [], []
-    for episode in player.play(policy, episodes):
+    for episode in worker.play(policy, episodes):
         returns.append(mean_return([episode]))
         outcomes.append(episode.outcome)
         near += [closeness.of(episode)] if closeness else []
@@ -172,3 +179,30 @@ def info_means(outcomes: Sequence[Outcome]) -> dict[str, float]:
     if any(outcome.success is not None for outcome in outcomes):
         means["success_rate"] = fmean(bool(outcome.success) for outcome in outcomes)
     return means
+
+
+class Evaluator:
+    """Judges a policy by all that a task offers: episodes in its env, and held-out steps."""
+
+    def __init__(self, task: Task, seed: int, anchors: ReferenceReturns) -> None:
+        self.held_out, self.anchors = task.held_out, anchors
+        self.worker = task.environment and RolloutWorker(task.environment, seed)
+        self.closeness = task.closeness
+        self.unchecked = task.environment.log_info if task.environment else ()
+
+    def assess(self, policy: Policy, episodes: int, untaught: Policy | None = None) -> Row:
+        """`untaught` stands in for it on the held-out episodes."""
+        result: Row = {}
+        if self.worker:
+            result |= evaluate(policy, self.worker, episodes, self.anchors, self.closeness)
+            for name in (name for name in self.unchecked if f"info/{name}" not in result):
+                log.warning("No step so far had %s in its info. Check env.log_info.", name)
+            self.unchecked = ()
+        if self.held_out:
+            with repeatable(threads=1):
+                result["held_out_loss"] = held_out_loss(untaught or policy, self.held_out)
+        return result
+
+    def close(self) -> None:
+        if self.worker:
+            self.worker.close()

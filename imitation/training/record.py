@@ -9,17 +9,17 @@ from pathlib import Path
 from imitation.data.files import writing
 from imitation.data.storage import POLICY, REWARD
 from imitation.errors import ImitationError
+from imitation.monitoring.curve import draw_curve
+from imitation.monitoring.early_warning import EarlyWarning
+from imitation.monitoring.loggers import Logger
+from imitation.monitoring.provenance import git_commit, versions
+from imitation.monitoring.reward_means import reward_means
 from imitation.runs.diagnosis import diagnose
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import flattened
 from imitation.training.algorithm import NestedAlgorithm
 from imitation.training.checkpoints import load_checkpoint, save_checkpoint
-from imitation.training.curve import draw_curve
-from imitation.training.early_warning import EarlyWarning
-from imitation.training.evaluation import Anchors
-from imitation.training.loggers import Logger
-from imitation.training.provenance import git_commit, versions
-from imitation.training.reward_means import reward_means
+from imitation.training.evaluation import ReferenceReturns
 from imitation.verifying.quality import check_returns
 
 log = logging.getLogger(__name__)
@@ -48,14 +48,18 @@ class RunRecord:
         """Whether the summary has the results of the policy that is saved."""
 
     @property
-    def anchors(self) -> Anchors:
-        return Anchors(self.summary["random_return"], self.summary["reference_return"])
+    def anchors(self) -> ReferenceReturns:
+        return ReferenceReturns(self.summary["random_return"], self.summary["reference_return"])
 
     def begin(self, name: str, overrides: list[str], follows_demos: bool) -> None:
         algorithm, demos = self.algorithm, self.algorithm.demonstrations
         task, reference = algorithm.task, demos.reference_return if demos else None
         simulator, closeness = task.environment, task.closeness
-        anchors = Anchors.measure(simulator, reference) if simulator else Anchors(None, reference)
+        anchors = (
+            ReferenceReturns.measure(simulator, reference)
+            if simulator
+            else ReferenceReturns(None, reference)
+        )
         if demos and follows_demos and anchors.random_return is not None:
             check_returns(demos.audit, len(demos.episodes), anchors.random_return)
         method, agent, env = algorithm.method, algorithm.agent.name, task.id

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from imitation.data.arguments import Width
 from imitation.errors import ImitationError, Interrupted
+from imitation.monitoring.console import ProgressReport, logging_to
+from imitation.monitoring.loggers import Logger
 from imitation.nets.adoption import has_same_weights
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.measures import describe_result
 from imitation.runs.settings import flattened
 from imitation.training.algorithm import NestedAlgorithm
-from imitation.training.console import ProgressReport, logging_to
-from imitation.training.judge import Judge
-from imitation.training.loggers import Logger
+from imitation.training.evaluation import Evaluator
 from imitation.training.record import RunRecord
 from imitation.training.repeatability import repeatable
 from imitation.training.schedule import Schedule
@@ -79,24 +79,24 @@ def _run_rounds(
     record: RunRecord, schedule: Schedule, unread: UnreadKeys, pretrained: bool, quiet: bool
 ) -> None:
     algorithm, stopwatch = record.algorithm, record.algorithm.stopwatch
-    judge = Judge(algorithm.task, algorithm.seed, record.anchors)
+    evaluator = Evaluator(algorithm.task, algorithm.seed, record.anchors)
     stops = bool(algorithm.selection and algorithm.selection.keys.stop)
     progress = ProgressReport(algorithm.method, *algorithm.clock, stopwatch.seconds, quiet, stops)
 
     def log_evaluation(episodes: int) -> None:
         with stopwatch.phase("evaluation"):
-            result = _assess_last(algorithm, judge, episodes)
+            result = _assess_last(algorithm, evaluator, episodes)
             if algorithm.finished:
                 last = {f"last_{key}": result[key] for key in OF_THE_LAST if key in result}
-                result = _assess_kept(algorithm, judge, episodes, result) | last
+                result = _assess_kept(algorithm, evaluator, episodes, result) | last
         record.log(result)
         progress.evaluated(algorithm.clock.now, stopwatch.seconds, result)
 
     def due(before: int, every: int) -> bool:
         return not algorithm.finished and algorithm.clock.now // every > before // every
 
-    described = _described_on_stop(record, judge, schedule.final_episodes)
-    with closing(judge), progress, described, holding_signals() as signals:
+    described = _described_on_stop(record, evaluator, schedule.final_episodes)
+    with closing(evaluator), progress, described, holding_signals() as signals:
         if not pretrained:
             algorithm.pretrain()
             unread.refuse_once_trained()
@@ -129,7 +129,7 @@ def _run_rounds(
 
 
 @contextmanager
-def _described_on_stop(record: RunRecord, judge: Judge, episodes: int) -> Iterator[None]:
+def _described_on_stop(record: RunRecord, evaluator: Evaluator, episodes: int) -> Iterator[None]:
     """A stopped run's summary is of the policy that it saved."""
     try:
         yield
@@ -138,21 +138,21 @@ def _described_on_stop(record: RunRecord, judge: Judge, episodes: int) -> Iterat
         if is_saved and not stop.is_urgent and not record.is_described:
             record.set_status("interrupted")  # A kill may follow.
             with suppress(ImitationError):
-                record.describe(_assess_kept(record.algorithm, judge, episodes))
+                record.describe(_assess_kept(record.algorithm, evaluator, episodes))
         raise
 
 
-def _assess_last(algorithm: NestedAlgorithm, judge: Judge, episodes: int) -> Row:
-    return judge.assess(algorithm.agent.final_policy, episodes, algorithm.agent.untaught_policy)
+def _assess_last(algorithm: NestedAlgorithm, evaluator: Evaluator, episodes: int) -> Row:
+    return evaluator.assess(algorithm.agent.final_policy, episodes, algorithm.agent.untaught_policy)
 
 
 def _assess_kept(
-    algorithm: NestedAlgorithm, judge: Judge, episodes: int, last: Row | None = None
+    algorithm: NestedAlgorithm, evaluator: Evaluator, episodes: int, last: Row | None = None
 ) -> Row:
     policy, step, loss = algorithm.kept
     if has_same_weights(policy, algorithm.agent.final_policy):
-        return (last or _assess_last(algorithm, judge, episodes)) | {"kept_step": step}
-    result = judge.assess(policy, episodes) | {"kept_step": step}
+        return (last or _assess_last(algorithm, evaluator, episodes)) | {"kept_step": step}
+    result = evaluator.assess(policy, episodes) | {"kept_step": step}
     return result if loss is None else result | {"held_out_loss": loss}
 
 

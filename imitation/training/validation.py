@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from imitation.nets.policy import Policy
 from imitation.task.closeness import Closeness
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 
 
 @dataclass(frozen=True)
 class Validation:
     """Every policy plays from the same starts, which no evaluation uses."""
 
-    worker: Player
+    worker: RolloutWorker
     closeness: Closeness
     episode_steps: int
 

@@ -10,7 +10,7 @@ from imitation import Episode, load_policy
 from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
 from imitation.envs import Environment
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 
 EXPERTS = Path(__file__).parents[1] / "experts"
 LAKE = "FrozenLake-v1"
@@ -20,7 +20,7 @@ def played(env: str, policy: Path, episodes: int, seed: int = 0) -> list[Episode
     """From other starts than the bundled episodes'."""
     environment = build_environment(compose_config([f"env={env}"]))
     actor = load_policy(policy.with_suffix(".safetensors")).act_on_batch
-    with closing(Player(environment, seed, purpose="benchmark")) as player:
+    with closing(RolloutWorker(environment, seed, purpose="benchmark")) as player:
         return list(player.play(actor, episodes))
 
 
@@ -43,7 +43,7 @@ def lake_policy() -> np.ndarray:
 
 def lake_episodes(count: int) -> list[Episode]:
     best = lake_policy()
-    with closing(Player(Environment(LAKE), 0, purpose="benchmark")) as player:
+    with closing(RolloutWorker(Environment(LAKE), 0, purpose="benchmark")) as player:
         return list(player.play(lambda states: best[states], count))
 
 

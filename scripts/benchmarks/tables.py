@@ -20,7 +20,7 @@ from imitation import Episode, load_policy, load_reward
 from imitation.data.files import write_text
 from imitation.demos.episodes import mean_return
 from imitation.envs import Environment
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 
 TARGET = 0.9
 TRAINING_PHASES = ("training", "acting", "simulator", "reward", "agent")
@@ -270,7 +270,7 @@ def crossing(result: Result) -> tuple[float, float]:
 
 def _agreements(setting: Setting) -> list[float]:
     """How often each policy pushes right in its own episodes, as the demonstrator always does."""
-    player = Player(Environment("CartPole-v1"), seed=0)
+    player = RolloutWorker(Environment("CartPole-v1"), seed=0)
     policies = [load_policy(job.folder) for job in setting.jobs if job.result()]
     played = [player.play(policy.act_on_batch, 20) for policy in policies]
     return [float(np.hstack([np.asarray(e.actions) for e in each]).mean()) for each in played]

@@ -6,7 +6,7 @@ import torch
 from pytest import approx
 
 from imitation.demos.native import save_demos
-from imitation.training.evaluation import Anchors, Player, evaluate
+from imitation.training.evaluation import ReferenceReturns, RolloutWorker, evaluate
 from tests.support import TINY, bits, build, scripted_episodes, toy, trained
 
 QUICK = {
@@ -27,8 +27,10 @@ RL = [
 
 
 def mean_return(algorithm):
-    player = Player(algorithm.environment, seed=0)
-    return evaluate(algorithm.agent.final_policy, player, 20, Anchors(None, None))["return_mean"]
+    player = RolloutWorker(algorithm.environment, seed=0)
+    return evaluate(algorithm.agent.final_policy, player, 20, ReferenceReturns(None, None))[
+        "return_mean"
+    ]
 
 
 @pytest.mark.parametrize(

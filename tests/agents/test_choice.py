@@ -10,7 +10,7 @@ import imitation
 from imitation.agents.wrappers.best_of_n import DECIDES, DECISION, NEXT_DECISION, whole_decisions
 from imitation.demos.native import save_demos
 from imitation.nets import ChoosingPolicy
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 from tests.support import (
     TINY,
     TINY_CHOICE,
@@ -45,7 +45,7 @@ def test_it_learns_which_of_the_demonstrated_ways_succeeds(reward, improves):
     task += ["policy.sampling_steps=4", "guidance.warm_start_updates=200", "agent.start_steps=256"]
     task += ["agent.batch_size=64", "agent.critic_hidden_sizes=[32]", "compile=false"]
     algorithm = trained(*task, "steps=3000", "keep=last")
-    policy, player = algorithm.agent.final_policy, Player(algorithm.environment, 0)
+    policy, player = algorithm.agent.final_policy, RolloutWorker(algorithm.environment, 0)
     clone, practised = (
         np.mean([episode.outcome.success for episode in player.play(each, 100)])
         for each in (policy.base, policy)

@@ -10,7 +10,7 @@ import imitation
 from imitation.agents.iq import iq_loss
 from imitation.demos.selection import BUNDLED
 from imitation.envs import Environment
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 from tests.resuming import resumed_exactly
 from tests.support import bits, build, imitate, summary_of, trained, transitions
 
@@ -63,7 +63,7 @@ def test_it_learns_with_no_env_and_leaves_a_reward_that_prefers_the_experts_acti
     task = ["env=none", "agent=iq", f"demos.path={BUNDLED}/acrobot.npz", "demos.episodes=1"]
     assert imitate("train", *task, "agent.updates=300", "hydra.run.dir=run") == 0
     assert summary_of("run")["held_out_loss"] is not None
-    with closing(Player(Environment("Acrobot-v1"), 0)) as player:
+    with closing(RolloutWorker(Environment("Acrobot-v1"), 0)) as player:
         first, last = (
             np.mean([*map(len, player.play(imitation.load_policy(path).act_on_batch, 3))])
             for path in ("run/snapshots/0.safetensors", "run")

@@ -6,7 +6,7 @@ from pytest import approx
 from imitation import Stream
 from imitation.agents.r2d2 import family, n_step_returns, priorities, rescaled, unscaled
 from imitation.data.sequences import PrioritizedStarts
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 from tests.support import imitate, outcome, toy, trained
 
 SMALL = ["agent=r2d2", "policy.recurrent_size=16", "policy.hidden_sizes=[32]"]
@@ -72,7 +72,7 @@ def test_replay_holds_the_state_that_each_step_was_taken_from():
 def test_it_names_a_cue_from_eight_steps_ago_and_dqn_does_not(agent, remembers):
     task = [*toy("Cue", delay=8, discrete=True), "reward_model=env", "steps=6000"]
     algorithm = trained(*task, *agent, "agent.updates_per_step=0.05", "agent.learning_rate=3e-3")
-    episodes = Player(algorithm.environment, 0).play(algorithm.agent.final_policy, 50)
+    episodes = RolloutWorker(algorithm.environment, 0).play(algorithm.agent.final_policy, 50)
     rate = np.mean([episode.outcome.success for episode in episodes])
     assert rate == 1 if remembers else rate < 0.7
 

@@ -44,7 +44,7 @@ CASES = [
     (["+env.kwargs.xml_file=absent.xml"], ["absent.xml", "env.kwargs"]),
     ([WRAPPER % "FrameStackObservation"], ["stack_size", "env.wrappers"]),
     ([WRAPPER % "NormalizeObservation"], ["policy.normalize_observations"]),
-    (["agent.target_entropy=1", "agent.learn_temperature=false"], ["agent.learn_temperature=true"]),
+    (["agent.target_entropy=1", "agent.learn_temperature=false"], ["learn_temperature is false"]),
     (["env=gym"], ["env.id has no value"]),
     (["env=gym", "env.id=Hoper-v5"], ["Hoper", "env.id"]),
     (toy("Endless"), ["no time limit", "max_episode_steps"]),

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 import imitation
-from imitation.config.composition import compose_config
 from imitation.rewards import GAIL
 from imitation.runs.folder import RunFolder
 from tests.support import (
     ROOT,
     TINY,
     bits,
+    built,
     imitate,
     imitate_in_subprocess,
     summary_of,
@@ -154,7 +154,7 @@ def test_a_run_overwrites_none_of_the_users_files(capsys, name):
 def test_a_run_that_was_killed_before_its_summary_is_not_in_its_own_way():
     command = ["train", *tiny("sac", "constant"), "hydra.run.dir=run"]
     Path("run").mkdir()
-    RunFolder("run").write_config(compose_config(command[1:]))
+    RunFolder("run").write_config(built(*command[1:]).config)
     Path("run/metrics.jsonl").touch()
     assert imitate(*command) == 0
 

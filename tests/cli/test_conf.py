@@ -13,7 +13,7 @@ from imitation.config.inputs import build_environment
 from imitation.data.arguments import checked
 from imitation.demos.native import save_demos
 from imitation.recipes.draft import Constants, is_open
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 from tests.support import build, built, trained
 
 LAYERS = {
@@ -68,7 +68,8 @@ def test_a_preset_says_nothing_of_how_to_learn_and_guidance_changes_only_itself(
     plain = compose_config(["env=gym", "env.id=Any-v0", *kinds])
     for key in ("agent", "policy", "reward_model", "discriminator", "guidance", "steps"):
         assert guided[key] == plain[key], key
-    assert unguided == guided | {"guidance": {"_target_": "imitation.agents.Guidance"}}
+    own = {"guidance": {"_target_": "imitation.agents.Guidance"}, "recipe": unguided["recipe"]}
+    assert unguided == guided | own
 
 
 def test_a_value_from_the_command_line_wins_over_tuned_values_and_experiments():
@@ -125,7 +126,9 @@ def test_every_experiment_trains(experiment):
         environment = build_environment(
             compose_config([chosen, "+env.kwargs.max_episode_steps=200"])
         )
-        save_demos(Path("demos.npz"), list(Player(environment, 0).play(lambda running: [0], 1)))
+        save_demos(
+            Path("demos.npz"), list(RolloutWorker(environment, 0).play(lambda running: [0], 1))
+        )
         short, steps = ["demos.path=demos.npz", "reward_model.updates=1", "env.num_envs=2"], 16
     algorithm = trained(chosen, *short, f"steps={steps}")
     assert algorithm.env_steps == steps

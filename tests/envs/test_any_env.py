@@ -15,7 +15,7 @@ import imitation
 from imitation.data.storage import CHECKPOINT
 from imitation.demos.episodes import digest
 from imitation.envs import Environment, GridCodes
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 from tests.any_space import Drawn
 from tests.support import (
     ROOT,
@@ -72,7 +72,7 @@ def test_any_space_trains_records_and_loads(draw):
 
     episodes, policy = imitation.load_demos("demos.npz"), imitation.load_policy("expert")
     assert digest(episodes) == digest(
-        list(Player(environment, 0, "recording").play(policy.act_on_batch, 6))
+        list(RolloutWorker(environment, 0, "recording").play(policy.act_on_batch, 6))
     )
     assert np.allclose(policy.act(episodes[0].observations[0]), episodes[0].actions[0], atol=1e-4)
 

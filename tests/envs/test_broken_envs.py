@@ -11,7 +11,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from tests.support import ROOT, imitate, imitate_in_subprocess, summary_of, tiny
+from tests.support import COMMAND, ROOT, imitate, imitate_in_subprocess, summary_of, tiny
 from tests.toys import Count
 
 
@@ -98,5 +98,7 @@ def test_an_envs_own_children_obey_signals():
 def test_a_broken_install_of_mujoco_is_not_blamed_on_the_env():
     Path("mujoco.py").write_text("raise ImportError('libmujoco.so.4.2.0: cannot open it')")
     environment = os.environ | {"PYTHONPATH": f"{Path.cwd()}{os.pathsep}{ROOT}"}
-    done = imitate_in_subprocess("check", "env=hopper", env=environment)
+    done = subprocess.run(
+        [*COMMAND, "check", "env=hopper"], env=environment, capture_output=True, text=True
+    )
     assert "MuJoCo does not load (libmujoco" in done.stderr and "env.id" not in done.stderr

@@ -1,4 +1,3 @@
-import gymnasium as gym
 import numpy as np
 import pytest
 
@@ -52,26 +51,3 @@ def test_an_env_that_ignores_its_seed_restores_with_a_warning(caplog):
 def test_mujoco_leaves_no_log_in_the_working_directory(tmp_path):
     make("HalfCheetah-v5")
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize(
-    ("env_id", "kwargs"),
-    [
-        *((f"{name}-v5", {}) for name in ("Hopper", "Walker2d", "HalfCheetah")),
-        ("Hopper-v5", {"healthy_state_range": (-6, 6), "healthy_angle_range": (-9, 9)}),
-        ("Walker2d-v5", {"terminate_when_unhealthy": False, "healthy_reward": 3}),
-        ("HalfCheetah-v5", {"exclude_current_positions_from_observation": False, "frame_skip": 2}),
-        ("Hopper-v5", {"ctrl_cost_weight": 0.3, "forward_reward_weight": -2}),
-    ],
-)
-def test_the_quick_step_gives_gymnasiums_own_bits(env_id, kwargs):
-    ours, theirs = Environment(env_id, kwargs=kwargs).make(), gym.make(env_id, **kwargs)
-    assert "step" in vars(ours.unwrapped)
-    rng, ended = np.random.default_rng(0), True
-    for step in range(400):
-        if ended:
-            assert np.array_equal(ours.reset(seed=step)[0], theirs.reset(seed=step)[0])
-        action = rng.uniform(-1, 1, theirs.action_space.shape).astype(np.float32)
-        (seen, *rest), (expected, *theirs_rest) = ours.step(action), theirs.step(action)
-        assert seen.tobytes() == expected.tobytes() and rest == theirs_rest
-        ended = rest[1] or rest[2]

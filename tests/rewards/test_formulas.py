@@ -6,8 +6,7 @@ import torch
 from pytest import approx
 
 from imitation.data.streams import Stream
-from imitation.rewards.gail import discriminator_loss
-from imitation.rewards.logit import REWARD_TYPES, absorbing_logit
+from imitation.rewards.gail import REWARD_TYPES, absorbing_logit, discriminator_loss
 from imitation.rewards.penalty import gradient_penalty
 from imitation.rewards.returns import EpisodeReturns, ReturnScale
 

@@ -11,6 +11,7 @@ from tests.observed import observed
 from tests.support import TINY, bits, build, trained
 
 PENDULUM = ["env=pendulum", *TINY["sac"]]
+GAIL = [*PENDULUM, "reward_model=gail"]
 
 
 @cache
@@ -75,7 +76,7 @@ def test_expert_and_agent_rows_pass_through_the_same_code():
 
 def test_the_discriminator_learns_to_pay_the_expert_more():
     overrides = ["guidance=none", "reward_model.updates=16", "reward_model.held_out_share=0.2"]
-    algorithm = trained(*PENDULUM, *overrides)
+    algorithm = trained(*GAIL, *overrides)
     expert, agent = (side[side.newest()] for side in (algorithm.demos, algorithm.replay))
     model, metrics = algorithm.reward_model, algorithm.reward_model.learn(algorithm.replay)
     assert model.reward(expert).mean() > 2 * model.reward(agent).mean()
@@ -137,7 +138,9 @@ def test_every_epoch_passes_over_all_training_rows_and_the_whole_rollout():
         "window=null",
     ]
     overrides = [f"reward_model.{switch}" for switch in switches]
-    algorithm = trained("env=pendulum", *TINY["ppo"], "demos.episodes=1", *overrides)
+    algorithm = trained(
+        "env=pendulum", *TINY["ppo"], "demos.episodes=1", "reward_model=gail", *overrides
+    )
     model, replay = algorithm.reward_model, algorithm.replay
     expert, agent = (
         sorted(torch.cat([batch.observations for batch in side]).tolist())
@@ -168,7 +171,7 @@ def test_last_features_hides_the_others():
 
 
 def test_the_penalty_grows_while_the_gap_is_too_wide_and_stays_a_float_for_the_compiled_step():
-    model = build(*PENDULUM).reward_model
+    model = build(*GAIL).reward_model
     for share_of_gap, turns, expected in ((3, 20, np.e), (0.5, 20, np.e**0.5), (0, 99, 1)):
         for _ in range(turns):
             model._restrain(share_of_gap)
@@ -177,8 +180,6 @@ def test_the_penalty_grows_while_the_gap_is_too_wide_and_stays_a_float_for_the_c
 
 @pytest.mark.parametrize(("weight", "is_logged"), [(0, False), (1, True)])
 def test_the_penaltys_factor_is_logged_only_where_there_is_a_penalty(weight, is_logged):
-    algorithm = build(
-        *PENDULUM, "keep=last", "steps=500", f"discriminator.gradient_penalty={weight}"
-    )
+    algorithm = build(*GAIL, "keep=last", "steps=500", f"discriminator.gradient_penalty={weight}")
     algorithm.round()
     assert ("penalty_factor" in algorithm.reward_model.learn(algorithm.replay)) == is_logged

@@ -17,9 +17,9 @@ from pytest import approx
 import imitation
 from imitation.data.nested import structured
 from imitation.data.storage import CHECKPOINT
-from imitation.task import pairs
 from imitation.demos.episodes import Episode
 from imitation.envs import NoEnvironment
+from imitation.task import pairs
 from imitation.task.dataset import split
 from imitation.training import NestedAlgorithm
 from tests.support import CPU, TINY, bits, build, imitate, rows_of, summary_of

@@ -160,7 +160,9 @@ def make_read_only():
 def test_a_folder_that_takes_no_more_keeps_its_last_checkpoint(short_run, fault):
     shutil.copytree(short_run[0], "run")
     before = RUN.checkpoint.read_bytes()
-    result = imitate_in_subprocess("train", "resume=run", "steps=1024", preexec_fn=fault)
+    command = [*COMMAND, "train", "resume=run", "steps=1024"]
+    run = subprocess.run if fault is make_read_only else forking.run  # Only an exec drops a right.
+    result = run(command, preexec_fn=fault, capture_output=True, text=True)
     assert result.returncode == 1 and result.stderr.count("\n") == 1
     assert "Cannot write" in result.stderr and "permissions and free space" in result.stderr
     assert RUN.checkpoint.read_bytes() == before and imitate("evaluate", "run=run") == 0

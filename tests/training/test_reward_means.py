@@ -8,9 +8,9 @@ from pytest import approx
 from imitation import load_demos, load_reward
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
+from imitation.monitoring.curve import draw_curve
+from imitation.monitoring.reward_means import reward_means
 from imitation.runs.measures import describe_briefly, describe_result
-from imitation.training.curve import draw_curve
-from imitation.training.reward_means import reward_means
 from tests.support import rows_of, summary_of, tiny, trained
 
 

@@ -11,7 +11,7 @@ from pytest import approx
 
 import imitation
 from imitation.data.storage import CHECKPOINT
-from imitation.training.evaluation import Anchors
+from imitation.training.evaluation import ReferenceReturns
 from tests import forking
 from tests.support import COMMAND, TINY, bits, imitate, rows_of, summary_of, toy
 
@@ -64,7 +64,7 @@ def test_neither_anchor_depends_on_the_seed_or_the_chosen_episodes(pendulum_run)
 
 @pytest.mark.parametrize("reference", [None, -3.0, 1.0])
 def test_there_is_no_score_without_a_reference_above_random(reference):
-    assert Anchors(1.0, reference).score(2.0) is None
+    assert ReferenceReturns(1.0, reference).score(2.0) is None
 
 
 def test_evaluating_more_often_does_not_change_training(pendulum_run):
@@ -99,7 +99,7 @@ def test_output_is_plain_lines_off_a_terminal(capsys):
 def test_a_terminal_gets_a_progress_bar():
     reader, writer = pty.openpty()
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
-    with forking.Forked([*COMMAND, *PENDULUM], stdout=writer, env=environment):
+    with subprocess.Popen([*COMMAND, *PENDULUM], stdout=writer, env=environment):
         os.close(writer)
         output = b""
         with pytest.raises(OSError), open(reader, "rb", buffering=0) as terminal:  # noqa: PTH123

@@ -1,4 +1,4 @@
-"""Policies with a history, chunks, many modes or a recurrent state, and their practice."""
+"""Policies with a history, chunks, many modes or a recurrent state, and their fine-tuning."""
 
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import imitation
 from imitation.demos.native import save_demos
 from imitation.envs import Environment
 from imitation.training import NestedAlgorithm
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 from tests.support import (
     TINY,
     TINY_CHOICE,
@@ -55,7 +55,7 @@ def played(task, *overrides, updates):
     algorithm = trained(
         *task, *cloning, "agent.learning_rate=3e-3", "policy.hidden_sizes=[64,64]", *overrides
     )
-    return list(Player(algorithm.environment, 0).play(algorithm.agent.final_policy, 50))
+    return list(RolloutWorker(algorithm.environment, 0).play(algorithm.agent.final_policy, 50))
 
 
 def success(episodes):
@@ -115,7 +115,10 @@ def test_an_episode_is_the_same_whichever_others_are_played_beside_it(clones, na
         imitation.load_policy(clones / name),
         Environment("Pendulum-v1", kwargs={"max_episode_steps": 9}),
     )
-    (alone,), (*_, third) = Player(env, 0).play(policy, 1, skip=2), Player(env, 0).play(policy, 3)
+    (alone,), (*_, third) = (
+        RolloutWorker(env, 0).play(policy, 1, skip=2),
+        RolloutWorker(env, 0).play(policy, 3),
+    )
     np.testing.assert_allclose(alone.actions, third.actions, atol=1e-4)
 
 
@@ -196,7 +199,11 @@ def test_cloning_resumes_exactly(name, monkeypatch):
     assert rows_of("broken", timed=False) == rows_of("unbroken", timed=False)
 
 
-PRACTICE = [*SHORT, *(each for each in TINY["sac"][:-1] if not each.startswith("policy."))]
+RESIDUAL = [
+    *SHORT,
+    "agent=sac",
+    *(each for each in TINY["sac"][:-1] if not each.startswith("policy.")),
+]
 
 
 @pytest.mark.parametrize("name", [case(name, quick=name == "everything") for name in SAMPLING])
@@ -212,8 +219,8 @@ def test_choice_leaves_the_clone_as_it_is_resumes_exactly_and_is_exported(
 
 
 @pytest.mark.parametrize("name", [case(name, quick=name == "everything") for name in POLICIES])
-def test_practice_leaves_the_clone_as_it_is_and_resumes_exactly(clones, name, monkeypatch):
-    interrupted_and_resumed(monkeypatch, *PRACTICE, f"init={clones / name}", "demos.held_out=0.5")
+def test_a_residual_leaves_the_clone_as_it_is_and_resumes_exactly(clones, name, monkeypatch):
+    interrupted_and_resumed(monkeypatch, *RESIDUAL, f"init={clones / name}", "demos.held_out=0.5")
     assert outcome("broken") == outcome("unbroken")
     assert summary_of("broken")["method"] == "gail+proximity+bc+residual"
     base, clone = imitation.load_policy("broken").base, imitation.load_policy(clones / name)
@@ -221,9 +228,9 @@ def test_practice_leaves_the_clone_as_it_is_and_resumes_exactly(clones, name, mo
     np.testing.assert_allclose(*(actions_after_reset(p, 3) for p in (base, clone)), atol=1e-6)
 
 
-def test_practice_begins_with_the_clones_own_actions_and_can_be_continued(clones):
+def test_a_residual_begins_with_the_clones_own_actions_and_can_be_continued(clones):
     clone = actions_after_reset(imitation.load_policy(clones / "flow"), 3)
-    arguments = [*PRACTICE, "keep=last", "agent.average_rate=1"]
+    arguments = [*RESIDUAL, "keep=last", "agent.average_rate=1"]
     assert imitate("train", *arguments, f"init={clones / 'flow'}", "hydra.run.dir=first") == 0
     assert imitate("train", *arguments, "init=first", "hydra.run.dir=second") == 0
     start, end, second_start = (
@@ -237,7 +244,7 @@ def test_practice_begins_with_the_clones_own_actions_and_can_be_continued(clones
 @pytest.mark.parametrize(
     ("reward", "improves"), [("success", True), ("constant reward_model.value=0", False)]
 )
-def test_practice_mends_a_clone_that_falls_short(reward, improves):
+def test_a_residual_mends_a_clone_that_falls_short(reward, improves):
     """The demonstrator swerves too little. The control is never paid, even for a success."""
     episodes = scripted_episodes("tests.toys:Obstacle-v0", lambda env, _: 0.6 * abs(env.best()), 9)
     save_demos(Path("short.npz"), episodes)
@@ -251,20 +258,20 @@ def test_practice_mends_a_clone_that_falls_short(reward, improves):
     # A learned temperature would fall until the control follows its critic's noise, either way.
     task += ["agent.learn_temperature=false", *f"reward_model={reward}".split()]
     algorithm = trained(*task, "steps=8000", "keep=last", "compile=true")
-    policy, player = algorithm.agent.final_policy, Player(algorithm.environment, 0)
+    policy, player = algorithm.agent.final_policy, RolloutWorker(algorithm.environment, 0)
     assert success(player.play(policy.base, 5)) == 0
     assert success(player.play(policy, 5)) == improves
 
 
 @pytest.mark.parametrize("init", [False, True])
-def test_cameras_beside_numbers_are_cloned_and_practised(init):
+def test_cameras_beside_numbers_are_cloned_and_fine_tuned(init):
     save_demos(
         Path("seen.npz"), scripted_episodes("tests.toys:Cameras-v0", lambda e, _: e.best(), 3)
     )
     task = [*toy("Cameras"), "demos.path=seen.npz", "policy=flow", "policy.sampling_steps=2"]
     assert imitate("train", *task, *TINY["bc"], "hydra.run.dir=clone") == 0
     start = ["init=clone"] if init else TINY["sac"][-1:]
-    arguments = [*task, *TINY["sac"][:-1], *start, "steps=128", "discriminator=cnn"]
+    arguments = [*task, *TINY["sac"][:-1], *start, "agent=sac", "steps=128", "discriminator=cnn"]
     assert imitate("train", *arguments, "hydra.run.dir=run") == 0
     assert len(imitation.load_policy("run").correction.encoder.towers) == 2
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from imitation.envs import ActionRepeat, Environment
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 from tests.support import TINY, imitate, rows_of, summary_of, toy
 
 
@@ -23,7 +23,7 @@ def unguided():
 def test_an_episode_counts_if_it_succeeded_at_any_step(name, silent):
     repeat = [partial(ActionRepeat, times=2)]  # Success comes within a repeat.
     env = Environment("Succeeds-v0", kwargs={"name": name, "silent": silent}, wrappers=repeat)
-    with closing(Player(env, 0)) as player:
+    with closing(RolloutWorker(env, 0)) as player:
         episodes = list(player.play(lambda seen: [gym.spaces.Box(0, 0, (1,)).low] * len(seen), 20))
     lucky = [bool(episode.observations[0, 0] > 0) for episode in episodes]
     assert [bool(episode.outcome.success) for episode in episodes] == lucky

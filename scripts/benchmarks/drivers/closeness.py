@@ -14,7 +14,7 @@ from imitation.config.inputs import build_environment
 from imitation.runs.folder import RunFolder
 from imitation.task.closeness import Closeness
 from imitation.task.trajectories import Trajectories
-from imitation.training.evaluation import Anchors, Player, evaluate
+from imitation.training.evaluation import ReferenceReturns, RolloutWorker, evaluate
 
 EPISODES = 5  # As many as a trial has at least.
 HEADER = [
@@ -34,7 +34,10 @@ def snapshots(path: str) -> np.ndarray:
     summary, env = run.read_summary(), build_environment(run.read_config())
     paths = Trajectories(load_demos(summary["demos_path"]), env.spaces.observations)
     closeness = Closeness(paths, env.time_limit)
-    player, anchors = Player(env, 0), Anchors(summary["random_return"], summary["reference_return"])
+    player, anchors = (
+        RolloutWorker(env, 0),
+        ReferenceReturns(summary["random_return"], summary["reference_return"]),
+    )
     policies = (load_policy(run.snapshot(steps)) for steps in run.snapshot_steps())
     results = [evaluate(policy, player, EPISODES, anchors, closeness) for policy in policies]
     return np.array([[each["closeness"], each["score"]] for each in results])

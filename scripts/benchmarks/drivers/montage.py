@@ -15,7 +15,7 @@ from imitation import load_policy
 from imitation.config.inputs import build_environment
 from imitation.envs.rendering import for_filming, rendered
 from imitation.runs.folder import RunFolder
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 
 Clip = list[Image.Image]
 WIDTH, BORDER, MILLISECONDS = 900, 3, 100
@@ -25,7 +25,7 @@ FRAME_COLORS = {False: "#d0d0d0", True: "#009e73"}  # By whether the episode has
 def clips(path: str, side: int, episodes: int, steps: int, every: int) -> Iterator[Clip]:
     run, inner = RunFolder(path), (side - 2 * BORDER,) * 2
     environment = build_environment(run.read_config())
-    with closing(Player(environment, run.read_summary()["seed"])) as player:
+    with closing(RolloutWorker(environment, run.read_summary()["seed"])) as player:
         played = list(player.play(load_policy(path), episodes, most_steps=steps))
     for seed, episode in zip(player.seeds(episodes), played, strict=True):
         with closing(for_filming(environment).make()) as env:  # PushT would draw its last action.

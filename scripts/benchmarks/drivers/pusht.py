@@ -14,7 +14,7 @@ import numpy as np
 from imitation import Policy, load_policy
 from imitation.config.inputs import build_environment
 from imitation.runs.folder import RunFolder
-from imitation.training.evaluation import Player
+from imitation.training.evaluation import RolloutWorker
 
 EPISODES = 50
 
@@ -29,7 +29,7 @@ def first_step_milliseconds(policy: Policy, observation: np.ndarray) -> float:
 
 if __name__ == "__main__":
     run, policy = RunFolder(sys.argv[1]), load_policy(sys.argv[1])
-    player = Player(build_environment(run.read_config()), run.read_summary()["seed"])
+    player = RolloutWorker(build_environment(run.read_config()), run.read_summary()["seed"])
     played = list(player.play(policy, EPISODES))
     summary = {
         "best_reward": fmean(float(np.max(np.asarray(each.rewards))) for each in played),

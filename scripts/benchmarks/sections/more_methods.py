@@ -15,7 +15,7 @@ from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
 from imitation.demos.episodes import mean_return
 from imitation.demos.selection import BUNDLED
-from imitation.training.evaluation import Anchors, Player, evaluate
+from imitation.training.evaluation import ReferenceReturns, RolloutWorker, evaluate
 
 STATES_ALONE = "demos.fields.actions=[]"
 
@@ -77,8 +77,8 @@ def transport(plan: Plan) -> Iterator[Setting]:
 def scores_afterwards(setting: Setting) -> list[float]:
     """Of policies that never saw the env which their row names."""
     environment = build_environment(compose_config([f"env={setting.row}"]))
-    anchors = Anchors.measure(environment, mean_return(_bundled(setting.row)[:1]))
-    with closing(Player(environment, seed=0)) as player:
+    anchors = ReferenceReturns.measure(environment, mean_return(_bundled(setting.row)[:1]))
+    with closing(RolloutWorker(environment, seed=0)) as player:
         return [evaluate(policy, player, 10, anchors)["score"] for policy in _policies(setting)]
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from imitation.data.arguments import Positive
+from imitation.monitoring.loggers import Logger
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.measures import clock_of
 from imitation.runs.settings import by_key, fingerprint, flattened, is_incidental
-from imitation.training.loggers import Logger
 
 log = logging.getLogger(__name__)
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from imitation.errors import import_extra
+from imitation.monitoring.loggers import Logger
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.measures import clock_of
-from imitation.training.loggers import Logger
 
 
 class TensorBoardLogger(Logger):
