@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -17,6 +18,12 @@ os.environ.update(
     WANDB_BASE_URL="http://127.0.0.1:9",
     WANDB_X_STATS_COREWEAVE_METADATA_BASE_URL="http://127.0.0.1:9",
 )
+
+
+def pytest_collection_finish():
+    """Looking through all that torch and the tests have imported took a tenth of their time."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,17 +3,22 @@
 Each of these is still computed by the real code, the first time that its inputs are seen.
 """
 
+import hashlib
 import pickle
+import re
 from dataclasses import replace
 
 from hydra._internal import config_loader_impl
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.core_plugins.file_config_source import FileConfigSource
+from hydra._internal.hydra import Hydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from imitation.config.composition import CONF_DIR
 from imitation.data.files import replacing
 from imitation.monitoring import curve
 from imitation.runs.measures import clock_of
+from imitation.task.closeness import Closeness
 from imitation.training import record
 from imitation.training.evaluation import ReferenceReturns
 
@@ -79,7 +84,35 @@ def _plain_env(environment, reference):
     return (environment.id, repr(environment.kwargs), reference) if is_plain else None
 
 
+def _mode(hydra, config_name, overrides):
+    """Hydra composes the whole config once more, only to learn whether it is a sweep."""
+    if not _is_ours_alone(hydra.config_loader) or any("searchpath" in each for each in overrides):
+        return None
+    return tuple(
+        each for each in overrides if re.match(r"[+~]*(hydra\.mode|search|experiment)", each)
+    )
+
+
+def _search_path(process):
+    def call(loader, config_name, overrides, repo):
+        if not _is_ours_alone(repo) or any("searchpath" in each.input_line for each in overrides):
+            process(loader, config_name, overrides, repo)
+
+    return call
+
+
+def _courses(closeness, courses):
+    points = b"".join(each.points.tobytes() for each in (*closeness.shown, *courses))
+    return hashlib.sha1(points).digest(), repr([each[1:] for each in (*closeness.shown, *courses)])
+
+
 def install():
+    Hydra.get_mode = remembered(Hydra.get_mode, _mode)
+    ConfigLoaderImpl._process_config_searchpath = _search_path(
+        ConfigLoaderImpl._process_config_searchpath
+    )
+    OverridesParser.parse_rule = remembered(OverridesParser.parse_rule, lambda _, *given: given)
+    Closeness._judged_by_the_others = remembered(Closeness._judged_by_the_others, _courses)
     FileConfigSource.load_config = remembered(
         FileConfigSource.load_config,
         lambda source, config_path: config_path if source.path == str(CONF_DIR) else None,

@@ -296,7 +296,7 @@ def _far_from_demonstrations(run: Evidence) -> str:
     summary, key = run.summary, run.measure
     if "updates" in summary:
         advice = "agent=sac, which also learns in the env, or more demonstrations"
-    elif summary["method"] == summary["reward_model"]:
+    elif summary["method"] == summary["reward_model"] and summary.get("recipe") != "style":
         advice = f"{run.longer}, or guidance=bc"
     else:
         advice = f"{run.longer}, or more demonstrations"

@@ -232,7 +232,7 @@ class RunFolder:
 
 
 def _as_yaml(config: Row) -> str:
-    return yaml.safe_dump(config, sort_keys=False)
+    return yaml.dump(config, Dumper=getattr(yaml, "CSafeDumper", yaml.SafeDumper), sort_keys=False)
 
 
 def _without_nan(row: Row) -> Row:

@@ -57,7 +57,7 @@ class Closeness:
     def of_expert(self) -> float:
         """What a new episode of the expert would score, as far as the demonstrations tell."""
         if len(self.shown) >= LEAST_TO_COMPARE:
-            return fmean(self._judged_by_the_others(self.shown))
+            return fmean(self._of_each_shown)
         # A new state would lie about as near as the shown ones do to each other.
         points = np.vstack(self.trajectories.points)
         apart = distances(points, points) + np.diag(np.full(len(points), np.inf))
@@ -70,8 +70,12 @@ class Closeness:
         if len(self.shown) < LEAST_TO_COMPARE:
             return True
         still = [Course(each.points[:1], each.length, False) for each in self.shown]
-        moving, idle = map(self._judged_by_the_others, (self.shown, still))
+        moving, idle = self._of_each_shown, self._judged_by_the_others(still)
         return bool(np.mean(np.array(moving) >= MARGIN * np.array(idle)) >= LEAST_WINS)
+
+    @cached_property
+    def _of_each_shown(self) -> list[float]:
+        return self._judged_by_the_others(self.shown)
 
     def _judged_by_the_others(self, courses: Sequence[Course]) -> list[float]:
         others = (self.shown[:index] + self.shown[index + 1 :] for index in range(MOST_JUDGED))

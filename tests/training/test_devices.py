@@ -53,6 +53,15 @@ CASES = {
     "pixels": [*tiny("dqn", "icm"), *PIXELS, "policy.random_shift=1", *SWITCHES],
     "pixels gail+bc": [*tiny("sac", "gail"), *PIXELS, *GUIDED, *SWITCHES, "demos.path=catch.npz"],
 }
+ONE_OF_A_CLASS = (
+    "sac gail_proximity",
+    "sac trex",
+    "ppo gail+bc",
+    "dqn discrete",
+    "ot",
+    "bc",
+    "pixels",
+)
 BRIEF = ["+env.kwargs.max_episode_steps=9", "schedule.log_every=1000"]
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no GPU.")
 
@@ -65,7 +74,13 @@ def _pixel_demonstrations():
 
 @pytest.mark.filterwarnings("ignore:.*meta parameter")
 @pytest.mark.parametrize("device", [DEVICE, pytest.param("cuda", marks=needs_gpu)])
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize(
+    "case",
+    [
+        each if each in ONE_OF_A_CLASS else pytest.param(each, marks=pytest.mark.long)
+        for each in CASES
+    ],
+)
 def test_a_run_trains_and_resumes_on_another_device(case, device):
     budget = "agent.updates" if case == "bc" else "steps"
     overrides = [*CASES[case], *BRIEF, f"{budget}=64", "schedule.checkpoint_every=1000"]

@@ -7,9 +7,9 @@ import pytest
 
 from imitation import ImitationError
 from imitation.data.resnet_cards import refuse_other_resnet
-from tests.demos.test_features import FILE, tiny_resnet
 from tests.robot_files import lerobot_dataset
 from tests.support import imitate
+from tests.task.test_features import FILE, tiny_resnet
 
 IMAGENET = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
 

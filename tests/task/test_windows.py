@@ -3,7 +3,7 @@ import pytest
 from gymnasium.spaces import Box
 
 from imitation import Episode, Spaces
-from imitation.demos import pairs
+from imitation.task import pairs
 from imitation.task.windows import Windows
 from tests.support import CPU
 
