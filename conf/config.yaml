@@ -139,6 +139,9 @@ recipe:
   validation_share: 0.1         # The largest share of the budget that it may take.
   clone_margin: 0.02            # selection.margin for a gait. With a goal it is 0.
   goal_rest: 3                  # selection.rest_after_loss with a goal. For a gait it is 0.
+  rl_horizons: 5                # Where the method does not imitate, an episode lasts this many horizons.
+  rl_gammas: [0.95, 0.995]      # The least and the greatest agent.gamma that follows from that.
+  rl_n_step: 3                  # agent.n_step there.
 
 schedule:
   log_every: null         # How many env steps lie between two rows of metrics. With null the recipe chooses a fiftieth of the run.

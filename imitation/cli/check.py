@@ -67,7 +67,8 @@ def check(
         raise
     replayed = None
     if environment and demos.audit.target and demos.episodes[0].actions is not None:
-        is_fit = replay and not demos.audit.errors
+        is_whole = demos.audit.target.spaces is environment.spaces
+        is_fit = replay and is_whole and not demos.audit.errors
         replayed = replay_actions(demos.audit.episodes[:replay], environment) if is_fit else None
     if format == "json":
         print(json.dumps(as_json(demos) | {"replay": replayed and asdict(replayed)}))

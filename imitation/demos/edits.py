@@ -60,6 +60,12 @@ def edited(recording: Recording, keys: DemoKeys, target: Target | None = None) -
     return replace(recording, episodes=left, numbers=kept, unfinished=unfinished)
 
 
+def in_file_order(recording: Recording) -> Recording:
+    """With the parts of a nested observation side by side, as they were written."""
+    keys = DemoKeys(columns=np.argsort(recording.file_order).tolist())
+    return edited(recording, keys) if recording.file_order else recording
+
+
 def describe_edits(keys: DemoKeys) -> list[str]:
     asked = [name for name in EDITS if getattr(keys, name) not in (getattr(DemoKeys, name), [])]
     return [override(name, getattr(keys, name)) for name in asked]

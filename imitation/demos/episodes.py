@@ -72,6 +72,8 @@ class Recording:
     """While reading: by an episode's place, a code for the task of each of its steps."""
     file_order: list[int] = field(default_factory=list)
     """Of a nested observation: its numbers in the file's order of parts. Empty if by name."""
+    rate: float | None = None
+    """The steps a second that it states, if it states one rate."""
     findings: dict[str, str] = field(default_factory=dict)
     """What a user should know of the reading itself: a message for each code."""
     unfinished: set[int] = field(default_factory=set)

@@ -39,7 +39,9 @@ def _expanded(columns: object) -> list[object]:
     numbers: list[object] = []
     for each in [columns] if isinstance(columns, str) else columns:
         ends = re.fullmatch(r"(\d{1,6}):(\d{1,6})", str(each))
-        numbers += (ends and range(int(ends[1]), int(ends[2]))) or [each]
+        if ":" in str(each) and not (ends and int(ends[1]) < int(ends[2])):
+            raise ValueError("a range is START:STOP, with START below STOP, as in 2:8")
+        numbers += range(int(ends[1]), int(ends[2])) if ends else [each]
     return numbers
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from imitation.demos.audit import audit
 from imitation.demos.audit.findings import Audit, Target
-from imitation.demos.edits import describe_edits, edited
+from imitation.demos.edits import describe_edits, edited, in_file_order
 from imitation.demos.episodes import Episode, Recording, checksum, digest
 from imitation.demos.keys import DemoKeys
 from imitation.demos.readers.paths import locate
@@ -86,13 +86,15 @@ class Demonstrations:
 
 
 def open_demos(
-    keys: DemoKeys, target: Target | None = None, data: Data | None = None
+    keys: DemoKeys, target: Target | None = None, data: Data | None = None, is_partial: bool = False
 ) -> Demonstrations | None:
     """Those in `data`, or at `keys.path`, or else the bundled ones, if there are any."""
     if (path := IN_MEMORY if data is not None else _path_of(keys)) is None:
         return None
     recording = read_recording(path if data is None else data, keys)
-    result = audit(edited(recording, keys, target), target, keys)
+    # Of only some columns, the env cannot tell the order. So it is the file's, and not the names'.
+    ordered = in_file_order(recording) if is_partial else recording
+    result = audit(edited(ordered, keys, target), target, keys)
     return Demonstrations(keys, path, recording, digest(recording.episodes), result)
 
 

@@ -86,9 +86,7 @@ def build(
         ),
         task=task,
         make_agent=partial(_agent, factories),
-        make_reward_model=partial(
-            assemble, factories["reward_model"], {name: factory(name, terms) for name in terms}
-        ),
+        make_reward_model=partial(assemble, factories["reward_model"], _term_factories(terms)),
         make_discriminator=factories["discriminator"],
         selection=construct(
             "selection", partial(SelectionKeys, **section(config, "selection", "stop"))
@@ -101,6 +99,11 @@ def build(
     draft.choose({"name": usual_name, "device": str(device), "compile": algorithm.compiler.enabled})
     chosen = {key: {"asked": draft.asked[key], "why": why} for key, why in draft.reasons.items()}
     return Built(algorithm, with_values(config, draft.values), draft.name, chosen)
+
+
+def _term_factories(terms: Config) -> Factories:
+    keys = {name: f"reward_model.terms.{name}" for name in terms}
+    return {name: factory(key, {key: terms[name]}) for name, key in keys.items()}
 
 
 def _agent(factories: Factories, context: Context) -> Agent:

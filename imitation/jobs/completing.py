@@ -25,8 +25,8 @@ Factories = Mapping[str, partial[Any]]
 def _of_a_run(
     steps: Count,
     keep: Literal["best", "last"],
-    goal: bool,
-    imitates: bool,
+    goal: Literal["auto", True, False],
+    imitates: Literal["auto", True, False],
     time_scale: Annotated[float, Field(gt=0)],
 ) -> None:
     """The top-level keys that a recipe reads."""

@@ -37,6 +37,9 @@ class Constants:
     validation_share: Share
     clone_margin: Weight
     goal_rest: Weight
+    rl_horizons: Positive
+    rl_gammas: tuple[Share, Share]
+    rl_n_step: Size
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -79,7 +79,7 @@ def choose_validation(draft: Draft, facts: Facts, constants: Constants) -> None:
         return
     # By twice the longest demonstration, an episode has shown how it compares.
     draft.choose({"selection.episode_steps": min(facts.time_limit, 2 * max(facts.lengths))})
-    steps, longest = draft["steps"], draft["selection.episode_steps"]
+    steps, longest = draft["steps"], max(1, draft["selection.episode_steps"])
     wanted = round(constants.validation_steps / fmean(min(n, longest) for n in facts.lengths))
     wanted = min(max(wanted, constants.least_episodes), constants.most_episodes)
     affordable = int(constants.validation_share * steps / longest)

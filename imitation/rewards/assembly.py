@@ -26,6 +26,8 @@ def assemble(main: Factory, terms: Mapping[str, Factory], context: RewardContext
         for name, factory in terms.items():
             group = f"reward_model.terms.{name}"
             factory, own = _without(factory, group, _keys_of_a_term)
+            if "env_weight" in inspect.signature(factory.func).parameters:  # Or it would leak in.
+                factory = partial(factory.func, **{"env_weight": 0.0, **factory.keywords})
             models.append(_term(group, factory, context))
             weights[f"term_{name}"] = own.get("weight", 1.0)
         model = Sum(context=context, terms=models, weights=weights)

@@ -69,7 +69,7 @@ class Sum(RewardModel):
         return self.sum.weighted([term.unscaled_reward(transitions) for term in self.terms])
 
     def pretrain(self) -> Metrics:
-        return reduce(or_, (term.pretrain() for term in self.terms))
+        return self._merged([term.pretrain() for term in self.terms])
 
     def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
         each = [term.annotate(rollout) for term in self.terms]
@@ -78,7 +78,12 @@ class Sum(RewardModel):
         return notes
 
     def update(self, replay: Buffer, rollout: Transitions) -> Metrics:
-        return reduce(or_, (term.update(replay, rollout) for term in self.terms))
+        return self._merged([term.update(replay, rollout) for term in self.terms])
+
+    def _merged(self, each: Sequence[Metrics]) -> Metrics:
+        """The first term's keep their names, and the others' get their term's before them."""
+        first, *others = zip(self.terms, each, strict=True)
+        return first[1] | {f"{term.name}_{k}": v for term, own in others for k, v in own.items()}
 
     @property
     def needs(self) -> Needs:

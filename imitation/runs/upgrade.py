@@ -22,6 +22,7 @@ RECIPE_OF_1_1 = {
     **{"reward_updates": 3, "on_policy_reward_updates": 16, "visit_memory": 10_000},
     **{"validation_steps": 5000, "least_episodes": 5, "most_episodes": 25},
     **{"validation_share": 0.1, "clone_margin": 0.02, "goal_rest": 3},
+    **{"rl_horizons": 5, "rl_gammas": [0.95, 0.995], "rl_n_step": 3},
 }
 """Its runs stored `null` and `auto`, and these constants complete them as it would have."""
 SELECTION_OF_1_1 = {

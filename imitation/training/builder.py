@@ -152,10 +152,15 @@ class Builder(Stateful):
     def _make_selection(self, keys: SelectionKeys) -> Selection | None:
         if not self.steps or not (keys.stop or self.keep == "best"):
             return None
-        if self.task.closeness is None or not keys.episodes:
+        if self.task.closeness is None:
             raise ImitationError(
                 "keep=best chooses by the closeness of validation episodes to the demonstrations, "
                 "and there are none. Give demos.path=FILE, or leave it out."
+            )
+        if not (keys.episodes and keys.episode_steps):
+            raise ImitationError(
+                "selection.episodes and selection.episode_steps must be above 0. To do without "
+                "validation, give keep=last selection.stop=false."
             )
         worker = RolloutWorker(self.environment, self.seed, "choosing")
         validation = Validation(worker, self.task.closeness, keys.episode_steps)

@@ -67,8 +67,8 @@ class UnreadKeys:
     ) -> None:
         self.algorithm, self.config, self.swept = algorithm, flattened(config), set(swept)
         self.chosen = chosen
-        given = values_by_key(each.lstrip("+") for each in overrides if "=" in each)
-        self.given = {key: value for key, value in given.items() if value.lower() not in OFF}
+        self.typed = values_by_key(each.lstrip("+") for each in overrides if "=" in each)
+        self.given = {key: value for key, value in self.typed.items() if value.lower() not in OFF}
         self.remarks: list[str] = []
         self.pending = [key for key in WHILE_LEARNING if f"discriminator.{key}" in self.given]
         self.initial = self._weights() if self.pending else []
@@ -78,7 +78,7 @@ class UnreadKeys:
             self._refuse(idle)
         env, pays_success = (
             self.algorithm.task.environment,
-            self.algorithm.reward_model.name == "success",
+            self.algorithm.reward_model.name.partition("+")[0] == "success",
         )
         is_promised = self.config["goal"] or "env.success_at" in self.given
         if env and pays_success and not (is_promised or env.mentions_success()):
@@ -109,8 +109,12 @@ class UnreadKeys:
         algorithm, agent, method = self.algorithm, self.algorithm.agent, self.algorithm.method
         if algorithm.offline:
             yield Idle("steps", f"{method} takes no env steps", "Set agent.updates")
+        yield Idle("reward_model.terms.*.normalize_returns", "only the whole sum is normalised")
+        if not self.config["goal"]:
+            yield Idle("recipe.goal_* recipe.arrival_*", "goal is false", deciding=("goal", "env"))
         for key, chosen in self.chosen.items():
             if not is_open(key, chosen["asked"]):
+                self.given |= {key: self.typed[key]} if key in self.typed else {}
                 yield Idle(key, chosen["why"], deciding=(*CHOOSING, *OVERRULING))
         chooses = algorithm.task.held_out and hasattr(agent, "refit")
         if algorithm.offline and self.given.get("keep") == "best" and not chooses:

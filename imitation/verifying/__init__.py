@@ -1,7 +1,7 @@
 """Judges demonstrations against the env: repairs what it confirms, refuses what it contradicts."""
 
 import math
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -32,7 +32,9 @@ def verified_demos(keys: DemoKeys, environment: Environment | None) -> Demonstra
     """The bundled ones are known to be sound."""
     viewed, ratio = _viewed(keys, environment), _ratio_of_rates(keys, environment)
     target = viewed and AtItsRate(viewed.spaces, round(viewed.time_limit / ratio))
-    demos = open_demos(keys, target)
+    demos = open_demos(keys, target, is_partial=viewed is not environment)
+    if demos and environment and (stated := _stated_rate(demos, environment, viewed)):
+        return verified_demos(replace(keys, fps=stated), environment)
     if demos is None or demos.audit.errors:
         return demos
     result = demos.audit
@@ -71,6 +73,16 @@ def _viewed(keys: DemoKeys, environment: Environment | None) -> Environment | No
         raise ImitationError(f"{owner} columns 0 to {size - 1}. Name those in demos.columns.")
     is_partial = environment and 0 < len(keys.columns) < size
     return environment.showing(sorted(keys.columns)) if environment and is_partial else environment
+
+
+def _stated_rate(demos: Demonstrations, whole: Environment, viewed: object) -> float | None:
+    """The file's own, where it is not the env's and no action lets the env judge it."""
+    keys, rate = demos.keys, demos.recording.rate
+    is_judged = viewed is whole and demos.recording.episodes[0].actions is not None
+    if rate and keys.fps is None and keys.verify and not is_judged:
+        with suppress(ImitationError):  # The env has no rate to compare it with.
+            return rate if _ratio_of_rates(replace(keys, fps=rate), whole) != 1 else None
+    return None
 
 
 def _ratio_of_rates(keys: DemoKeys, environment: Environment | None) -> float:

@@ -28,7 +28,9 @@ def better_reading(key: str, value: Any, names: list[str], is_repaired: bool) ->
     seen = f"{seen}: read so, the env predicts the file's next states."
     if is_repaired:
         return Finding(code, "warning", f"{seen} They are repaired, as by {override(key, value)}.")
-    return Finding(code, "error", f"{seen} Use {override(key, value)}.")
+    # At another rate, every move seems to have another unit.
+    rate = " Another rate, which demos.fps gives, would look alike." * (key == "scale_columns")
+    return Finding(code, "error", f"{seen}{rate} Use {override(key, value)}.")
 
 
 def unknown_order(as_written: Reading, by_name: Reading) -> Finding:
@@ -46,7 +48,8 @@ def other_rate(rate: float) -> Finding:
     else:
         seen = f"is 1/{1 / rate:.0f} of the env's"
         fix = "Give the env the file's rate, in env.kwargs"
-    return Finding("other_rate", "error", f"A step of the file {seen}. {fix}. {ANYWAY}")
+    states = "To learn from its states alone, give its rate as demos.fps"
+    return Finding("other_rate", "error", f"A step of the file {seen}. {fix}. {states}. {ANYWAY}")
 
 
 def contradicted(column: int) -> Finding:

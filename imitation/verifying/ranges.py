@@ -66,9 +66,13 @@ def _check_sizes(audit: Audit, rows: np.ndarray, seen: np.ndarray, judged: np.nd
         _refuse(audit, f"{seen_in}. Most columns are about 1 in size")
         return False
     factors = dict(audit.keys.scale_columns)
+    lacks = np.log(ours / theirs)
+    if (judged & (np.sign(lacks) == np.sign(lacks[at])) & (abs(lacks) > 1)).sum() == judged.sum():
+        # A whole file has one unit, and its columns differ only in how far the expert moves.
+        columns, lacks[:] = np.flatnonzero(judged), np.median(lacks[judged])
     for at in columns.tolist():
         in_file = audit.keys.columns.index(at) if audit.keys.columns else at
-        unit = min(FACTORS, key=lambda each: abs(np.log(each * theirs[at] / ours[at])))
+        unit = min(FACTORS, key=lambda each: abs(np.log(each) - lacks[at]))
         factors[in_file] = float(f"{unit * factors.get(in_file, 1):.6g}")
     fix = override("scale_columns", [[*each] for each in sorted(factors.items())])
     audit.report("other_units", "error", f"{seen_in}. If their unit differs, use {fix}. {ANYWAY}")

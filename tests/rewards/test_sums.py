@@ -13,6 +13,7 @@ import imitation
 from imitation import Episode
 from imitation.demos.resampling import resampled
 from imitation.demos.selection import BUNDLED
+from imitation.runs.settings import by_key
 from tests.resuming import resumed_exactly
 from tests.support import ROOT, TINY, build, built, imitate, summary_of, tiny, trained
 
@@ -124,10 +125,14 @@ def test_every_reward_that_can_reads_the_columns_in_the_files_order(name):
         ("demos.columns=12:18", "columns 0 to 16"),
         ("demos.columns=128", "YAML needs quoted"),
         ("demos.fps=0.01", "frames a second"),
+        ("demos.columns=8:2", "START:STOP"),
+        ("+reward_model.terms.mine.weight=1", "reward_model.terms.mine has no _target_"),
+        ("recipe.goal_rest=2", "goal is false"),
+        ("selection.episode_steps=0", "must be above 0"),
     ],
 )
 def test_what_cannot_work_is_refused_with_its_cause(angles, override, words, capsys):
-    assert imitate("train", *WALKER, override) == 1
+    assert imitate("train", *by_key([*WALKER, override]).values()) == 1
     assert words in capsys.readouterr().err
 
 
@@ -136,8 +141,45 @@ def test_the_audit_judges_those_columns_by_the_envs(angles, capsys):
     assert json.loads(capsys.readouterr().out)["steps"] == 995
     np.savez("angles.npz", observations=np.degrees(walk().observations[::5, 2:8]))
     assert imitate("check", *WALKER) == 1
-    assert "demos.scale_columns" in capsys.readouterr().out
+    factors = ",".join(f"[{column},0.0174533]" for column in range(6))
+    assert f"demos.scale_columns=[{factors}]" in capsys.readouterr().out
     assert not Path("outputs").exists()
+
+
+@pytest.mark.parametrize("form", ["table", "bare table", "named parts", "own rate"])
+def test_the_angles_read_alike_however_they_are_saved(angles, form):
+    rows, keys = np.load("angles.npz")["observations"], [*WALKER[:1], *WALKER[2:]]
+    names, path = ["thigh", "leg", "foot", "left thigh", "left leg", "left foot"], "other.npz"
+    if form == "named parts":
+        np.savez(path, **{"obs.right": rows[:, :3], "obs.left": rows[:, 3:]})
+    elif form == "own rate":
+        np.savez(path, observations=rows, fps=keys.pop().partition("=")[2])
+    else:
+        header = ",".join(names) * (form == "table")
+        np.savetxt(path := "other.csv", rows, delimiter=",", header=header, comments="")
+    first, second = (build(*each).task.dataset for each in (WALKER, [*keys, f"demos.path={path}"]))
+    assert np.array_equal(first.episodes[0].observations, second.episodes[0].observations)
+
+
+def test_some_columns_with_actions_are_checked_without_a_replay(capsys):
+    np.savez("angles.npz", observations=walk().observations[:, 2:8], actions=walk().actions)
+    assert imitate("check", *WALKER[:3], "format=json") == 0
+    assert json.loads(capsys.readouterr().out)["replay"] is None
+
+
+def test_whole_states_at_another_rate_are_told_to_give_it(capsys):
+    np.savez("angles.npz", observations=walk().observations[::5])
+    assert imitate("check", *WALKER[:2]) == 1
+    assert "demos.fps" in capsys.readouterr().out
+
+
+def test_a_bonus_as_a_term_brings_no_env_reward_and_logs_under_its_name():
+    term = "+reward_model.terms.new._target_=imitation.rewards.RND"
+    algorithm = trained(*tiny("sac", "gail"), term)
+    rows = algorithm.replay.all()
+    richer = replace(rows, env_rewards=rows.env_rewards + 1)
+    assert torch.equal(algorithm.reward_model.reward(richer), algorithm.reward_model.reward(rows))
+    assert {"reward/loss", "reward/rnd_loss"} <= algorithm.averages.pop().keys()
 
 
 def test_states_are_interpolated_and_an_angle_goes_the_short_way_round():

@@ -3,15 +3,32 @@
 import re
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
+from itertools import chain
 
 import numpy as np
 
 from imitation.data.nested import natural_order
-from imitation.demos.columns.names import FLAGS, VECTORS, Chosen, is_numbered, match_roles, ordered
-from imitation.demos.columns.values import Values, as_mapping, parts_of, plucked
+from imitation.demos.columns.names import (
+    FLAGS,
+    RATES,
+    VECTORS,
+    Chosen,
+    is_numbered,
+    match_roles,
+    ordered,
+)
+from imitation.demos.columns.values import Values, as_mapping, numbers, parts_of, plucked
 from imitation.demos.keys import DemoKeys, Role, Selector
 from imitation.demos.readers.pictures import Picture, is_camera, picture_file
-from imitation.demos.readers.source import Node, Sheet, Unreadable, innermost, is_list, shown
+from imitation.demos.readers.source import (
+    Folder,
+    Node,
+    Sheet,
+    Unreadable,
+    innermost,
+    is_list,
+    shown,
+)
 
 Fields = dict[Role, Values]
 ESSENTIAL = (*VECTORS, "rewards", *FLAGS)
@@ -25,6 +42,8 @@ def choose_keys(node: Mapping[str, Node], keys: DemoKeys, guesses: Chosen | None
     if guesses is None:
         guesses = match_roles(tuple(key for key in node if key not in taken))
     chosen = {role: found for role, found in guesses.items() if not taken & {*found}} | selected
+    if "observations" not in chosen and keys.columns:
+        chosen["observations"] = _the_rest(node, chosen, len(keys.columns))
     if not (states := chosen.get("observations")):
         return {}
     is_pair = len(states) == 2 and "observations" not in given and "next_observations" not in chosen
@@ -34,6 +53,14 @@ def choose_keys(node: Mapping[str, Node], keys: DemoKeys, guesses: Chosen | None
         override = f"demos.fields.{role}={given[role]}"
         raise Unreadable(f"{override} is not among {listed(node)}. Change it.")
     return {role: found for role, found in chosen.items() if found}
+
+
+def _the_rest(node: Mapping[str, Node], chosen: Chosen, count: int) -> list[str]:
+    """Columns that have no role are what `demos.columns` means, if they are as many."""
+    rest = [key for key in node if key not in {*RATES, *chain(*chosen.values())}]
+    if isinstance(node, Folder) or len(rest) != count:
+        return []
+    return rest if all(getattr(numbers(node[key]), "ndim", 0) == 1 for key in rest) else []
 
 
 def read_fields(node: Mapping[str, Node], chosen: Chosen, keys: DemoKeys) -> Fields:

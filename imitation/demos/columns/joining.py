@@ -52,6 +52,7 @@ class Joining:
         for key in [key for key in RATES if key in node]:
             if isinstance(rate := numbers(node[key]), np.ndarray) and rate.size == 1:
                 self.rates.setdefault(f"{rate.item():.3g}", place)
+                self.recording.rate = rate.item() if len(self.rates) == 1 else None
                 if len(self.rates) > 1:
                     each = listed(f"{rate} in {shown(name)}" for rate, name in self.rates.items())
                     self.recording.findings["different_rates"] = (

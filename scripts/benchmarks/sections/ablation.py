@@ -30,6 +30,8 @@ SWITCHES = [
     "agent.critic_layer_norm=false",
     "agent.actor_start_updates=0",
     "env.training_time_limit=null",
+    "agent.n_step_share=0",
+    "agent.widen_to=null",
 ]
 
 
