@@ -41,6 +41,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
     makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
+    makers |= {"ablation": ablation_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= {"ported": progress_table, "pusht": pusht_table, "metaworld": success_table}
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "r2d2"), cost_table)
@@ -68,6 +69,15 @@ def fill_in(page: Path, tables: dict[str, str]) -> None:
 
 def score_table(settings: list[Setting]) -> str:
     return grid(settings, score_cell)
+
+
+def ablation_table(settings: list[Setting]) -> str:
+    """The means over seeds of the kept policy's score and of the last one's."""
+
+    def cell(setting: Setting) -> str:
+        return " / ".join(f"{mean(values_of(setting, key)):.2f}" for key in ("score", "last_score"))
+
+    return grid(settings, cell)
 
 
 def own_table(settings: list[Setting]) -> str:

@@ -33,6 +33,14 @@ SWITCHES = [
     "agent.n_step_share=0",
     "agent.widen_to=null",
 ]
+# Each of these seems to do nothing alone, so they are also switched off together.
+PAIR = "reward_model.absorbing_depth=null reward_model.window=null"
+TOGETHER = {
+    "absorbing_depth and window": PAIR,
+    "those, cap_absorbing and average_rate": (
+        f"{PAIR} reward_model.cap_absorbing=false agent.average_rate=1"
+    ),
+}
 
 
 def ablation(plan: Plan) -> Iterator[Setting]:
@@ -41,3 +49,5 @@ def ablation(plan: Plan) -> Iterator[Setting]:
         yield plan.train("the default", env, chosen, SEEDS_OF_THE_DEFAULT)
         for switch in SWITCHES:
             yield plan.train(switch, env, [*chosen, switch], SEEDS)
+        for row, switches in TOGETHER.items():
+            yield plan.train(row, env, [*chosen, *switches.split()], SEEDS_OF_THE_DEFAULT)
