@@ -139,6 +139,11 @@ recipe:
   validation_share: 0.1         # The largest share of the budget that it may take.
   clone_margin: 0.02            # selection.margin for a gait. With a goal it is 0.
   goal_rest: 3                  # selection.rest_after_loss with a goal. For a gait it is 0.
+  motion_gamma: 0.93            # agent.gamma for env=robot.
+  motion_steps: 250000          # Its budget.
+  motion_episode_steps: 100     # How long its training episodes are.
+  motion_validation_episodes: 10  # selection.episodes there.
+  motion_rest: 3                # selection.rest_after_loss there.
   rl_horizons: 5                # Where the method does not imitate, an episode lasts this many horizons.
   rl_gammas: [0.95, 0.995]      # The least and the greatest agent.gamma that follows from that.
   rl_n_step: 3                  # agent.n_step there.
@@ -173,10 +178,10 @@ hydra:
       groups:
         env            hopper walker2d halfcheetah ant humanoid cartpole pendulum acrobot mountaincar
                        lunarlander bipedalwalker bipedalwalker_hardcore pong minigrid
-                       metaworld fetch pusht gym none
+                       metaworld fetch pusht robot gym none
         agent          sac ppo td3 ddpg dqn bc dagger iq bco r2d2 choice
         reward_model   gail_proximity gail airl gcl red pwil pdeil sqil proximity ot density csil mce
-                       trex drex preferences rnd icm ngu saved env success constant
+                       trex drex preferences rnd icm ngu saved env success constant tracking
         guidance       bc none
         policy         mlp cnn gmm rnn flow diffusion
         discriminator  mlp cnn shaped
@@ -194,6 +199,7 @@ hydra:
 
       examples:
         imitate train env=walker2d demos.path=mine.npz
+        imitate train env=robot env.model=h1.xml demos.path=walk.npz
         imitate train env=pendulum agent=ppo guidance=none
         imitate train -m seed=0,1,2 agent=sac,ppo logger=wandb hydra/launcher=joblib
         imitate train env=ant --cfg job    # print every key and its value

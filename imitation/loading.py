@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import Env
 from torch import Tensor
 
 from imitation.data.codecs import Clipped, Codec, Flat, Nested, Scaled
@@ -60,6 +61,14 @@ class Run:
         with suppress(NoRewardError):
             return load_reward(self.path) if RunFolder(self.path).reward.exists() else None
         return None
+
+    def make_env(self, **kwargs: Any) -> Env[Any, Any]:
+        """A new env as the run evaluated in. `kwargs`, such as `render_mode`, join its own."""
+        from imitation.config.inputs import build_environment  # Only now, as they import Hydra.
+        from imitation.config.saved import saved_config
+
+        environment = build_environment(saved_config(self.path))
+        return replace(environment, kwargs=environment.kwargs | kwargs).make()
 
 
 def load_run(path: str | Path) -> Run:

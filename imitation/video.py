@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from imitation.data.files import replacing
 from imitation.demos.episodes import Episode
 from imitation.envs import Environment
-from imitation.envs.rendering import WIDTH, filming_pace, rendered
-from imitation.errors import ImitationError, import_extra
+from imitation.envs.rendering import WIDTH, filming_pace, rendered, save_frames
+from imitation.errors import ImitationError
 from imitation.loading import load_policy, load_reward
 from imitation.training.evaluation import RolloutWorker
 
@@ -27,17 +26,7 @@ def write_clip(run: Path, environment: Environment, seed: int, out: Path) -> Non
     episode, frames, rate = _play(run, environment, seed)
     traces = dict(_traces(run, episode))
     pictures = [_captioned(frame, step, traces) for step, frame in frames.items()]
-    with replacing(out) as temporary:
-        if out.suffix == ".gif":
-            options: Any = {"append_images": pictures[1:], "duration": 1000 / rate, "loop": 0}
-            pictures[0].save(temporary, "GIF", save_all=True, **options)
-            return
-        ffmpeg = import_extra("imageio_ffmpeg", "video", "An .mp4")
-        options = {"fps": rate, "macro_block_size": 2, "output_params": ["-f", "mp4"]}
-        with closing(ffmpeg.write_frames(str(temporary), pictures[0].size, **options)) as writer:
-            writer.send(None)
-            for picture in pictures:
-                writer.send(picture.tobytes())
+    save_frames(pictures, rate, out)
 
 
 def _play(

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
@@ -13,12 +14,14 @@ from imitation.config.mistakes import explaining
 from imitation.data.arguments import Count
 from imitation.data.files import refuse_existing
 from imitation.demos.audit.findings import counted
-from imitation.demos.description import as_json, as_lines, unreadable_as_json
+from imitation.demos.description import as_json, as_lines, findings_as_lines, unreadable_as_json
 from imitation.demos.native import save_demos
 from imitation.demos.selection import Demonstrations
 from imitation.demos.to_minari import save_minari
 from imitation.envs import Environment
 from imitation.errors import ImitationError
+from imitation.jobs.previewing import draw_clips
+from imitation.motion import RobotEnvironment
 from imitation.verifying import verified_demos
 from imitation.verifying.replay import replay_actions
 
@@ -41,7 +44,8 @@ def check(
     Says how demonstrations were read and what is wrong with them. With an env, it also judges
     them against that env's own steps. It exits with 1 if training would refuse them.
 
-      plot       Draw the episodes into this image file.
+      plot       Draw the episodes into this image file. With env=robot it draws the clips on the
+                 robot, as a row of poses each, or moving in a .gif or an .mp4.
       out        Save them, as repaired, in the native .npz format.
       minari     Save them as a local Minari dataset with this id, such as mine/hopper-v0.
       replay     How many episodes' actions to play again in the env. By default it is 20.
@@ -65,6 +69,12 @@ def check(
         if format == "json":
             print(json.dumps(unreadable_as_json(error) | {"replay": None}))
         raise
+    if isinstance(environment, RobotEnvironment):
+        if out or minari:
+            raise ImitationError("Motion clips are not converted. Leave out out= and minari=.")
+        picture = plot and refuse_existing("plot", plot, overwrite)
+        _check_clips(demos, environment, format, picture)
+        return
     replayed = None
     if environment and demos.audit.target and demos.episodes[0].actions is not None:
         is_whole = demos.audit.target.spaces is environment.spaces
@@ -91,6 +101,24 @@ def check(
         written.append(save_minari(minari, episodes[: demos.keys.episodes], spaces))
     for path in written if format == "text" else ():
         print(f"wrote {path}")
+
+
+def _check_clips(
+    demos: Demonstrations, environment: RobotEnvironment, format: str, plot: Path | None
+) -> None:
+    from imitation.motion import description
+
+    setup = environment.setup
+    if format == "json":
+        facts = {"replay": None, "joints": setup.joints, "clips": description.clips_of(setup)}
+        print(json.dumps(as_json(demos) | facts))
+    else:
+        print("\n".join([*description.as_lines(setup), *findings_as_lines(demos)]))
+    if plot:
+        draw_clips(setup, plot)
+        print(f"wrote {plot}", file=sys.stderr if format == "json" else sys.stdout)
+    if errors := demos.audit.errors:
+        raise ImitationError(f"Training would stop on {counted(len(errors), 'error')}.")
 
 
 def _open(overrides: list[str]) -> tuple[Demonstrations, Environment | None]:

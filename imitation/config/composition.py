@@ -30,6 +30,7 @@ VERSION_BASE = "1.3"
 TEXT_KEYS = (
     "demos.path",
     "demos.delimiter",
+    "env.model",
     "expert",
     "hydra.run.dir",
     "hydra.sweep.dir",

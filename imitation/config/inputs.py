@@ -19,6 +19,7 @@ KEYS = (
     *("demos", "schedule", "selection", "recipe", "env", "logger"),
 )
 FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")
+ROBOT = "imitation.motion.robot_environment"
 
 
 def refuse_wrong_keys(config: Config) -> None:
@@ -32,8 +33,14 @@ def refuse_wrong_keys(config: Config) -> None:
 def build_env_or_none(
     config: Config, function: EnvFunction | None = None
 ) -> Environment | NoEnvironment:
-    runtime = {} if function is None else {"function": function}
+    runtime: Config = {} if function is None else {"function": function}
+    if is_robot(config):
+        runtime["demos"] = build_demos(config)
     return construct("env", factory("env", config), **runtime)
+
+
+def is_robot(config: Config) -> bool:
+    return isinstance(env := config["env"], dict) and env.get("_target_") == ROBOT
 
 
 def build_environment(config: Config) -> Environment:

@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from imitation.config.inputs import is_robot
 from imitation.errors import ImitationError
 from imitation.runs.folder import RunFolder
 
@@ -15,6 +16,8 @@ def saved_config(run: Path) -> dict[str, Any]:
     if "id" not in (summary := folder.read_summary()):
         raise ImitationError(f"{run} never started: {summary.get('error')}")
     _import_own_networks(config)
+    if is_robot(config):  # Its clips are part of its env.
+        find_demos(run, config, summary)
     return config
 
 

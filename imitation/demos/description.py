@@ -67,6 +67,10 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
         else:
             yield f"{role}: {_kind(values)}"
             yield from _columns(demos.audit.ranges[role], _is_pixel(values))
+    yield from findings_as_lines(demos)
+
+
+def findings_as_lines(demos: Demonstrations) -> Iterator[str]:
     yield ""
     for finding in demos.audit.findings:
         yield f"{finding.severity}: {finding.code}\n{_wrapped('  ', finding.message)}"

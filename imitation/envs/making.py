@@ -133,6 +133,10 @@ class Environment:
                     "Make a new one inside the function."
                 )
 
+    def measure(self, episode: Any) -> dict[str, float]:
+        """What else an evaluation reports of an episode."""
+        return {}
+
     def play(self, env: Env, seed: int) -> Playing:
         """An episode in an env that this has made."""
         is_held = self.success_at == "last" or (self.success_at is None and self.holds_its_goal)

@@ -7,14 +7,16 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from PIL import Image
 
+from imitation.data.files import replacing
 from imitation.envs.making import Environment, frames_a_step
-from imitation.errors import ImitationError, one_line
+from imitation.errors import ImitationError, import_extra, one_line
 
 ABOUT_GL = re.compile(r"EGL|OpenGL|OSMesa|GLFW|libGL|MUJOCO_GL|gladLoadGL", re.IGNORECASE)
 SIZE = {"width": 360, "height": 270}  # MuJoCo's own takes over twice as long without a GPU.
@@ -74,3 +76,17 @@ def rendered(env: Any, name: str) -> Image.Image:
     return picture.resize(
         (WIDTH, height), Image.Resampling.NEAREST if sharp else Image.Resampling.LANCZOS
     )
+
+
+def save_frames(pictures: Sequence[Image.Image], rate: float, out: Path) -> None:
+    with replacing(out) as temporary:
+        if out.suffix == ".gif":
+            options: Any = {"append_images": pictures[1:], "duration": 1000 / rate, "loop": 0}
+            pictures[0].save(temporary, "GIF", save_all=True, **options)
+            return
+        ffmpeg = import_extra("imageio_ffmpeg", "video", "An .mp4")
+        options = {"fps": rate, "macro_block_size": 2, "output_params": ["-f", "mp4"]}
+        with closing(ffmpeg.write_frames(str(temporary), pictures[0].size, **options)) as writer:
+            writer.send(None)
+            for picture in pictures:
+                writer.send(picture.tobytes())

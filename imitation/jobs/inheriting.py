@@ -1,15 +1,20 @@
-"""Which policy and agent a run has where the user names none, given its clone."""
+"""Which policy, agent and reward a run has where the user names none, given its other keys."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from imitation.config.composition import compose_config, group_options
-from imitation.config.inputs import Config
+from imitation.config.inputs import Config, is_robot
 from imitation.errors import ImitationError
 from imitation.runs.folder import RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened, values_by_key
 
 SETTING_DEFAULTS = ("env", "agent", "policy", "guidance")
 DEFAULT_AGENT = "imitation.agents.SAC"
+TRACKING, OF_TRACKING = (
+    "imitation.rewards.Tracking",
+    ("reward_model.weights", "reward_model.widths"),
+)
 SAMPLING = [f"imitation.nets.{name}Policy" for name in ("Flow", "Diffusion", "Gmm")]
 
 
@@ -52,6 +57,22 @@ def with_suitable_agent(config: Config, overrides: Sequence[str]) -> Config:
             "Leave it out, or add agent=sac to learn a residual."
         )
     return config | {"agent": agent | {name: config["agent"][name] for name in names}}
+
+
+def with_suitable_reward(config: Config, overrides: Sequence[str]) -> Config:
+    """A robot tracks its clips, unless it also has a task: then they give only its style."""
+    if not is_robot(config):
+        return config
+    reward, env = config["reward_model"], config["env"]
+    has_a_task = reward.get("env_weight") or env.get("tracks") is False
+    if reward["_target_"] == TRACKING and has_a_task and "reward_model" not in by_key(overrides):
+        for key in sorted(key for key in by_key(overrides) if key.startswith(OF_TRACKING)):
+            raise ImitationError(f"{key} is a key of tracking. Add reward_model=tracking.")
+        shared = {key: reward[key] for key in ("env_weight", "normalize_returns", "terms")}
+        reward = compose_config(["reward_model=gail_proximity"])["reward_model"] | shared
+    tracks = reward["_target_"] == TRACKING if env.get("tracks") == "auto" else env.get("tracks")
+    model = str(Path(str(env.get("model"))).expanduser().absolute())  # Any folder may open the run.
+    return config | {"reward_model": reward, "env": env | {"tracks": tracks, "model": model}}
 
 
 def _is_more_than_a_network(policy: Config) -> bool:

@@ -6,12 +6,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from imitation import __version__
-from imitation.config.inputs import Config, build_demos, refuse_wrong_keys
+from imitation.config.inputs import (
+    Config,
+    build_demos,
+    build_environment,
+    is_robot,
+    refuse_wrong_keys,
+)
 from imitation.data.arguments import Count, Size, checked
 from imitation.demos.selection import digest_and_checksum
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError
-from imitation.jobs.inheriting import with_inherited_keys, with_suitable_agent
+from imitation.jobs.inheriting import with_inherited_keys, with_suitable_agent, with_suitable_reward
+from imitation.motion import RobotEnvironment
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened
 
@@ -70,6 +77,7 @@ def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
     config.pop("objective", None)
     refuse_wrong_keys(config)
     config = with_suitable_agent(with_inherited_keys(config, overrides), overrides)
+    config = with_suitable_reward(config, overrides)
     chosen = seeds(**checked("", seeds, {"seed": config["seed"], "repeats": repeats}))
     overrides = [each for key, each in by_key(overrides).items() if key not in ABOUT_THE_LAUNCH]
     if len(chosen) == 1:
@@ -88,6 +96,13 @@ def _is_of_another_release(summary: Row) -> bool:
     return summary.get("versions", {}).get("imitation-hydra") not in (None, __version__)
 
 
+def _digest_and_checksum(config: Config) -> tuple[str | None, int | None]:
+    if is_robot(config) and isinstance(env := build_environment(config), RobotEnvironment):
+        clips = env.demonstrations(build_demos(config))
+        return clips.digest, clips.checksum
+    return digest_and_checksum(build_demos(config))
+
+
 def _refuse_changes(job: Job) -> None:
     saved, new = flattened(job.folder.read_config_as_asked()), flattened(job.config)
     fix = "Choose another hydra.sweep.dir (hydra.run.dir without -m), or remove that folder."
@@ -101,5 +116,5 @@ def _refuse_changes(job: Job) -> None:
         raise ImitationError(
             f"{job.folder.path} holds a run with {key}={saved.get(key)}, not {new.get(key)}. {fix}"
         )
-    if not job.folder.began_with_demos(*digest_and_checksum(build_demos(job.config))):
+    if not job.folder.began_with_demos(*_digest_and_checksum(job.config)):
         raise ImitationError(f"{job.folder.path} holds a run on other demonstrations. {fix}")

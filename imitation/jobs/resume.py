@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from imitation.config.composition import holds_value, parsed
+from imitation.config.inputs import is_robot
 from imitation.config.saved import find_demos, saved_config
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError
@@ -43,6 +44,8 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
     for key, text in options.items():
         if key == "demos.path":
             config["demos"] |= {"path": text, "episodes": summary["demos_episodes"]}
+        elif key == "env.model" and is_robot(config):
+            config["env"]["model"] = str(Path(text).expanduser().absolute())
         elif key == budget_key:
             owner[name] = parsed(key, text)
         elif key in OF_THE_EXPERT and config["expert"] and not RunFolder(run).keeps_an_expert():

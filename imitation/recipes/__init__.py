@@ -11,6 +11,7 @@ from imitation.recipes.cloning import cloning
 from imitation.recipes.draft import Constants, Draft, Method
 from imitation.recipes.gait import gait
 from imitation.recipes.goal import goal
+from imitation.recipes.motion import motion
 from imitation.recipes.reinforcement import reinforcement
 from imitation.recipes.style import style
 from imitation.task.facts import Facts
@@ -25,6 +26,7 @@ def complete(keys: Mapping[str, Any], facts: Facts, method: Method, constants: C
     draft.choose({"time_scale": facts.time_scale})
     applies = {
         cloning: not method.takes_steps,
+        motion: facts.robot,
         reinforcement: not draft["imitates"],
         style: facts.shows_some_columns or (draft["imitates"] and draft["reward_model.env_weight"]),
         goal: draft["goal"],

@@ -37,6 +37,11 @@ class Constants:
     validation_share: Share
     clone_margin: Weight
     goal_rest: Weight
+    motion_gamma: Share
+    motion_steps: Size
+    motion_episode_steps: Size
+    motion_validation_episodes: Size
+    motion_rest: Weight
     rl_horizons: Positive
     rl_gammas: tuple[Share, Share]
     rl_n_step: Size

@@ -25,4 +25,5 @@ from imitation.rewards.rnd import RND as RND
 from imitation.rewards.saved import SavedReward as SavedReward
 from imitation.rewards.sqil import SQIL as SQIL
 from imitation.rewards.success import Success as Success
+from imitation.rewards.tracking import Tracking as Tracking
 from imitation.rewards.trex import TREX as TREX

@@ -296,6 +296,8 @@ def _far_from_demonstrations(run: Evidence) -> str:
     summary, key = run.summary, run.measure
     if "updates" in summary:
         advice = "agent=sac, which also learns in the env, or more demonstrations"
+    elif summary.get("recipe") == "motion":
+        advice = f"{run.longer}, and look at the clip with `imitate check plot=clip.gif`"
     elif summary["method"] == summary["reward_model"] and summary.get("recipe") != "style":
         advice = f"{run.longer}, or guidance=bc"
     else:

@@ -5,8 +5,9 @@ from typing import Any
 
 Facts = Mapping[str, Any]
 HEADLINES = ("score", "return_mean", "held_out_loss")
-HIGHER_IS_BETTER = ("score", "return_mean", "closeness", "success_rate")
-LOWER_IS_BETTER = ("held_out_loss",)
+HIGHER_IS_BETTER = ("score", "return_mean", "closeness", "success_rate", "survival_rate")
+LOWER_IS_BETTER = ("held_out_loss", "pose_error", "speed_error")
+OF_MOTION = ("pose_error", "speed", "clip_speed", "commanded_speed", "speed_error", "survival_rate")
 FEW = 10  # Fewer episodes are too few for a rate.
 LABELS = {
     "env_steps": "Env steps",
@@ -18,6 +19,9 @@ LABELS = {
     "closeness": "Closeness",
     "success_rate": "Success rate",
     "held_out_loss": "Held-out loss",
+    "pose_error": "Pose error (rad)",
+    "speed": "Speed (m/s)",
+    "survival_rate": "Share of episodes that last",
 }
 
 
@@ -54,7 +58,9 @@ def usual_objective(summary: Facts) -> str | None:
 def describe_result(result: Facts, count: bool = True) -> str:
     """Each mean with the standard deviation of its episodes, and how many those were."""
     parts = []
-    if (episode_return := result.get("return_mean")) is not None:
+    if result.get("pose_error") is not None:
+        parts.append(_motion(result))
+    elif (episode_return := result.get("return_mean")) is not None:
         style = ",.2f" if abs(episode_return) < 10 else ",.1f"
         text = f"{_with_spread(result, 'return_mean', style)}, length {result['length_mean']:,.0f}"
         scored = result["score"] is not None
@@ -66,6 +72,12 @@ def describe_result(result: Facts, count: bool = True) -> str:
     if result.get("held_out_loss") is not None:
         parts.append(f"held-out loss {result['held_out_loss']:.3g}")
     return ", ".join(parts) or "nothing held out to judge it by"
+
+
+def _motion(result: Facts) -> str:
+    aim = "clip" if result.get("clip_speed") is not None else "commanded"
+    speed = f"{result['speed']:.2f} m/s ({aim} {result[f'{aim}_speed']:.2f})"
+    return f"{result['survival_rate']:.0%} last, {speed}, pose error {result['pose_error']:.3f}"
 
 
 def describe_briefly(result: Facts) -> str:

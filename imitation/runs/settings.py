@@ -12,7 +12,15 @@ from imitation.errors import ImitationError
 LONGEST_FOLDER = 120
 INCIDENTAL = ("seed", "name", "logger", "schedule", "device", "threads", "compile")
 """Keys in which the runs of one setting may differ."""
-TASK_KEYS = ("env.id", "env.task", "env.kwargs", "env.wrappers")
+TASK_KEYS = (
+    "env.id",
+    "env.task",
+    "env.kwargs",
+    "env.wrappers",
+    "env.model",
+    "env.randomize",
+    "env.push",
+)
 """Those that say which env it is."""
 
 

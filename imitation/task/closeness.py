@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from imitation.demos.episodes import Episode
+from imitation.motion import RobotEnvironment
 from imitation.task.trajectories import Trajectories, distances
 
 OTHER_ENDING = 0.5  # For an episode that runs out of time where every demonstration ended.
@@ -20,6 +21,7 @@ HASTE = 0.75  # Of the shortest demonstration. An earlier end is a loss, where e
 LEAST_TO_COMPARE = 3  # Demonstrations, for each to be judged by the others.
 MOST_COMPARED, MOST_JUDGED = 5000, 20  # States that an episode is compared with; demonstrations.
 LEAST_WINS, MARGIN = 0.75, 1.1  # The share of demonstrations that beat standing still, by that.
+GOOD_TRACKING = 0.9  # As of a robot with 0.3 of the pose error of standing, at 0.95 of the speed.
 
 
 class Course(NamedTuple):
@@ -80,6 +82,19 @@ class Closeness:
     def _judged_by_the_others(self, courses: Sequence[Course]) -> list[float]:
         others = (self.shown[:index] + self.shown[index + 1 :] for index in range(MOST_JUDGED))
         return list(map(_closeness, courses, others))
+
+
+class MotionCloseness(Closeness):
+    """No robot can follow a clip exactly, so only its poses, its speed and lasting count."""
+
+    of_expert, ranks = GOOD_TRACKING, True
+
+    def __init__(self, trajectories: Trajectories, environment: RobotEnvironment) -> None:
+        super().__init__(trajectories, environment.time_limit)
+        self.measures = environment.measures
+
+    def of(self, episode: Episode) -> float:
+        return self.measures.closeness(episode)
 
 
 def _closeness(own: Course, shown: Sequence[Course]) -> float:

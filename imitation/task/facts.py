@@ -1,12 +1,14 @@
 """What is measured on a task before training. Only a recipe reads it."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from imitation.data.outliers import tamed
+from imitation.motion import RobotEnvironment
 from imitation.task.task import Task
 from imitation.task.trajectories import Trajectories
 
@@ -36,6 +38,8 @@ class Facts:
     """The step by which the typical demonstration has made most of its motion."""
     repeats_after: Callable[[int], bool] = lambda step: False
     closeness_ranks: bool = False
+    robot: Mapping[str, Any] = field(default_factory=dict)
+    """Of env=robot: its keys, with what was derived from the model and the clips."""
 
 
 def measure(task: Task) -> Facts:
@@ -48,6 +52,8 @@ def measure(task: Task) -> Facts:
             reports_success=env.reports_success(),
             holds_its_goal=env.holds_its_goal,
         )
+    if isinstance(env, RobotEnvironment):
+        facts = replace(facts, robot=vars(env.setup.keys))
     if task.dataset is not None:
         facts = replace(
             facts,

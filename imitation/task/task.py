@@ -18,10 +18,11 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import Demonstrations
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError, one_line
+from imitation.motion import RobotEnvironment
 from imitation.nets.adoption import read_policy
 from imitation.nets.policy import Policy
 from imitation.runs.folder import RunFolder
-from imitation.task.closeness import Closeness
+from imitation.task.closeness import Closeness, MotionCloseness
 from imitation.task.dataset import Dataset, split
 from imitation.task.features import pairs_of
 from imitation.task.pairs import Pairs
@@ -109,6 +110,8 @@ class Task:
     def closeness(self) -> Closeness | None:
         if self.environment is None or self.dataset is None:
             return None
+        if isinstance(self.environment, RobotEnvironment):
+            return MotionCloseness(self.dataset.trajectories, self.environment)
         return Closeness(self.dataset.trajectories, self.environment.time_limit)
 
 

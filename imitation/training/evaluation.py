@@ -153,10 +153,11 @@ def evaluate(
     closeness: Closeness | None = None,
 ) -> dict[str, Any]:
     """The deterministic policy's results under the env's own reward."""
-    returns, outcomes, near = [], [], []
+    returns, outcomes, near, measured = [], [], [], []
     for episode in worker.play(policy, episodes):
         returns.append(mean_return([episode]))
         outcomes.append(episode.outcome)
+        measured.append(worker.environment.measure(episode))
         near += [closeness.of(episode)] if closeness else []
     values = np.array(returns, dtype=float)
     score = anchors.score(float(values.mean()))
@@ -168,6 +169,7 @@ def evaluate(
         "score": score,
         "score_std": None if score is None else float(values.std()) / anchors.span,
         **({"closeness": fmean(near), "closeness_std": float(np.std(near))} if near else {}),
+        **{key: fmean(each[key] for each in measured) for key in measured[0]},
         **info_means(outcomes),
     }
 

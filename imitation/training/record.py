@@ -16,6 +16,7 @@ from imitation.monitoring.provenance import git_commit, versions
 from imitation.monitoring.reward_means import reward_means
 from imitation.runs.diagnosis import diagnose
 from imitation.runs.folder import Row, RunFolder
+from imitation.runs.measures import OF_MOTION
 from imitation.runs.settings import flattened
 from imitation.training.algorithm import NestedAlgorithm
 from imitation.training.checkpoints import load_checkpoint, save_checkpoint
@@ -171,7 +172,7 @@ class RunRecord:
         self.is_described = True
 
     def _forget_results(self) -> None:
-        logged = [key for key in self.summary if key.startswith("info/")]
+        logged = [key for key in self.summary if key.startswith(("info/", *OF_MOTION))]
         self.summary |= dict.fromkeys([*RESULTS, *logged])
 
     def set_status(self, status: str) -> None:

@@ -30,6 +30,8 @@ SWITCHED_OFF: list[tuple[str, object, str]] = [
     ("agent.learn_temperature", False, "agent.target_std agent.target_entropy agent.std_*"),
     ("agent.standardize_rewards", False, "agent.reward_memory"),
     ("reward_model.max_logit_gap", None, "reward_model.penalty_rate"),
+    ("env.randomize", 0, "env.*_spread env.delay env.push_share"),
+    ("env.tracks", True, "env.speeds"),
     ("expert", None, "vecnormalize"),
 ]
 """A key, a value of it, and the keys that then do nothing."""

@@ -18,6 +18,7 @@ from imitation.demos.resampling import resampled
 from imitation.demos.selection import Demonstrations, open_demos
 from imitation.envs import Environment
 from imitation.errors import ImitationError
+from imitation.motion import RobotEnvironment
 from imitation.verifying import dynamics, endings, glitches, ranges, resets
 from imitation.verifying.messages import ANYWAY
 from imitation.verifying.predictors import predictor_of
@@ -30,6 +31,8 @@ MOST_RATIO = 200
 @np.errstate(all="ignore")
 def verified_demos(keys: DemoKeys, environment: Environment | None) -> Demonstrations | None:
     """The bundled ones are known to be sound."""
+    if isinstance(environment, RobotEnvironment):
+        return environment.demonstrations(keys)
     viewed, ratio = _viewed(keys, environment), _ratio_of_rates(keys, environment)
     target = viewed and AtItsRate(viewed.spaces, round(viewed.time_limit / ratio))
     demos = open_demos(keys, target, is_partial=viewed is not environment)

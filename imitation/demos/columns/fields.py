@@ -43,7 +43,7 @@ def choose_keys(node: Mapping[str, Node], keys: DemoKeys, guesses: Chosen | None
         guesses = match_roles(tuple(key for key in node if key not in taken))
     chosen = {role: found for role, found in guesses.items() if not taken & {*found}} | selected
     if "observations" not in chosen and keys.columns:
-        chosen["observations"] = _the_rest(node, chosen, len(keys.columns))
+        chosen["observations"] = _the_rest(node, chosen.values(), len(keys.columns))
     if not (states := chosen.get("observations")):
         return {}
     is_pair = len(states) == 2 and "observations" not in given and "next_observations" not in chosen
@@ -55,9 +55,9 @@ def choose_keys(node: Mapping[str, Node], keys: DemoKeys, guesses: Chosen | None
     return {role: found for role, found in chosen.items() if found}
 
 
-def _the_rest(node: Mapping[str, Node], chosen: Chosen, count: int) -> list[str]:
+def _the_rest(node: Mapping[str, Node], taken: Iterable[list[str] | None], count: int) -> list[str]:
     """Columns that have no role are what `demos.columns` means, if they are as many."""
-    rest = [key for key in node if key not in {*RATES, *chain(*chosen.values())}]
+    rest = [key for key in node if key not in {*RATES, *chain(*filter(None, taken))}]
     if isinstance(node, Folder) or len(rest) != count:
         return []
     return rest if all(getattr(numbers(node[key]), "ndim", 0) == 1 for key in rest) else []

@@ -1,0 +1,66 @@
+"""Makes every actuator a position servo, so that MuJoCo takes a control step in one call."""
+
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+
+from imitation.motion.robot import Robot
+
+SATURATING_ERROR = 1.0  # Radians. A motor's servo asks for all its torque at this error.
+DAMPING_SECONDS = 0.04  # Damping over stiffness.
+FREQUENCY = 4.0  # Hertz, of a servo whose motor has no limit.
+
+
+class Servos(NamedTuple):
+    """torque = stiffness * (target - angle) - damping * speed, within the limits."""
+
+    stiffness: np.ndarray
+    damping: np.ndarray
+    torques: np.ndarray
+    """Each one's least and greatest."""
+    targets: np.ndarray
+    """The same."""
+
+
+def servos_of(robot: Robot) -> Servos:
+    """Those of the model, and for each motor one that suits its strength."""
+    model, own = robot.model, robot.actuators
+    gear, gain = model.actuator_gear[own, :1], model.actuator_gainprm[own, :1]
+    is_biased = model.actuator_biastype[own, None] == mujoco.mjtBias.mjBIAS_AFFINE
+    stiffness, damping = (-model.actuator_biasprm[own, 1:3] * gear**2 * is_biased).T
+    is_servo = stiffness > 0
+    controls = _bounds(model.actuator_ctrllimited[own], model.actuator_ctrlrange[own])
+    each = [
+        _bounds(model.actuator_forcelimited[own], model.actuator_forcerange[own]) * gear,
+        _bounds(model.jnt_actfrclimited[robot.joints], model.jnt_actfrcrange[robot.joints]),
+        _bounds(~is_biased[:, 0], controls * gain * gear),
+    ]
+    low, high = np.sort(each, axis=2).T
+    torques = np.column_stack([low.max(axis=1), high.min(axis=1)])
+    strength, inertia = abs(torques).max(axis=1), 1 / model.dof_invweight0[robot.dofs]
+    unlimited = inertia * (2 * np.pi * FREQUENCY) ** 2
+    suited = np.where(np.isfinite(strength), strength / SATURATING_ERROR, unlimited)
+    stiffness = np.where(is_servo, stiffness, suited)
+    is_damped = is_servo & (damping + model.dof_damping[robot.dofs] > 0)
+    damping = np.where(is_damped, damping, DAMPING_SECONDS * stiffness)
+    return Servos(stiffness, damping + 0.0, torques, _bounds(is_servo, np.sort(controls / gear)))
+
+
+def install(robot: Robot, servos: Servos) -> None:
+    model, own = robot.model, robot.actuators
+    model.actuator_gear[own, 0], model.actuator_gainprm[own, 0] = 1, servos.stiffness
+    model.actuator_biastype[own] = mujoco.mjtBias.mjBIAS_AFFINE
+    model.actuator_biasprm[own, :3] = -np.c_[0 * own, servos.stiffness, servos.damping]
+    for flags, ranges, bounds in (
+        (model.actuator_forcelimited, model.actuator_forcerange, servos.torques),
+        (model.actuator_ctrllimited, model.actuator_ctrlrange, servos.targets),
+    ):
+        flags[own] = np.isfinite(bounds).all(axis=1)
+        ranges[own] = np.nan_to_num(bounds, posinf=0, neginf=0)
+    # It keeps a damped servo stable, and costs a quarter of RK4.
+    model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+
+
+def _bounds(is_limited: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+    return np.where(is_limited[:, None], ranges, [-np.inf, np.inf])
