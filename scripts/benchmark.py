@@ -25,6 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--demos", type=Path, default=BUNDLED, help="a folder of ENV.npz files (default: bundled)")
     add("--episode", type=int, default=1, help="which episode of each file to imitate, from 1")
     add("--extra", type=Path, help="a folder of files named ENV-LABEL.*, to try whole and thinned")
+    add("--motion", type=Path, help="a folder of robots and their clips: h1, a1 and tienkung")
     add("--out", type=Path, default=Path("outputs/benchmark"))
     add("--only", nargs="*", choices=SECTIONS, default=[*SECTIONS], help="the sections to measure")
     add("--seeds", type=int, help="at most this many seeds of a setting")
@@ -43,6 +44,7 @@ def main() -> None:
         options.extra,
         options.seeds,
         options.set,
+        options.motion and options.motion.resolve(),
     )
     failed = run_all(jobs_of(plan, options.only), options.jobs)
     tables = make_tables(plan)

@@ -37,6 +37,7 @@ class Constants:
     validation_share: Share
     clone_margin: Weight
     goal_rest: Weight
+    style_steps: Size
     motion_gamma: Share
     motion_steps: Size
     motion_episode_steps: Size

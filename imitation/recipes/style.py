@@ -19,6 +19,6 @@ def style(draft: Draft, facts: Facts, method: Method, constants: Constants) -> N
         if not facts.shows_rewards:
             draft.overrule(dict.fromkeys(DEMO_ROWS, 0), "the demonstrations have no env rewards")
         draft.choose(
-            {"steps": constants.fixed_steps, "selection.stop": False, "keep": "last"},
+            {"steps": constants.style_steps, "selection.stop": False, "keep": "last"},
             "closeness says nothing of the env's reward",
         )

@@ -64,6 +64,7 @@ class Plan:
     extra: Path | None
     most_seeds: int | None
     overrides: Sequence[str]
+    motion: Path | None = None
 
     @cached_property
     def episodes(self) -> dict[str, Path]:

@@ -42,6 +42,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
     makers |= {"ablation": ablation_table}
+    makers |= dict.fromkeys(("tracking", "commands", "pushes", "style"), motion_table)
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= {"ported": progress_table, "pusht": pusht_table, "metaworld": success_table}
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "r2d2"), cost_table)
@@ -78,6 +79,22 @@ def ablation_table(settings: list[Setting]) -> str:
         return " / ".join(f"{mean(values_of(setting, key)):.2f}" for key in ("score", "last_score"))
 
     return grid(settings, cell)
+
+
+def motion_table(settings: list[Setting]) -> str:
+    """What a driver measured, and what the training before it cost."""
+    rows = []
+    for setting in settings:
+        measured = values_of(setting, "measured")
+        runs = [
+            run for job in setting.jobs if job.done and job.after and (run := job.after.result())
+        ]
+        styles = {key: ".3f" if key == "Pose error" else ".2f" for key in measured[0]}
+        cells = [spread([each[key] for each in measured], style) for key, style in styles.items()]
+        steps = median(run.summary["env_steps"] for run in runs) / 1000
+        minutes = spread([run.core_seconds / 60 for run in runs], ".1f")
+        rows.append([setting.row, *cells, f"{steps:.0f}", minutes])
+    return markdown(["", *styles, "Thousands of steps", "CPU minutes"], rows)
 
 
 def own_table(settings: list[Setting]) -> str:

@@ -9,6 +9,7 @@ from benchmarks.sections import (
     environments,
     methods,
     more_methods,
+    motion,
     race,
     recipe,
     recovery,
@@ -23,6 +24,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     for section in (
         *(recipe.main, recipe.data, recipe.states, recipe.untuned, recipe.closeness),
         ablation.ablation,
+        *(motion.tracking, motion.commands, motion.pushes, motion.style),
         *(race.peer, speed.release, speed.throughput, speed.products, speed.limit),
         *(methods.unguided, methods.published),
         *(methods.classic, methods.methods, methods.red, methods.other_expert),
