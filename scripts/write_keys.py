@@ -49,6 +49,7 @@ def page() -> str:
     tables = [table("The run", {"": CONF_DIR / "config.yaml"})]
     tables.append(table("env", {"": CONF_DIR / "env" / "gym.yaml"}))
     tables.append(table("env=none", {"": CONF_DIR / "env" / "none.yaml"}))
+    tables.append(table("env=robot", {"": CONF_DIR / "env" / "robot.yaml"}))
     for group in GROUPS:
         files = {name: CONF_DIR / group / f"{name}.yaml" for name in group_options()[group]}
         tables.append(table(group, files, group))

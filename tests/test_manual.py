@@ -22,6 +22,7 @@ QUICK_PAGES = (
     "README.md",
     "cloning.md",
     "extending.md",
+    "motion.md",
     "python.md",
     "robots.md",
     "runs.md",
@@ -67,6 +68,8 @@ def run_line(words, monkeypatch):
             monkeypatch.setattr(workspaces.Workspace, "save", lambda view: view)
             monkeypatch.setattr(workspaces.Workspace, "url", "unpublished")
             assert imitate(*words[1:]) == 0
+        case ["imitate", "evaluate", *arguments] if "video=runner.gif" in arguments:
+            assert imitate("evaluate", arguments[0]) == 0  # tests/motion films, where GL works.
         case ["imitate", *arguments]:
             assert imitate(*arguments) == 0
         case ["make", target]:

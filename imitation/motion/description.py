@@ -44,6 +44,7 @@ def controller_of(setup: Setup) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "joints": setup.joints,
         **{key: setup[key] for key in ("rate", *COLUMNS, "tracks")},
+        "middle": setup.middle.tolist(),
         "torque_limits": _bounds(servos.torques),
         "target_limits": _bounds(servos.targets),
         "root": setup.model.body(setup.robot().root).name,

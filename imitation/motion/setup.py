@@ -51,6 +51,12 @@ class Setup:
     def states(self) -> np.ndarray:
         return np.concatenate([each.states for each in self.references])
 
+    @property
+    def middle(self) -> np.ndarray:
+        """Of each joint's range in the clips."""
+        angles = self.states[:, self.layout.angles]
+        return (angles.min(axis=0) + angles.max(axis=0)) / 2
+
     def targets(self, states: np.ndarray) -> np.ndarray:
         """Those at which the servos would follow these states, if they had no load."""
         return states[..., self.layout.angles] + self.lead * states[..., self.layout.speeds]

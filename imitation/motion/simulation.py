@@ -40,7 +40,7 @@ class RobotEnv(gym.Env[np.ndarray, np.ndarray]):
         self._camera = camera
         self._film: Film | None = None
         states, at = setup.states, self.layout
-        self._middle = (states[:, at.angles].min(axis=0) + states[:, at.angles].max(axis=0)) / 2
+        self._middle = setup.middle
         self._lowest, self._usual_up = states[:, at.height].min(), states[:, at.up].mean(axis=0)
         self._least_up = math.cos(setup.keys.fall_tilt)
         self._targets = [setup.targets(each.states) for each in setup.references]
