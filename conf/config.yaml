@@ -141,7 +141,7 @@ recipe:
   goal_rest: 3                  # selection.rest_after_loss with a goal. For a gait it is 0.
   style_steps: 300000           # The budget where the env's reward is mixed in.
   motion_gamma: 0.93            # agent.gamma for env=robot.
-  motion_steps: 200000          # Its budget.
+  motion_steps: 150000          # Its budget.
   motion_episode_steps: 100     # How long its training episodes are.
   motion_validation_episodes: 10  # selection.episodes there.
   motion_rest: 3                # selection.rest_after_loss there.

@@ -13,6 +13,7 @@ from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.core_plugins.file_config_source import FileConfigSource
 from hydra._internal.hydra import Hydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import OmegaConf
 
 from imitation.config.composition import CONF_DIR
 from imitation.data.files import replacing
@@ -56,6 +57,16 @@ def _defaults_list(create):
             known[key] = create(repo, config_name, groups, **options)
         values = [each for each in fixed if each not in groups]
         return replace(known[key], config_overrides=[*known[key].config_overrides, *values])
+
+    return call
+
+
+def _without_the_time(compose):
+    """Merging resolves `now`, and the config would keep that answer."""
+
+    def call(*arguments, **named):
+        OmegaConf.clear_cache(config := compose(*arguments, **named))
+        return config
 
     return call
 
@@ -121,7 +132,7 @@ def install():
         config_loader_impl.create_defaults_list
     )
     ConfigLoaderImpl._compose_config_from_defaults_list = remembered(
-        ConfigLoaderImpl._compose_config_from_defaults_list,
+        _without_the_time(ConfigLoaderImpl._compose_config_from_defaults_list),
         lambda _, defaults, repo: repr(defaults) if _is_ours_alone(repo) else None,
     )
     record.draw_curve = _curve(record.draw_curve)

@@ -10,8 +10,8 @@ env:
   tracks: auto               # Whether the policy follows the clip frame by frame. Otherwise it has no phase, and is given a speed. With auto it does under reward_model=tracking.
   seconds: 10.0              # How long an episode lasts.
   rate: auto                 # Control steps a second. With auto it is 8 * sqrt(gravity / leg length), which is 25 for a humanoid. It is rounded to whole steps of the model.
-  stiffness: auto            # Each servo's torque for a radian of error: one number, or one for each joint. With auto it is the model's, and for a motor its greatest torque.
-  damping: auto              # Its torque for a radian a second. With auto it is the model's, or else 0.04 of the stiffness.
+  stiffness: auto            # Each servo's torque for a radian of error: one number, or one for each joint. With auto it is the model's, and for a motor twice its greatest torque.
+  damping: auto              # Its torque for a radian a second. With auto it is the model's, or else 0.025 of the stiffness.
   action_range: auto         # By how many radians an action can move each servo's target.
   fall_height: auto          # It has fallen when its root is this many metres below the clip's. With auto it is 0.3 of the root's height.
   fall_tilt: 0.8             # It has also fallen when it leans this many radians from the clip's posture.

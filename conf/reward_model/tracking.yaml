@@ -1,4 +1,5 @@
 # For env=robot. Each term is weight * exp(-(error / width)^2), against the clip's frame of the same moment.
+# Their sum is multiplied by the root of the angles' term.
 _target_: imitation.rewards.Tracking
 weights:
   angles: 0.4    # The weight of the joints' angles.
@@ -7,7 +8,7 @@ weights:
   velocity: 0.1  # That of the root's velocity.
   spin: 0.05     # That of the root's angular velocity.
   limbs: 0.1     # That of the heights of the feet and the hands.
-  drift: 0.7     # That of the speed and the rate of turning, averaged over about a step of the robot.
+  drift: 1.0     # That of the speed and the rate of turning, averaged over about a step of the robot.
   effort: 0.15   # That of small actions.
 widths:
   angles: 0.7    # The width for the angles, as a share of the spread of the clips' poses.

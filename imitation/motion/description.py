@@ -52,8 +52,8 @@ def controller_of(setup: Setup) -> dict[str, Any]:
         "state": {name: [part.start, part.stop] for name, part in at._asdict().items()},
         "clips": [
             {"name": each.name, "loops": each.loops, "states": each.states.tolist()}
-            | {"targets": setup.targets(each.states).tolist()}
-            for each in setup.references
+            | {"targets": targets.tolist()}
+            for each, targets in zip(setup.references, setup.targets, strict=True)
         ],
     }
 

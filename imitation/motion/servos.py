@@ -7,8 +7,8 @@ import numpy as np
 
 from imitation.motion.robot import Robot
 
-SATURATING_ERROR = 1.0  # Radians. A motor's servo asks for all its torque at this error.
-DAMPING_SECONDS = 0.04  # Damping over stiffness.
+SATURATING_ERROR = 0.5  # Radians. A motor's servo asks for all its torque at this error.
+DAMPING_SECONDS = 0.025  # Damping over stiffness.
 FREQUENCY = 4.0  # Hertz, of a servo whose motor has no limit.
 
 
@@ -60,6 +60,27 @@ def install(robot: Robot, servos: Servos) -> None:
         ranges[own] = np.nan_to_num(bounds, posinf=0, neginf=0)
     # It keeps a damped servo stable, and costs a quarter of RK4.
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
+
+
+def targets_for(
+    states: np.ndarray, loops: bool, robot: Robot, servos: Servos, rate: float
+) -> np.ndarray:
+    """From each state to the next: the angles midway, plus what makes the torque that it takes.
+
+    That torque is of inverse dynamics with the root held, so the policy must add the floor's.
+    """
+    model, data, at = robot.model, robot.data, robot.layout
+    following = np.roll(states, -1, axis=0) if loops else np.r_[states[1:], states[-1:]]
+    middle, torques = (states + following) / 2, np.zeros((len(states), model.nv))
+    accelerations = (following - states)[:, at.speeds] * rate
+    for state, acceleration, torque in zip(middle, accelerations, torques, strict=True):
+        robot.assume(state)
+        robot.sense()
+        data.qacc[robot.dofs] = acceleration
+        mujoco.mj_rne(model, data, 1, torque)
+    needed = torques[:, robot.dofs] + model.dof_armature[robot.dofs] * accelerations
+    braking = (servos.damping + model.dof_damping[robot.dofs]) * middle[:, at.speeds]
+    return middle[:, at.angles] + (needed.clip(*servos.torques.T) + braking) / servos.stiffness
 
 
 def _bounds(is_limited: np.ndarray, ranges: np.ndarray) -> np.ndarray:

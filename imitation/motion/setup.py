@@ -18,7 +18,7 @@ from imitation.motion.keys import RobotKeys
 from imitation.motion.model import load_model
 from imitation.motion.reference import Reference, reference_of
 from imitation.motion.robot import Layout, Robot
-from imitation.motion.servos import Servos, install, servos_of
+from imitation.motion.servos import Servos, install, servos_of, targets_for
 
 PACE, RATES = 8, (20, 100)  # Control steps in the time that a leg takes to swing, and a second.
 LEVER = 0.1  # Of the robot's height: the arm at which a leg's action can bear all its weight.
@@ -36,8 +36,8 @@ class Setup:
     layout: Layout
     servos: Servos
     action_range: np.ndarray
-    lead: np.ndarray
-    """For each joint, the seconds by which its servo lags behind a moving target."""
+    targets: list[np.ndarray]
+    """For each reference, those under which the servos would follow it in the air."""
     path: Path
     containers: list[str]
     clips: list[Clip]
@@ -56,10 +56,6 @@ class Setup:
         """Of each joint's range in the clips."""
         angles = self.states[:, self.layout.angles]
         return (angles.min(axis=0) + angles.max(axis=0)) / 2
-
-    def targets(self, states: np.ndarray) -> np.ndarray:
-        """Those at which the servos would follow these states, if they had no load."""
-        return states[..., self.layout.angles] + self.lead * states[..., self.layout.speeds]
 
     def robot(self, with_visuals: bool = False, is_own: bool = False) -> Robot:
         """With a model of its own where that is to be changed."""
@@ -88,10 +84,10 @@ def set_up(keys: RobotKeys, demos: DemoKeys) -> Setup:
     servos = servos._replace(stiffness=np.array(keys.stiffness), damping=np.array(keys.damping))
     keys = _completed(keys, robot, **_by_the_clips(robot, servos, references, keys))
     install(robot, servos)
-    lag = (servos.damping + robot.model.dof_damping[robot.dofs]) / servos.stiffness
     return Setup(
         *(keys, robot.model, robot.names, robot.layout, servos, np.array(keys.action_range)),
-        *(lag + 0.5 / rate, path, containers, clips, references, [*dict.fromkeys(findings)]),
+        [targets_for(each.states, each.loops, robot, servos, rate) for each in references],
+        *(path, containers, clips, references, [*dict.fromkeys(findings)]),
     )
 
 
@@ -123,7 +119,9 @@ def _by_the_clips(
     gravity = float(np.linalg.norm(model.opt.gravity))
     legs = {body for each in references for foot in each.feet for body in robot.chain_of(foot)}
     bears_weight = np.isin(model.jnt_bodyid[robot.joints], [*legs])
-    effort = LEVER * height * gravity * model.body_subtreemass[robot.root]
+    # A sprint takes forces of several times the weight.
+    load = max(gravity, 2 * np.square(states[:, at.velocity]).sum(axis=1).mean() / height)
+    effort = LEVER * height * load * model.body_subtreemass[robot.root]
     reach = np.minimum(effort, abs(servos.torques).max(axis=1)) / servos.stiffness
     ranges = np.where(bears_weight, reach.clip(*LEG_RANGE), OTHER_RANGE)
     if not keys.tracks:  # No clip gives the pose, so the actions must span it.

@@ -43,7 +43,6 @@ class RobotEnv(gym.Env[np.ndarray, np.ndarray]):
         self._middle = setup.middle
         self._lowest, self._usual_up = states[:, at.height].min(), states[:, at.up].mean(axis=0)
         self._least_up = math.cos(setup.keys.fall_tilt)
-        self._targets = [setup.targets(each.states) for each in setup.references]
         margin = round(LEAST_LEFT / self.dt)
         starts = [max(1, len(each.states) - margin * (not each.loops)) for each in setup.references]
         self._starts = np.cumsum([0, *starts])
@@ -74,7 +73,7 @@ class RobotEnv(gym.Env[np.ndarray, np.ndarray]):
 
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         model, data, at, delay = self.model, self.data, self.layout, self.disturbances.delay
-        base = self._targets[self.clip][self.frame] if self.tracks else self._middle
+        base = self.setup.targets[self.clip][self.frame] if self.tracks else self._middle
         self.disturbances.push()
         if delay:
             mujoco.mj_step(model, data, delay)

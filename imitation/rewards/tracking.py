@@ -1,4 +1,4 @@
-"""The tracking reward of DeepMimic (Peng et al. 2018): r = sum of w * exp(-|error / width|^2)."""
+"""The tracking reward of DeepMimic (Peng et al. 2018): a sum of w * exp(-|error / width|^2)."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
@@ -43,7 +43,11 @@ class TrackingFunction(RewardFunction):
         return (-rows.square() @ self.precisions).exp()
 
     def forward(self, transitions: Transitions) -> Tensor:
-        return self.each_term(transitions) @ self.weights
+        terms = self.each_term(transitions)
+        if "angles" not in self.terms:
+            return terms @ self.weights
+        # Or a robot would earn the clip's speed in a gait of its own, such as hopping.
+        return terms @ self.weights * terms[..., self.terms.index("angles")].sqrt()
 
 
 @dataclass(kw_only=True, eq=False)

@@ -23,7 +23,7 @@ RECIPE_OF_1_1 = {
     **{"validation_steps": 5000, "least_episodes": 5, "most_episodes": 25},
     **{"validation_share": 0.1, "clone_margin": 0.02, "goal_rest": 3},
     **{"rl_horizons": 5, "rl_gammas": [0.95, 0.995], "rl_n_step": 3},
-    **{"motion_gamma": 0.93, "motion_steps": 200_000, "motion_episode_steps": 100},
+    **{"motion_gamma": 0.93, "motion_steps": 150_000, "motion_episode_steps": 100},
     **{"motion_validation_episodes": 10, "motion_rest": 3, "style_steps": 300_000},
 }
 """Its runs stored `null` and `auto`, and these constants complete them as it would have."""

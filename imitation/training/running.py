@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from imitation.data.arguments import Width
@@ -53,12 +53,15 @@ def train(
     files = RunFolder(folder)
     record = RunRecord(algorithm, files, logger, film)
     unread = UnreadKeys(algorithm, overrides, config, recipe["chosen"], swept)
-    with files.locked(), repeatable(threads), closing(algorithm):
+    with closing(algorithm), ExitStack() as stack:
+        if not resume:  # Before the folder is made, so that nothing is left of a refused run.
+            unread.refuse_before_training()
+        stack.enter_context(files.locked())
+        stack.enter_context(repeatable(threads))
         if resume:
             record.reopen()
         else:
             files.make_room(config)
-            unread.refuse_before_training()
             record.begin(
                 str(config["name"]), list(overrides), config["imitates"] or algorithm.offline
             )

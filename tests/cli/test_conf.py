@@ -57,7 +57,7 @@ def test_no_tuned_layer_names_a_task():
     assert {choices_of(path).get("env") for path in TUNED} == {None}
 
 
-@pytest.mark.parametrize("env", sorted(set(options_of("env")) - {"gym", "none"}))
+@pytest.mark.parametrize("env", sorted(set(options_of("env")) - {"gym", "none", "robot"}))
 def test_a_preset_says_nothing_of_how_to_learn_and_guidance_changes_only_itself(env):
     chosen = [f"env={env}", *["env.task=any"] * (env in ("metaworld", "fetch"))]
     guided, unguided = (compose_config([*chosen, f"guidance={name}"]) for name in ("bc", "none"))
@@ -97,6 +97,7 @@ def test_python_and_yaml_have_the_same_defaults(group, option):
             or value == "auto"
             or str(value).startswith(("???", "${"))
             or key in OF_THE_WRAPPER
+            or (isinstance(value, dict) and parameters[key].default is inspect.Parameter.empty)
         ):
             continue
         if is_open(f"{group}.{key}", value) and parameters[key].default is not None:

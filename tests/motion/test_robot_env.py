@@ -28,7 +28,7 @@ def test_it_is_a_gymnasium_env(tracks):
     assert env.observation_space.shape == ((2 * 30 + 3,) if tracks else (30 + 4,))
 
 
-@pytest.mark.parametrize(("actuator", "gains"), [(MOTOR, (30, 1.2, 30)), (SERVO, (45, 2, 20))])
+@pytest.mark.parametrize(("actuator", "gains"), [(MOTOR, (60, 1.5, 30)), (SERVO, (45, 2, 20))])
 def test_each_joint_gets_a_servo_within_its_torque(actuator, gains):
     (stiffness, damping, most), env = gains, environment(model=bodies.model(actuator=actuator))
     assert env.setup.joints == JOINTS
@@ -61,6 +61,12 @@ def test_it_starts_within_the_clip_stands_on_a_floor_and_falls_by_its_keys():
     weak = environment(stiffness=0.1).make()
     weak.reset(seed=0)
     assert any(weak.step(STILL)[2] for _ in range(50))
+
+
+def test_in_the_air_the_targets_alone_follow_the_clip():
+    Path("held.xml").write_text(Path(bodies.model("")).read_text())
+    errors = played(environment(model="held.xml", stiffness=3, damping=0.1).make())[:, 40:48]
+    assert np.sqrt(np.square(errors).mean()) < 0.01
 
 
 def test_randomisation_follows_the_seed_and_leaves_other_envs_alone():

@@ -24,13 +24,14 @@ def train(*overrides, out="run"):
 
 
 def test_the_reward_is_a_sum_of_named_terms():
-    keys = [f"reward_model.weights.{term}=0" for term in ("limbs", "drift", "velocity", "angles")]
+    keys = [f"reward_model.weights.{term}=0" for term in ("limbs", "drift", "velocity")]
     model = build(*bodies.overrides(), *SMALL, *keys).reward_model
     errors = np.zeros((1, 63))
     errors[0, 30 + 1], errors[0, 30 + 7] = 0.1, 2  # A lean, and a spin.
+    errors[0, 30 + 10] = model.tracking.precisions[30 + 10, 0] ** -0.5  # One width of an angle.
     rows = transitions((1,), next_observations=errors, actions=np.full((1, 8), 0.6))
-    expected = 0.15 * math.exp(-0.25) + 0.05 * math.exp(-4) + 0.15 * math.exp(-1)
-    assert model.reward(rows).item() == approx(expected)
+    expected = 0.15 * math.exp(-0.25) + 0.05 * math.exp(-4) + (0.15 + 0.4) * math.exp(-1)
+    assert model.reward(rows).item() == approx(math.exp(-0.5) * expected)
 
 
 @pytest.mark.parametrize("keys", [["env.randomize=1"], ["reward_model=gail", "env.tracks=false"]])
@@ -48,7 +49,7 @@ def test_a_run_says_how_it_moves_and_opens_from_anywhere(capsys, monkeypatch):
     )
     assert summary["clip_speed"] == approx(bodies.SPEED, abs=0.01)
     assert f"pose error {summary['pose_error']:.3f}" in capsys.readouterr().out
-    assert "auto" not in run.config.values() and run.config["env.stiffness"] == [30] * 8
+    assert "auto" not in run.config.values() and run.config["env.stiffness"] == [60] * 8
     Path("trot.npz").unlink()
     monkeypatch.chdir(run.path / "demos")
     env = run.make_env()
@@ -105,7 +106,7 @@ def test_an_export_has_all_that_a_controller_needs():
     assert data.ctrl[::-1] == approx(clip["targets"][3] + told["action_range"] * action)
     assert (data.time, told["stiffness"], told["torque_limits"]) == (
         approx(1 / told["rate"]),
-        [30] * 8,
+        [60] * 8,
         [[-30, 30]] * 8,
     )
 
