@@ -51,6 +51,8 @@ class Clip:
     rotation: RotationForm | None = None
     """As this layout usually has it."""
     fps: float | None = None
+    times: np.ndarray | None = None
+    """Of each frame, in seconds, where the file has them."""
     loops: bool | None = None
 
     @property
@@ -79,15 +81,17 @@ def _clips_in(node: Node, name: str) -> Iterator[Clip]:
     if isinstance(node, Mapping) and "split_points" in node:
         ends = sorted({*ends, *np.clip(node["split_points"], 0, ends[1]).astype(int).tolist()})
     for number, (start, stop) in enumerate(pairwise(ends)):
-        root = None if clip.root is None else clip.root[start:stop]
+        root, times = (None if x is None else x[start:stop] for x in (clip.root, clip.times))
         take = number if ends[2:] else None
-        yield replace(clip, take=take, columns=clip.columns[start:stop], root=root)
+        yield replace(clip, take=take, columns=clip.columns[start:stop], root=root, times=times)
 
 
 def _clip(node: Node, name: str) -> Clip:
     if not isinstance(node, Mapping):
-        return Clip(name=name, layout="a table of frames", columns=_table(node))
+        is_counted = len(rows := _table(node)) > 2 and (np.diff(rows[:, 0]) == 1).all()
+        return Clip(name=name, layout="a table of frames", columns=rows[:, int(is_counted) :])
     fps = next((float(np.ravel(node[key])[0]) for key in RATES if key in node), None)
+    fps = fps or (1 / float(np.ravel(node["dt"])[0]) if "dt" in node else None)
     names = _texts(node, NAMES)
     if "Frames" in node:
         if "FrameDuration" not in node:
@@ -116,8 +120,7 @@ def _clip(node: Node, name: str) -> Clip:
         clip = Clip(name=name, layout="joints and bodies", columns=angles, names=names)
         for (position, rotation), form in ROOTS.items():
             if position in node and rotation in node:
-                root = np.concatenate([node[position], node[rotation]], axis=-1, dtype=float)
-                root = root.reshape(len(root), -1, root.shape[-1])
+                root = _root(np.asarray(node[position]), np.asarray(node[rotation]), len(angles))
                 clip = replace(clip, root=root, rotation=form, bodies=_texts(node, ["body_names"]))
         return replace(clip, fps=fps or _rate(angles, speeds))
     if named := [key for key in node if key.startswith("q_")]:
@@ -125,8 +128,8 @@ def _clip(node: Node, name: str) -> Clip:
         has_speeds = all(f"d{key}" in node for key in named)
         speeds = np.column_stack([node[f"d{key}"] for key in named]) if has_speeds else None
         names, fps = [key.removeprefix("q_") for key in named], fps or _rate(angles, speeds)
-        fps = fps or _rate_by_the_clock(node)
-        return Clip(name=name, layout="an array a joint", columns=angles, names=names, fps=fps)
+        clip = Clip(name=name, layout="an array a joint", columns=angles, names=names, fps=fps)
+        return _timed(clip, node)
     if isinstance(node, Sheet):
         return _of_sheet(node, name, fps)
     raise Unreadable(
@@ -138,7 +141,7 @@ def _clip(node: Node, name: str) -> Clip:
 def _of_positions(node: Mapping[str, Node], name: str, names: list[str], fps: float | None) -> Clip:
     """MuJoCo's own qpos, as LocoMuJoCo saves it."""
     qpos = _table(node["qpos"])
-    is_free = qpos.shape[1] - len(names) in (6, 7) if names else is_quaternion(qpos[:, 3:7])
+    is_free = is_quaternion(qpos[:, 3:7])
     speeds = np.asarray(node["qvel"])[:, 6 * is_free :] if "qvel" in node else None
     clip = Clip(name=name, layout="qpos", columns=qpos[:, 7 * is_free :], names=names)
     if is_free:
@@ -153,8 +156,19 @@ def _of_sheet(sheet: Sheet, name: str, fps: float | None) -> Clip:
         raise Unreadable(f"{fault} in {shown(column)}. Mend it, or set demos.decimal.")
     names = [k for k in sheet if not (TIME.fullmatch(k) or COUNTER.fullmatch(k) or k in RATES)]
     columns = _table(np.column_stack([sheet[key] for key in names]))
-    fps = fps or _rate_by_the_clock(sheet)
-    return Clip(name=name, layout="named columns", columns=columns, names=names, fps=fps)
+    clip = Clip(name=name, layout="named columns", columns=columns, names=names, fps=fps)
+    return _timed(clip, sheet)
+
+
+def _root(positions: np.ndarray, rotations: np.ndarray, frames: int) -> np.ndarray:
+    fits = positions.shape[:-1] == rotations.shape[:-1] and len(positions) == frames
+    if not (fits and positions.shape[-1] == 3 and rotations.shape[-1] in (3, 4)):
+        raise Unreadable(
+            f"its root's positions and rotations have the shapes {positions.shape} and "
+            f"{rotations.shape}. Give a place and a quaternion for each of its {frames} frames."
+        )
+    root = np.concatenate([positions, rotations], axis=-1, dtype=float)
+    return root.reshape(frames, -1, root.shape[-1])
 
 
 def _table(node: Node) -> np.ndarray:
@@ -188,12 +202,19 @@ def _rate(angles: np.ndarray, speeds: Node) -> float | None:
     return _rounded(1 / usual) if np.mean(abs(seconds / usual - 1) < 0.3) > 0.75 else None
 
 
-def _rate_by_the_clock(node: Mapping[str, Node]) -> float | None:
-    """Whole numbers count frames or milliseconds, and so tell nothing."""
+def _timed(clip: Clip, node: Mapping[str, Node]) -> Clip:
+    """By its clock, which may have dropped frames. Steps of 1 or more count something else."""
     for times in (np.ravel(node[key]).astype(float) for key in node if TIME.fullmatch(key)):
-        if len(times) > 1 and 0 < (seconds := (times[-1] - times[0]) / (len(times) - 1)) < 1:
-            return _rounded(1 / seconds)
-    return None
+        steps = np.diff(times)
+        if len(times) == len(clip.columns) > 1 and 0 < (seconds := np.median(steps)) < 1:
+            if not (steps > 0).all() and "split_points" not in node:
+                raise Unreadable(
+                    f"its time does not rise after frame {np.argmin(steps > 0)}. Mend it."
+                )
+            is_even = (abs(steps / seconds - 1) < 0.4).all()  # Or they are merely rounded.
+            fps = clip.fps or _rounded(1 / (steps.mean() if is_even else seconds))
+            return replace(clip, fps=fps, times=None if is_even else times)
+    return clip
 
 
 def _rounded(rate: float) -> float:

@@ -9,7 +9,7 @@ from imitation.motion.robot import Layout
 MOST_GAP, MOST_TRIMMED = 0.3, 1.5  # Seconds that may be made up, and left out at either end.
 PACE = 0.05  # Seconds. Speeds count as the change of pose in this time.
 WASTE = 1.0  # The mismatch that is worth losing, or making up, a whole clip's length.
-CLOSES = 1.2  # A mismatch, as a share of the poses' spread.
+CLOSES, GAIT_CLOSES = 1.2, 2.0  # Mismatches, in the poses' spread. What travels is meant to go on.
 BLUR = 0.04  # Seconds.
 
 
@@ -18,11 +18,7 @@ class Seam(NamedTuple):
     last: int
     gap: int
     """How many frames are made up between the last and the first."""
-    mismatch: float
-
-    @property
-    def closes(self) -> bool:
-        return self.mismatch < CLOSES
+    closes: bool
 
 
 def best_seam(states: np.ndarray, at: Layout, rate: float) -> Seam:
@@ -33,7 +29,8 @@ def best_seam(states: np.ndarray, at: Layout, rate: float) -> Seam:
     firsts, lasts = np.arange(reach + 1)[:, None], np.arange(count - 1 - reach, count)
     posture = np.c_[states[:, at.height], states[:, at.up], 2 * PACE * states[:, at.velocity]]
     apart, unlike = (np.square(x[firsts] - x[lasts]).sum(axis=2) for x in (posture, PACE * speeds))
-    seams = []
+    travel = np.linalg.norm(states[:, at.velocity].sum(axis=0)[:2]) / rate
+    seams, most = [], GAIT_CLOSES if travel > states[:, at.height].mean() / 2 else CLOSES
     for gap in range(int(min(MOST_GAP * rate, count / 3)) + 1):
         half = (gap + 1) / rate / 2
         ahead, behind = (angles + half * speeds)[lasts], (angles - half * speeds)[firsts]
@@ -41,7 +38,7 @@ def best_seam(states: np.ndarray, at: Layout, rate: float) -> Seam:
         mismatch = np.sqrt(apart + sudden + np.square(ahead - behind).sum(axis=2)) / spread
         costs = mismatch + WASTE * (count - 1 - (lasts - firsts) + gap / 2) / count
         first, last = np.unravel_index(costs.argmin(), costs.shape)
-        seam = Seam(int(first), int(lasts[last]), gap, float(mismatch[first, last]))
+        seam = Seam(int(first), int(lasts[last]), gap, bool(mismatch[first, last] < most))
         seams.append((costs.min(), seam))
     return min(seams)[1]
 

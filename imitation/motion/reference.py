@@ -41,19 +41,23 @@ def reference_of(
     rate: float,
     findings: list[Finding],
 ) -> Reference:
+    poses = poses_of(clip, robot, keys, findings)
+    times = None if fps else clip.times
     if not (fps := fps or clip.fps) or fps < 0:
         raise Unreadable("it does not state its rate. Give its frames a second as demos.fps.")
-    steps = int(round((len(clip.columns) - 1) * rate / fps, 6)) + 1
+    times = np.arange(len(clip.columns)) / fps if times is None else times - times[0]
+    steps = int(round(times[-1] * rate, 4)) + 1
     if not LEAST_STEPS <= steps <= MOST_STEPS:
         raise Unreadable(
             f"at {fps:g} frames a second it lasts {steps:,} control steps, and a clip has from "
-            f"{LEAST_STEPS} to {MOST_STEPS:,}. Check demos.fps, or give another."
+            f"{LEAST_STEPS} to {MOST_STEPS:,}. Check demos.fps, or leave it out by "
+            "demos.drop_episodes."
         )
-    poses = poses_of(clip, robot, keys, findings)
+    frames = np.interp(np.arange(steps) / rate, times, np.arange(len(times)))
     for values in (each for each in poses[1:] if each is not None):
         for frame in np.flatnonzero(~np.isfinite(values).all(axis=1)):
             raise Unreadable(f"frame {frame} has a gap or a NaN. Mend it.")
-    qpos = _positions(_within_range(poses, robot, findings), robot, np.arange(steps) * fps / rate)
+    qpos = _positions(_within_range(poses, robot, findings), robot, frames)
     states, lift, feet = _grounded(qpos, robot, rate, keys.lift)
     if np.median(np.linalg.norm(states[:, robot.layout.velocity], axis=1)) > FASTEST * robot.size:
         raise Unreadable(
@@ -141,7 +145,7 @@ def _grounded(
         if frame % (1 + last // MOST_GROUNDED) == 0:
             clearances.append(robot.clearances())
     lifted, gaps = np.array(states), np.array(clearances)
-    if not (len(robot.root_joints) and gaps.size):
+    if not len(robot.root_joints):
         return lifted, 0.0, set()
     lift = -float(np.quantile(gaps.min(axis=1), GROUNDED)) if lift is None else lift
     lifted[:, at.height] += lift

@@ -7,10 +7,10 @@ import numpy as np
 from mujoco import mjtJoint, mjtObj
 
 from imitation.errors import ImitationError, one_line
+from imitation.motion.model import floor_of, solid_geoms
 
 ROOT_ITERATIONS = 30
 FAR = 100.0  # Metres.
-UP = np.array([0.0, 0.0, 1.0])
 
 
 class Layout(NamedTuple):
@@ -55,11 +55,14 @@ class Robot:
         mujoco.mj_kinematics(model, self.data)
         self.rest = self.data.xmat[self.root].reshape(3, 3).copy()
         """The root's orientation as the model has it, which is taken for upright."""
-        is_solid = (model.geom_contype | model.geom_conaffinity) > 0
         is_limb_of_it = model.body_rootid == self.chains[0][0]
-        is_own = is_limb_of_it[model.geom_bodyid]
-        is_plane = model.geom_type == mujoco.mjtGeom.mjGEOM_PLANE
-        self.geoms, self.floor = np.flatnonzero(is_solid & is_own), np.argmax(is_solid & is_plane)
+        self.geoms = np.flatnonzero(solid_geoms(model) & is_limb_of_it[model.geom_bodyid])
+        if len(self.root_joints) and not len(self.geoms):
+            raise ImitationError(
+                "No geom of the robot collides, so it would fall through the floor. "
+                "Give its feet a contype, or a contact <pair> with the floor."
+            )
+        self.floor = floor_of(model) or 0
         self.ground = self.data.geom_xpos[self.floor, 2]
         self.size = float(np.ptp(self.data.xipos[is_limb_of_it], axis=0).max())
         """About its longest side."""

@@ -13,8 +13,8 @@ from scipy.spatial.transform import Rotation
 from imitation import ImitationError
 from imitation.demos.keys import DemoKeys
 from imitation.motion import robot_environment
-from imitation.motion.matching import _from_rotation_vectors
 from imitation.motion.robot import Robot
+from imitation.motion.rotations import from_rotation_vectors
 from tests.motion import bodies
 from tests.motion.bodies import FPS, JOINTS, PERIOD, ROOT_JOINTS, SLIDES, SPEED, environment
 from tests.support import ROOT, imitate
@@ -54,7 +54,27 @@ def an_array_a_joint():
     return npz(**{f"q_{name}": arrays[name] for name in sorted(arrays)}, **speeds)
 
 
+def breadth_first(order=(0, 2, 4, 6, 1, 3, 5, 7)):
+    model = mujoco.MjModel.from_xml_path(bodies.model())
+    data, places = mujoco.MjData(model), []
+    for data.qpos[:] in np.c_[POSITIONS, WXYZ, ANGLES]:
+        mujoco.mj_kinematics(model, data)
+        places.append(np.c_[data.xpos, data.xquat][1:])
+    places = np.array(places)
+    return npz(
+        fps=FPS, joint_pos=ANGLES[:, order], body_pos_w=places[..., :3], body_quat_w=places[..., 3:]
+    )
+
+
+def with_dropped_frames():
+    rows = np.c_[ANGLES, ROTATIONS.as_euler("xyz"), POSITIONS, np.arange(len(XYZW)) / FPS]
+    names = [*(f"{name} (rad)" for name in JOINTS), "roll", "pitch", "yaw", *"xyz", "time (s)"]
+    return csv(np.delete(rows, range(61, 119, 2), axis=0), names)
+
+
 LAYOUTS = {
+    "BeyondMimic": breadth_first,
+    "CSV with dropped frames": with_dropped_frames,
     "LocoMuJoCo": lambda: npz(
         qpos=np.c_[POSITIONS, WXYZ, ANGLES],
         qvel=np.zeros((len(ANGLES), 14)),
@@ -141,7 +161,9 @@ def test_a_clip_near_whole_strides_loops_at_their_length(seconds, strides):
 
 
 def test_a_move_from_one_pose_to_another_is_played_once():
-    path = npz(fps=FPS, root_pos=POSITIONS, root_rot=XYZW, dof_pos=np.linspace(0, ANGLES[0], 121))
+    path = npz(
+        fps=FPS, root_pos=0 * POSITIONS, root_rot=XYZW, dof_pos=np.linspace(0, ANGLES[0], 121)
+    )
     env = environment(path, fall_height=1, fall_tilt=3).make()
     env.reset(seed=0, options={"frame": len(env.unwrapped.setup.states) - 3})
     assert [env.step(np.zeros(8))[2:4] for _ in range(2)] == [(False, False), (False, True)]
@@ -164,12 +186,14 @@ def test_three_hinges_of_one_body_make_mimickits_rotation_vector():
     body = f'<worldbody><body>{joints}<geom size="1"/></body></worldbody>'
     xml = f"<mujoco>{body}<actuator>{motors}</actuator></mujoco>"
     robot, vector = Robot(mujoco.MjModel.from_xml_string(xml)), np.array([[0.3, -0.7, 0.5]])
-    robot.data.qpos[:] = _from_rotation_vectors(vector, robot.joints, robot)[0]
+    robot.data.qpos[:] = from_rotation_vectors(vector, robot.joints, robot)[0]
     robot.sense()
     assert robot.data.xmat[1] == approx(Rotation.from_rotvec(vector[0]).as_matrix().ravel())
 
 
 LEVEL = np.tile([1.0, 0, 0, 0], (len(ANGLES), 1))
+STRAIGHT = np.linspace([0, 0, 0.33], [0.6, 0, 0.33], len(ANGLES))
+Y_UP = (Rotation.from_euler("x", -np.pi / 2) * ROTATIONS).as_quat()
 WITH_A_GAP = np.where(np.arange(len(ANGLES))[:, None] == 7, np.nan, ANGLES)
 GMR = {"fps": FPS, "root_pos": POSITIONS, "root_rot": XYZW, "dof_pos": ANGLES}
 
@@ -185,6 +209,18 @@ GMR = {"fps": FPS, "root_pos": POSITIONS, "root_rot": XYZW, "dof_pos": ANGLES}
         (lambda: npz(**GMR | {"fps": 0.0001}), "control steps"),
         (lambda: npz(fps=FPS, dof_pos=ANGLES), "root_pos"),
         (lambda: npz(observations=ANGLES), "no motion"),
+        (lambda: npz(**GMR | {"root_pos": POSITIONS[:50]}), "each of its 121 frames"),
+        (
+            lambda: npz(
+                **GMR | {"root_pos": POSITIONS[:, [0, 2, 1]] * [1, 1, -1], "root_rot": Y_UP}
+            ),
+            "z up",
+        ),
+        (
+            lambda: npz(fps=FPS, joint_pos=ANGLES, body_pos_w=STRAIGHT, body_quat_w=LEVEL[:, ::-1]),
+            "two ways",
+        ),
+        (lambda: breadth_first([1, 0, 3, 2, 5, 4, 7, 6]), "env.clip_joints"),
         (lambda: pickled(Loop="wrap", Frames=ANGLES.tolist()), "DeepMimic"),
     ],
 )

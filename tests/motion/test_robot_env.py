@@ -57,7 +57,8 @@ def test_it_starts_within_the_clip_stands_on_a_floor_and_falls_by_its_keys():
     env = environment().make()
     starts = np.array([env.reset(seed=seed)[0] for seed in range(20)])
     assert abs(starts[:, 30:]).max() < 0.02 < starts[:, 10].std()
-    assert played(env, 100)[:, 0].min() > 0.25 and not env.step(STILL)[2]
+    assert played(env, 10)[:, 0].min() > 0.25 and not env.step(STILL)[2]
+    assert played(env, 100)[:, 0].min() > 0  # Without a policy it may topple, onto the floor.
     weak = environment(stiffness=0.1).make()
     weak.reset(seed=0)
     assert any(weak.step(STILL)[2] for _ in range(50))
@@ -93,12 +94,33 @@ def test_a_push_changes_the_roots_velocity_by_its_key():
         (lambda xml: xml.replace("motor joint", "muscle joint"), "motor or position servo"),
         (lambda xml: xml[: xml.index("<actuator>")] + "</mujoco>", "no actuators"),
         (lambda xml: xml[:99], "cannot load"),
+        (lambda xml: xml.replace("conaffinity", 'contype="0" conaffinity'), "fall through"),
     ],
 )
 def test_a_model_that_cannot_be_driven_is_refused(change, words):
     Path("other.xml").write_text(change(Path(bodies.model()).read_text()))
     with pytest.raises(ImitationError, match=words):
         environment(model="other.xml")
+
+
+@pytest.mark.parametrize(
+    ("world", "height"),
+    [
+        ('<body pos="0 0 -0.3"><geom type="plane" size="0 0 1" {}/></body>', -0.3),
+        ('<geom type="box" size="9 9 0.1" {}/>', 0.1),
+        ('<geom type="plane" size="0 0 1" pos="0 9 0" zaxis="0 -1 0" {}/>', 0),
+    ],
+)
+def test_it_stands_on_the_models_own_floor(world, height):
+    xml = Path(bodies.model()).read_text().replace('fromto="0 0 0 0 0 -0.18"', "")
+    xml = xml.replace("<geom/>", '<geom fromto="0 0 0 0 0 -0.18"/>')
+    Path("other.xml").write_text(
+        xml.replace("<worldbody>", "<worldbody>" + world.format('conaffinity="1"'))
+    )
+    env = environment(model="other.xml").make()
+    heights = played(env, 5)[:, 0]
+    assert heights == approx(played(environment().make(), 5)[:, 0], abs=0.005)
+    assert env.unwrapped.data.xpos[env.unwrapped.robot.root, 2] == approx(height + heights[-1])
 
 
 def test_pose_error_looks_both_ways():
