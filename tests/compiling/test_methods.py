@@ -56,7 +56,7 @@ LONG = {
         f"{ACTOR_CRITIC} learn_from",
     ),
     "sac csil": (tiny("sac", "csil"), f"{ACTOR_CRITIC} fit_clone refine update"),
-    "bco": (["env=pendulum", "agent=bco", "steps=32"], "learn_from clone"),
+    "bco": (["env=pendulum", "agent=bco", "steps=32"], "learn_from update"),
     "sac gcl": ([*tiny("sac", "gcl"), *SWITCHES], f"{ACTOR_CRITIC} learn_from"),
     "td3 icm": ([*tiny("td3", "icm"), "agent.random_steps=0"], f"{ACTOR_CRITIC} learn_from"),
     "ddpg drex": (tiny("ddpg", "drex"), f"{ACTOR_CRITIC} update"),
@@ -78,10 +78,10 @@ LONG = {
         "update learn_from update_critic",
     ),
     **{
-        name: (["env=pendulum", "agent=bc", "agent.updates=3", f"policy={name}"], "clone")
+        name: (["env=pendulum", "agent=bc", "agent.updates=3", f"policy={name}"], "update")
         for name in ("gmm", "diffusion")
     },
-    "bc": (["env=pendulum", "agent=bc", "agent.updates=5", "agent.loss=likelihood"], "clone"),
+    "bc": (["env=pendulum", "agent=bc", "agent.updates=5", "agent.loss=likelihood"], "update"),
 }
 
 

@@ -82,7 +82,8 @@ def style(run: Run) -> dict[str, float]:
     expert, env = load_demos(BUNDLED / "walker2d.npz")[0], run.make_env()
     poses = (play(run, env, seed).observations[:, 2:8] for seed in SEEDS[:10])
     return {
-        "Share of the expert's return": run.summary["return_mean"] / float(np.sum(expert.rewards)),
+        "Share of the expert's return": run.summary["return_mean"]
+        / np.asarray(expert.rewards).sum().item(),
         "Pose error": np.mean([pose_error(x, expert.observations[::5, 2:8]) for x in poses]).item(),
     }
 
