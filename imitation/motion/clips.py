@@ -11,6 +11,7 @@ import numpy as np
 from imitation.data.nested import natural_order
 from imitation.demos.columns.names import RATES
 from imitation.demos.keys import DemoKeys
+from imitation.demos.readers.cells import NUMBER
 from imitation.demos.readers.paths import folder_of, read_path
 from imitation.demos.readers.source import (
     Folder,
@@ -152,9 +153,14 @@ def _of_positions(node: Mapping[str, Node], name: str, names: list[str], fps: fl
 
 
 def _of_sheet(sheet: Sheet, name: str, fps: float | None) -> Clip:
-    for column, fault in sheet.faults.items():
-        raise Unreadable(f"{fault} in {shown(column)}. Mend it, or set demos.decimal.")
-    names = [k for k in sheet if not (TIME.fullmatch(k) or COUNTER.fullmatch(k) or k in RATES)]
+    remarks = [key for key in sheet.faults if not any(map(NUMBER.fullmatch, sheet[key]))]
+    for key in (key for key in sheet.faults if key not in remarks):
+        raise Unreadable(f"{sheet.faults[key]} in {shown(key)}. Mend it, or set demos.decimal.")
+    names = [
+        k
+        for k in sheet
+        if not (TIME.fullmatch(k) or COUNTER.fullmatch(k) or k in (*RATES, *remarks))
+    ]
     columns = _table(np.column_stack([sheet[key] for key in names]))
     clip = Clip(name=name, layout="named columns", columns=columns, names=names, fps=fps)
     return _timed(clip, sheet)
@@ -205,6 +211,8 @@ def _rate(angles: np.ndarray, speeds: Node) -> float | None:
 def _timed(clip: Clip, node: Mapping[str, Node]) -> Clip:
     """By its clock, which may have dropped frames. Steps of 1 or more count something else."""
     for times in (np.ravel(node[key]).astype(float) for key in node if TIME.fullmatch(key)):
+        for frame in np.flatnonzero(~np.isfinite(times)):
+            raise Unreadable(f"the time of frame {frame} is a gap or a NaN. Mend it.")
         steps = np.diff(times)
         if len(times) == len(clip.columns) > 1 and 0 < (seconds := np.median(steps)) < 1:
             if not (steps > 0).all() and "split_points" not in node:

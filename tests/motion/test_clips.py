@@ -127,6 +127,15 @@ def test_each_layout_gives_the_same_states(layout):
     assert states_of(LAYOUTS[layout]()) == approx(states_of(), abs=2e-3)
 
 
+def test_a_column_of_remarks_is_passed_over_and_a_gap_in_the_times_is_named():
+    header, *rows = Path(LAYOUTS["CSV with names"]()).read_text().splitlines()
+    Path("clip.csv").write_text("\n".join([f"{header},remark", *(f"{row},good" for row in rows)]))
+    assert states_of("clip.csv") == approx(states_of(), abs=2e-3)
+    Path("clip.csv").write_text("\n".join([header, rows[0][rows[0].index(",") :], *rows[1:]]))
+    with pytest.raises(ImitationError, match="time of frame 0"):
+        environment("clip.csv")
+
+
 def test_a_bare_table_needs_only_its_rate_and_degrees_their_key():
     path = csv(np.c_[POSITIONS, WXYZ, np.degrees(ANGLES)])
     (finding,) = environment(path, FPS).setup.findings
