@@ -1,5 +1,7 @@
 import gc
 import os
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 
@@ -27,10 +29,21 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _cache_of_its_own(tmp_path_factory, worker_id):
+def _compiled(tmp_path_factory, worker_id):
     """All workers share it, so that an update is compiled once."""
     own = tmp_path_factory.getbasetemp()
-    os.environ["IMITATION_CACHE"] = str((own if worker_id == "master" else own.parent) / "cache")
+    cache = (own if worker_id == "master" else own.parent) / "cache"
+    os.environ["IMITATION_CACHE"] = str(cache)
+    (cache / "compiled").mkdir(parents=True, exist_ok=True)
+    return cache / "compiled"
+
+
+@pytest.fixture(autouse=True)
+def _cache_of_its_own(_compiled, monkeypatch):
+    """No test finds the features that another has kept, whatever their order."""
+    cache = Path(mkdtemp(dir=_compiled.parent))
+    (cache / "compiled").symlink_to(_compiled)
+    monkeypatch.setenv("IMITATION_CACHE", str(cache))
 
 
 @pytest.fixture(autouse=True)

@@ -16,6 +16,12 @@ STEADINESS = 0.9  # Of the camera's heading, so that it does not sway with the h
 class Film:
     def __init__(self, robot: Robot, width: int = 360, height: int = 270) -> None:
         self.robot, self.ghost, model = robot, Robot(robot.model), robot.model
+        mujoco.mj_kinematics(model, self.ghost.data)
+        length, _, tallness = np.ptp(self.ghost.data.geom_xpos[robot.geoms], axis=0)
+        self.size = max(1.25 * tallness, 1.6 * length, robot.size)
+        model.vis.map.znear = 0.1 * self.size / model.stat.extent  # A wide floor counts for that.
+        if (model.geom_rgba[own := model.body_weldid[model.geom_bodyid] > 0, 3] < 1).all():
+            model.geom_rgba[own, 3] = 1  # It has only the faint shapes that it collides with.
         model.vis.global_.offwidth, model.vis.global_.offheight = width, height
         model.geom_size[robot.floor, :2] = 0  # It is drawn without end, as it acts.
         model.vis.headlight.ambient, model.vis.headlight.diffuse = [0.45] * 3, [0.6] * 3
@@ -25,8 +31,6 @@ class Film:
         self.camera, self.options = mujoco.MjvCamera(), mujoco.MjvOption()
         self.options.sitegroup[:] = 0
         self.forward: np.ndarray | None = None
-        mujoco.mj_kinematics(model, self.ghost.data)
-        self.size = 1.25 * np.ptp(self.ghost.data.geom_xpos[robot.geoms], axis=0).max()
 
     def picture(self, ghost: np.ndarray | None = None) -> np.ndarray:
         robot, scene = self.robot, self.renderer.scene

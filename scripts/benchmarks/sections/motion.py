@@ -44,8 +44,8 @@ def style(plan: Plan) -> Iterator[Setting]:
         "reward_model.env_weight=0.5",
     ]
     alone = ["reward_model=env", "guidance=none", "steps=300000"]
-    for column, chosen, seeds in (("style", keys, FEW), ("its reward alone", alone, 1)):
-        run = plan.train("Walker2d", column, ["env=walker2d", *chosen, *FINAL_EVALUATION], seeds)
+    for column, chosen in {"style": keys, "its reward alone": alone}.items():
+        run = plan.train("Walker2d", column, ["env=walker2d", *chosen, *FINAL_EVALUATION], FEW)
         yield _judged(plan, run, "style")
 
 
