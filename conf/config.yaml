@@ -69,6 +69,8 @@ demos:
     episode_ids: null        # The column that names each row's episode.
     step_numbers: null       # The column that gives each row's place in its episode.
     tasks: null              # The column that names each row's task. Where there are several, the task becomes the observation's last number.
+    quality: null            # Each episode's label: a word, or a number that is higher for better. A key with "weight" in its name holds weights.
+    interventions: null      # The flags that say that a person had taken over.
   cameras: null              # Which pictures are parts of the observations: true, false, or a list of their names.
   image_size: null           # Resize each picture to [height, width].
   layout: null               # The leading axes: steps, episodes (episode, time) or parallel (time, env).

@@ -148,8 +148,8 @@ def _shifted(episode: Episode, shift: int) -> Episode:
     """Each state gets the action and the reward of a later row, or of an earlier one."""
     early, late = episode.part(0, -abs(shift)), episode.part(abs(shift), len(episode))
     states, acts = (early, late) if shift > 0 else (late, early)
-    terminated = episode.terminated
-    return replace(states, actions=acts.actions, rewards=acts.rewards, terminated=terminated)
+    states = replace(states, terminated=episode.terminated, interventions=acts.interventions)
+    return replace(states, actions=acts.actions, rewards=acts.rewards)
 
 
 def _rescaled(episode: Episode, span: tuple[float, float], target: Target | None) -> Episode:

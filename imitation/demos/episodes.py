@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from operator import attrgetter
 from types import NoneType
 from typing import Any
@@ -16,6 +16,7 @@ ARRAYS = ("observations", "actions", "rewards", "next_observations")
 NUMBERS_A_BLOCK = 2**18
 Note = Callable[[str], None]
 """Takes a remark on how a file was understood."""
+Label = float | str
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,15 @@ class Episode:
     """One row shorter, where the file lacks the observation after the last step."""
     terminated: bool
     """The env ended the episode. False for a time-out, and for a recording that just stops."""
+    _: KW_ONLY
+    quality: Label | None = None
+    """A number, higher for better, or a word. A success is 1, a failure 0, and no label None."""
+    weight: float = 1.0
+    """How often its steps are drawn, relative to those of other episodes."""
+    interventions: np.ndarray | None = None
+    """True at each step in which a person had taken over from a policy."""
+    masks: tuple[str, ...] = ()
+    """Those of a robomimic file that list it."""
 
     def __len__(self) -> int:
         return len(self.observations)
@@ -46,6 +56,10 @@ class Episode:
             None if self.rewards is None else self.rewards[rows],
             self.next_observations[rows],
             self.terminated and stop >= len(self),
+            quality=self.quality,
+            weight=self.weight,
+            interventions=None if self.interventions is None else self.interventions[rows],
+            masks=self.masks,
         )
 
     def without_last_observation(self) -> "Episode":

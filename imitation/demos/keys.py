@@ -25,7 +25,16 @@ Role = Literal[
     "step_numbers",
     "tasks",
     "has_next_observation",
+    "quality",
+    "weights",
+    "interventions",
 ]
+JUDGEMENTS: dict[Role, list[str]] = {
+    "quality": ["quality", "rating", "grade", "success", "successful", "good", "outcome", "label"],
+    "weights": ["episode_weight", "sample_weight"],
+    "interventions": ["intervention", "intervened", "takeover", "intv_label"],
+}
+"""The roles that judge steps, with their keys' names in order of preference."""
 Selector = int | str | Sequence[int | str]
 """Keys or columns, by name, pattern, number or range of numbers. An empty list is none."""
 Side = Annotated[int, Field(ge=5, le=4096)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from imitation.data.files import replacing
 from imitation.demos.episodes import ARRAYS, Episode, column
+from imitation.demos.layouts.labelling import DEMONSTRATED
 from imitation.demos.readers.source import Node, Unreadable
 
 VERSION = 1
@@ -30,7 +31,24 @@ def flat_arrays(episodes: Sequence[Episode]) -> dict[str, np.ndarray]:
         filled = np.zeros_like(arrays["observations"])
         filled[known] = arrays["next_observations"]
         arrays |= {"next_observations": filled, "has_next_observation": known}
-    return {"format_version": np.array(VERSION)} | arrays
+    return {"format_version": np.array(VERSION)} | arrays | _judgements(episodes)
+
+
+def _judgements(episodes: Sequence[Episode]) -> dict[str, np.ndarray]:
+    """Only those that some episode has."""
+    arrays, lengths = {}, [*map(len, episodes)]
+    if any(episode.quality is not None for episode in episodes):
+        labels = [np.nan if each.quality is None else each.quality for each in episodes]
+        arrays["quality"] = np.repeat(np.array(labels), lengths)
+    if any(episode.weight != 1 for episode in episodes):
+        arrays["episode_weight"] = np.repeat([episode.weight for episode in episodes], lengths)
+    if any(episode.interventions is not None for episode in episodes):
+        flags = [
+            np.full(len(each), DEMONSTRATED) if each.interventions is None else each.interventions
+            for each in episodes
+        ]
+        arrays["interventions"] = np.concatenate(flags).astype(np.int8)
+    return arrays
 
 
 def is_native(tree: Node) -> bool:

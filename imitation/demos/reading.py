@@ -85,7 +85,7 @@ def _find_episodes(tree: Node, keys: DemoKeys, source: Source) -> Recording:
         for found in search.walk(tree):
             parts = parts or list(found.fields["observations"].parts)
             for stretch in stretches(found, keys, recording.note):
-                cut(stretch, keys, recording)
+                cut(stretch, keys, recording, found.masks)
     except Unreadable as error:
         raise Unreadable(search.explain(error)) from None
     if not recording.episodes:
@@ -97,6 +97,7 @@ def _find_episodes(tree: Node, keys: DemoKeys, source: Source) -> Recording:
         )
     if not width(recording.episodes[0].observations):
         raise Unreadable("its observations hold no numbers. Save them again.")
+    search.labels.finish(recording)
     search.tasks.give(
         recording, source.tasks, file_order(recording.episodes[0].observations, parts)
     )

@@ -1,5 +1,7 @@
 """Brings a recording to the env's rate."""
 
+from dataclasses import replace
+
 import numpy as np
 from gymnasium.spaces import Box
 
@@ -29,7 +31,10 @@ def resampled(episodes: list[Episode], ratio: float, is_continuous: bool) -> lis
             states = as_rows(np.transpose([np.interp(times, range(len(path)), x) for x in columns]))
             states = turning.decode(states) if turning else states
         if len(states) > 1:
-            result.append(Episode(states[:-1], None, None, states[1:], episode.terminated))
+            flags, steps = episode.interventions, times[:-1].astype(int)
+            own = replace(episode, interventions=None if flags is None else flags[steps])
+            own = replace(own, observations=states[:-1], next_observations=states[1:])
+            result.append(replace(own, actions=None, rewards=None))
     if not result:
         raise ImitationError("At the env's rate no episode lasts a step. Check demos.fps.")
     return result

@@ -39,6 +39,8 @@ ADDED = [
     Added("imitates", None),
     Added("time_scale", "auto"),
     Added("demos.fps", None),
+    Added("demos.fields.quality", []),
+    Added("demos.fields.interventions", []),
     Added("reward_model.env_weight", None),
     Added("agent.n_step_share", None, "SAC TD3 DDPG DQN"),
     Added("agent.widen_to", 2.0, "SAC TD3 DDPG DQN"),

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -52,3 +53,18 @@ def test_a_newer_format_is_refused(tmp_path, episodes):
     np.savez("newer.npz", **dict(np.load("demos.npz")) | {"format_version": 2})
     with pytest.raises(ImitationError, match="Upgrade"):
         imitation.load_demos("newer.npz")
+
+
+@pytest.mark.parametrize("labels", [[1.0, None, 0.0], ["Très bien", None, 0.5]])
+def test_labels_weights_and_interventions_come_back(episodes, labels):
+    flags = np.arange(len(episodes[0])) > 4
+    episodes[0] = replace(episodes[0], interventions=flags, weight=2.5)
+    episodes[1] = replace(episodes[1], interventions=np.zeros(len(episodes[1]), bool))
+    episodes = [replace(e, quality=label) for e, label in zip(episodes, labels, strict=True)]
+    save_demos(Path("demos.npz"), episodes)
+    for loaded in map(imitation.load_demos, ("demos.npz", episodes)):
+        assert [each.quality for each in loaded] == labels
+        assert [each.weight for each in loaded] == [2.5, 1, 1]
+        assert np.array_equal(loaded[0].interventions, flags)
+        assert np.array_equal(loaded[0].part(3, 7).interventions, flags[3:7])
+        assert not loaded[1].interventions.any() and loaded[2].interventions is None

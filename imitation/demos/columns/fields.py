@@ -18,7 +18,7 @@ from imitation.demos.columns.names import (
     ordered,
 )
 from imitation.demos.columns.values import Values, as_mapping, numbers, parts_of, plucked
-from imitation.demos.keys import DemoKeys, Role, Selector
+from imitation.demos.keys import JUDGEMENTS, DemoKeys, Role, Selector
 from imitation.demos.readers.pictures import Picture, is_camera, picture_file
 from imitation.demos.readers.source import (
     Folder,
@@ -49,7 +49,9 @@ def choose_keys(node: Mapping[str, Node], keys: DemoKeys, guesses: Chosen | None
     is_pair = len(states) == 2 and "observations" not in given and "next_observations" not in chosen
     if is_pair and is_numbered(states[0]) and np.ndim(_first_rows(node[states[0]])) > 1:
         chosen |= {"observations": states[:1], "next_observations": states[1:]}  # obs0 and obs1.
-    for role in [role for role, found in selected.items() if found is None]:
+    for role in [
+        role for role, found in selected.items() if found is None and role not in JUDGEMENTS
+    ]:
         override = f"demos.fields.{role}={given[role]}"
         raise Unreadable(f"{override} is not among {listed(node)}. Change it.")
     return {role: found for role, found in chosen.items() if found}
@@ -65,7 +67,7 @@ def _the_rest(node: Mapping[str, Node], taken: Iterable[list[str] | None], count
 
 def read_fields(node: Mapping[str, Node], chosen: Chosen, keys: DemoKeys) -> Fields:
     fields: Fields = {}
-    for role, names in [(role, names) for role, names in chosen.items() if role != "tasks"]:
+    for role, names in [each for each in chosen.items() if each[0] not in ("tasks", *JUDGEMENTS)]:
         entries = {name: entry_at(node, name) for name in names}
         if len(names) == 1 and isinstance(sheet := entries[names[0]], Sheet):
             fields = _from_own_file(sheet, role) | fields

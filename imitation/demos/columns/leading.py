@@ -4,7 +4,7 @@ import numpy as np
 
 from imitation.demos.columns.fields import Fields
 from imitation.demos.columns.names import FLAGS, match_roles
-from imitation.demos.keys import Role
+from imitation.demos.keys import JUDGEMENTS, Role
 from imitation.demos.readers.smoothness import CORNER, time_runs_across, time_runs_down
 
 SCALARS: tuple[Role, ...] = ("rewards", *FLAGS, "continues", "starts")
@@ -27,7 +27,8 @@ def _second_axis_is_of_joints(fields: Fields) -> bool:
     if observations.side_by_side and (matrices := [part for part in parts if part.ndim == 2]):
         are_columns = all(path and path[0].isdigit() for path in observations.parts)
         return not are_columns and not time_runs_across(np.dstack(matrices))
-    is_alone = fields.keys() <= {"observations", "tasks"} and not match_roles((observations.name,))
+    is_alone = fields.keys() <= {"observations", "tasks", *JUDGEMENTS}
+    is_alone &= not match_roles((observations.name,))
     return is_alone and any(map(_is_of_bodies, parts))
 
 

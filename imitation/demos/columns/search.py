@@ -17,12 +17,13 @@ from imitation.demos.columns.actions import further_actions
 from imitation.demos.columns.cameras import with_cameras
 from imitation.demos.columns.fields import Fields, choose_keys, listed, read_fields
 from imitation.demos.columns.joining import Joining, are_places
+from imitation.demos.columns.labels import Labels
 from imitation.demos.columns.leading import leading_axes
 from imitation.demos.columns.names import MARKS, VECTORS, Chosen, is_serial, match_roles
 from imitation.demos.columns.tasks import Tasks
 from imitation.demos.columns.tuples import guess_places, holds_tuples, is_tuple
 from imitation.demos.columns.unused import keys_beside, offered_keys
-from imitation.demos.columns.values import as_mapping, numbers, plucked
+from imitation.demos.columns.values import Values, as_mapping, numbers, plucked
 from imitation.demos.episodes import Recording
 from imitation.demos.keys import DemoKeys
 from imitation.demos.readers.pictures import Picture
@@ -51,12 +52,15 @@ class Found(NamedTuple):
     """What they lie in. Its other entries may show which library wrote them."""
     is_episode: bool
     """They are one of several groups, files or items, and so start an episode."""
+    masks: tuple[str, ...]
 
 
 class Search:
     def __init__(self, keys: DemoKeys, recording: Recording, source: Source) -> None:
         self.keys, self.recording, self.source = keys, recording, source
         self.tasks, self._joining = Tasks(keys), Joining(keys, recording)
+        self.labels = Labels(keys)
+        self._parent: Mapping[str, Node] = {}
         self._unnamed = ""
         """What to do about the first array that has no names."""
         self._path: list[str] = []
@@ -125,7 +129,9 @@ class Search:
 
     def _members(self, node: Mapping[str, Node], is_episode: bool = False) -> Iterator[Found]:
         empty = []
+        self.labels.note_masks(node)
         for name in sorted(node, key=natural_order):
+            self._parent = node
             before, alike = self._count, len(node) > 1 and is_serial(name)
             self._path.append(name)
             yield from self.walk(node[name], is_episode or alike or before > 0)
@@ -167,7 +173,12 @@ class Search:
         self._joining.note_columns(fields, chosen, self.source.joints)
         used = {key for role in fields for key in chosen.get(role, ())}
         used |= {*self._joining.note_rate(node, "/".join(self._path)), tasks.name if tasks else ""}
-        unused = [*keys_beside(node, used)]
+        judgements = self.labels.read(node, self._parent, chosen)
+        if not fields["observations"].is_ragged:
+            judgements |= {
+                r: Values(v.name, {(): v.flat}) for r, v in judgements.items() if v.is_ragged
+            }
+        unused = [*keys_beside(node, used | {values.name for values in judgements.values()})]
         if "actions" not in fields and unused:
             recording.note(f"no actions among {listed(unused)}")
         fields = with_cameras(fields, node, unused, keys)
@@ -177,7 +188,9 @@ class Search:
         recording.unused |= dict.fromkeys(left)
         self._count += fields["observations"].shape[:1] != (0,)
         self._has_observations = True
-        yield Found(fields | ({"tasks": tasks} if tasks else {}), node, is_episode)
+        masks = tuple(self.labels.masks.get("".join(self._path[-1:]), ()))
+        fields |= judgements | ({"tasks": tasks} if tasks else {})
+        yield Found(fields, node, is_episode, masks)
 
     def _choose(self, record: Node) -> tuple[Mapping[str, Node], Chosen]:
         """For a mapping or a tuple."""

@@ -10,7 +10,7 @@ from imitation.demos.columns.leading import leading_axes
 from imitation.demos.columns.names import FLAGS, MARKS
 from imitation.demos.columns.search import Found
 from imitation.demos.episodes import Note
-from imitation.demos.keys import DemoKeys
+from imitation.demos.keys import JUDGEMENTS, DemoKeys
 from imitation.demos.layouts.collectors import untangled
 from imitation.demos.layouts.replay import filled_rows
 from imitation.demos.layouts.stretch import Columns, Stretch
@@ -24,6 +24,7 @@ def stretches(found: Found, keys: DemoKeys, note: Note) -> Iterator[Stretch]:
     codes = np.unique(tasks.flat) if tasks else np.zeros(0)
     # One task for all the steps fits any layout.
     only: Columns = {"tasks": codes} if len(codes) == 1 else {}
+    only |= {r: v.flat for r, v in found.fields.items() if r in JUDGEMENTS and v.shape == ()}
     given = {role: values for role, values in found.fields.items() if role not in only}
     rings = filled_rows(found.holder, given, keys, note)
     for fields in rings or [given]:
@@ -91,7 +92,7 @@ def _envs(fields: Fields) -> Iterator[tuple[Columns, bool]]:
 def _episodes(fields: Fields, note: Note) -> Iterator[Columns]:
     count = fields["observations"].shape[0]
     fitting = {role: values for role, values in fields.items() if values.shape[:1] == (count,)}
-    for role in fields.keys() - fitting.keys() - {*MARKS, "tasks"}:
+    for role in fields.keys() - fitting.keys() - {*MARKS, *JUDGEMENTS, "tasks"}:
         raise Unreadable(
             f"{fields[role].name} has shape {fields[role].shape}, for {count} episodes. Leave it "
             f"out with demos.fields.{role}=[], or say what the axes are with demos.layout."

@@ -10,19 +10,20 @@ from imitation.demos.columns.names import FLAGS, VECTORS
 from imitation.demos.columns.tasks import UNKNOWN
 from imitation.demos.episodes import ARRAYS, Episode, Recording, column
 from imitation.demos.keys import DemoKeys, Role
+from imitation.demos.layouts.labelling import labelled, of_both
 from imitation.demos.layouts.stretch import Columns, Stretch
 from imitation.demos.readers.source import Unreadable
 
 
-def cut(stretch: Stretch, keys: DemoKeys, recording: Recording) -> None:
+def cut(stretch: Stretch, keys: DemoKeys, recording: Recording, masks: tuple[str, ...]) -> None:
     """Add its episodes to the recording."""
     if stretch.steps == 0:
         return
     marked = _marked_stops(stretch) or _listed_stops(stretch)
     given = _given_stops(keys.episode_length, stretch.steps)
     stops = np.unique(np.concatenate([*marked.values(), given, [0, stretch.steps]]))[1:]
-    episodes = list(_episodes(stretch, stops))
-    tasks = _tasks(stretch, stops)
+    episodes = labelled(list(_episodes(stretch, stops, masks)), stretch, keys, recording)
+    tasks = stretch.by_episode("tasks", stops)
     if _continues(stretch, recording):
         episodes[0] = _joined(recording.episodes.pop(), episodes[0])
         recording.unfinished.discard(place := len(recording.episodes))
@@ -45,16 +46,6 @@ def cut(stretch: Stretch, keys: DemoKeys, recording: Recording) -> None:
         unflagged = np.count_nonzero(stops[0 if is_joined else -1 :] > max(raised))
         count = len(recording.episodes)
         recording.unfinished.update(range(count - unflagged, count))
-
-
-def _tasks(stretch: Stretch, stops: np.ndarray) -> list[np.ndarray]:
-    """For each episode. A file may give one a step, an observation or an episode, or just one."""
-    codes, count = stretch.columns.get("tasks", np.zeros(0)), len(stops)
-    if len(codes) == stretch.steps + count:
-        codes = np.delete(codes, stops + np.arange(count))
-    elif len(codes) in (1, count):
-        codes = np.repeat(np.broadcast_to(codes, count), np.diff(stops, prepend=0))
-    return np.split(codes, stops[:-1]) if len(codes) == stretch.steps else []
 
 
 def _marked_stops(stretch: Stretch) -> Columns:
@@ -133,7 +124,9 @@ def _continues(stretch: Stretch, recording: Recording) -> bool:
 def _joined(first: Episode, second: Episode) -> Episode:
     between = second.observations[: len(first) - first.num_transitions]
     first = replace(first, next_observations=np.concatenate([first.next_observations, between]))
-    arrays = {n: np.concatenate(each) for n in ARRAYS if (each := column([first, second], n))}
+    names = (*ARRAYS, "interventions")
+    arrays = {n: np.concatenate(each) for n in names if (each := column([first, second], n))}
+    second = replace(second, quality=of_both(first, second), interventions=None)
     return replace(second, **arrays)  # type: ignore[arg-type]
 
 
@@ -147,7 +140,7 @@ def _given_stops(lengths: int | Sequence[int] | None, steps: int) -> np.ndarray:
     return np.cumsum(lengths)
 
 
-def _episodes(stretch: Stretch, stops: np.ndarray) -> Iterator[Episode]:
+def _episodes(stretch: Stretch, stops: np.ndarray, masks: tuple[str, ...]) -> Iterator[Episode]:
     terminated = _terminations(stretch, stops)
     observations, columns = stretch.observations, stretch.columns
     extra = len(observations) - stretch.steps
@@ -173,4 +166,5 @@ def _episodes(stretch: Stretch, stops: np.ndarray) -> Iterator[Episode]:
             None if rewards is None else rewards[start:stop],
             observations[following] if reached is None else reached[start : stop - lacks_last],
             is_terminated,
+            masks=masks,
         )

@@ -39,6 +39,15 @@ class Stretch:
             return values[:-1]
         return values if values is not None and len(values) == self.steps else None
 
+    def by_episode(self, role: Role, stops: np.ndarray) -> list[np.ndarray]:
+        """One value a step. A file may give one an observation or an episode, or just one."""
+        values, count = self.columns.get(role, np.zeros(0)), len(stops)
+        if len(values) == self.steps + count:
+            values = np.delete(values, stops + np.arange(count))
+        elif len(values) in (1, count):
+            values = np.repeat(np.broadcast_to(values, count), np.diff(stops, prepend=0))
+        return np.split(values, stops[:-1]) if len(values) == self.steps else []
+
     def misfit(self, role: Role, wanted: str) -> Unreadable:
         return Unreadable(
             f"{self.labels[role]} has shape {self.columns[role].shape}, and needs {wanted}. "
