@@ -49,7 +49,10 @@ compile: auto  # Whether updates run as compiled code: true, false, or auto for 
 
 demos:
   path: null                 # The demonstrations: a file, a folder, a pattern or a Minari id. With null, the bundled ones are used.
-  episodes: null             # The first N. null: all of a file, or bundled_episodes.
+  select: auto               # Which episodes to imitate: all, best, a label or mask of the file, or a list of their numbers. auto: the good ones, where labels or rewards clearly tell.
+  avoid: 0.25                # The share of a GAIL discriminator's negative examples that come from the episodes which select=auto finds poor.
+  reaction_steps: null       # How many steps before a person's takeover are not imitated. null: those of 0.75 seconds, or 15 where the rate is unknown.
+  episodes: null             # The first N of those selected. null: all of a file, or bundled_episodes.
   stride: 1                  # Keep only every k-th transition.
   held_out: 0.0              # The share of episodes, rounded down, that is set aside to judge the policy.
   bundled: null              # The name of the bundled ones. The env chooses.

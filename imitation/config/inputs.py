@@ -54,7 +54,15 @@ def build_demos(config: Config) -> DemoKeys:
     keys = section(config, "demos", example="path")
     if keys.get("cameras") is None and _needs_cameras(config):
         keys = keys | {"cameras": True}
+    if keys.get("select") == "auto" and _ranks_episodes(config):
+        keys = keys | {"select": "all", "reaction_steps": 0}
     return construct("demos", partial(DemoKeys, **keys))
+
+
+def _ranks_episodes(config: Config) -> bool:
+    """T-REX learns from the order of whole episodes, and so needs the poor ones."""
+    model = config.get("reward_model")
+    return isinstance(model, dict) and model.get("_target_") == "imitation.rewards.TREX"
 
 
 def _needs_cameras(config: Config) -> bool:

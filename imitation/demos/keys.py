@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, StrictFloat
 
 from imitation.data.arguments import Count, Finite, Positive, ProperShare, Size
 
@@ -60,6 +60,9 @@ class DemoKeys:
 
     path: Path | None = None
     episodes: Size | None = None
+    select: str | StrictFloat | Sequence[Count] = "auto"
+    avoid: ProperShare = 0.25
+    reaction_steps: Count | None = None
     stride: Size = 1
     held_out: ProperShare = 0.0
     bundled: str | None = None

@@ -36,6 +36,9 @@ from imitation.demos.readers.source import (
 from imitation.errors import ImitationError
 
 ONLY_FOR_TRAINING = (
+    "select",
+    "avoid",
+    "reaction_steps",
     "stride",
     "held_out",
     "rescale_actions",

@@ -1,16 +1,22 @@
 """Reads, audits and repairs demonstrations, and chooses those that a run uses."""
 
 import shlex
+import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from imitation.demos.audit import audit
 from imitation.demos.audit.findings import Audit, Target
 from imitation.demos.edits import describe_edits, edited, in_file_order
 from imitation.demos.episodes import Episode, Recording, checksum, digest
 from imitation.demos.keys import DemoKeys
+from imitation.demos.quality.choosing import Choice
+from imitation.demos.quality.takeovers import leads_to_takeover
 from imitation.demos.readers.paths import locate
 from imitation.demos.reading import Data, read_recording
 from imitation.errors import ImitationError, suggestion
@@ -29,13 +35,35 @@ class Demonstrations:
     digest: str
     """Before any repair."""
     audit: Audit
+    choice: Choice | None = None
+    """None where all episodes are imitated alike."""
+    reaction_steps: int = 0
+
+    @cached_property
+    def selected(self) -> Audit:
+        """Of the episodes that are to be imitated."""
+        if self.choice is None:
+            return self.audit
+        return replace(self.audit, episodes=self.choice.imitated(self.audit.episodes))
+
+    @property
+    def avoided(self) -> list[Episode]:
+        return self.choice.avoided(self.audit.episodes) if self.choice else []
+
+    @property
+    def choice_checksum(self) -> int | None:
+        """CRC-32 of what is imitated how often, and what avoided. None for all steps alike."""
+        parts = [self.choice.weights, self.choice.is_avoided] if self.choice else []
+        flagged = [each for each in self.episodes if each.interventions is not None]
+        parts += [leads_to_takeover(each, self.reaction_steps) for each in flagged]
+        return zlib.crc32(np.concatenate(parts).astype("<f4").tobytes()) if parts else None
 
     @property
     def episodes(self) -> list[Episode]:
         """Those that a run uses."""
         is_bundled = self.keys.path is None and self.path != IN_MEMORY
         count = self.keys.episodes or (self.keys.bundled_episodes if is_bundled else None)
-        return self.audit.episodes[:count]
+        return self.selected.episodes[:count]
 
     @property
     def steps(self) -> int:
@@ -52,7 +80,7 @@ class Demonstrations:
 
     @property
     def reference_return(self) -> float | None:
-        return self.audit.reference_return
+        return self.selected.reference_return
 
     @property
     def repairs(self) -> list[str]:
@@ -65,6 +93,8 @@ class Demonstrations:
             cause = "Either the file has changed, or the release that began the run misread it"
         elif began[2] != self.repairs:
             cause = f"It had the repairs {began[2]}, and this release makes {self.repairs}"
+        elif summary.get("demos_choice") != self.choice_checksum:
+            cause = "Either their labels have changed, or this release chooses others among them"
         else:
             return
         original = "the original file (demos.path=FILE)"
@@ -92,6 +122,9 @@ def open_demos(
     if (path := IN_MEMORY if data is not None else _path_of(keys)) is None:
         return None
     recording = read_recording(path if data is None else data, keys)
+    if keys.select not in ("auto", "all", "best") and str(keys.select) in recording.unused:
+        keys = replace(keys, fields=keys.fields | {"quality": str(keys.select)})  # A key of flags.
+        recording = read_recording(path if data is None else data, keys)
     # Of only some columns, the env cannot tell the order. So it is the file's, and not the names'.
     ordered = in_file_order(recording) if is_partial else recording
     result = audit(edited(ordered, keys, target), target, keys)

@@ -119,6 +119,7 @@ def judge_on_file(evaluation: Evaluation, overrides: list[str]) -> tuple[str, Ro
     with explaining(overrides):
         keys = compose_config(["env=none", *map(as_text, overrides)])["demos"] | {"held_out": 0}
     asked = {key.split(".")[1] for key in given if "." in key}
+    keys |= {} if "select" in asked else {"select": "all"}
     keys |= {key: config["demos"][key] for key in OF_A_LAYOUT if key not in asked}
     task = Task(
         NoEnvironment(),

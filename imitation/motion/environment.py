@@ -69,7 +69,7 @@ def robot_environment(demos: DemoKeys, **keys: Any) -> RobotEnvironment:
 
     for key in (each.name for each in fields(demos) if each.name not in OF_CLIPS):
         value, usual = getattr(demos, key), getattr(DemoKeys(), key)
-        if any(value.values()) if key == "fields" else value not in (usual, []):
+        if any(value.values()) if key == "fields" else value not in (usual, [], "all"):
             raise ImitationError(f"demos.{key} does not apply to a motion clip. Leave it out.")
     common = {each.name: keys.pop(each.name) for each in fields(Environment) if each.name in keys}
     own = construct("env", partial(RobotKeys, **keys))

@@ -16,6 +16,7 @@ from imitation.rewards.gail import GAIL, RewardType
 @dataclass(kw_only=True, eq=False)
 class AIRL(GAIL):
     name = "airl"
+    avoids = False  # Its logit takes the other side for the policy's own.
     reads_policy = True
 
     reward_type: RewardType = "raw"

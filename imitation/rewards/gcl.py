@@ -14,6 +14,7 @@ from imitation.rewards.gail import AdversarialRewardModel
 @dataclass(kw_only=True, eq=False)
 class GCL(AdversarialRewardModel):
     name = "gcl"
+    avoids = False  # It weighs the other side as samples of the policy.
     reads_policy = True
 
     @property

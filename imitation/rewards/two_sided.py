@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from torch import Tensor
@@ -16,6 +17,9 @@ from imitation.rewards.base import JointRewardModel
 
 @dataclass(kw_only=True, eq=False)
 class TwoSidedRewardModel(JointRewardModel):
+    avoids: ClassVar[bool] = True
+    """Whether poor demonstrations may stand among the agent's rows."""
+
     batch_size: Rows = 128
     updates: Size = 3
     window: Size | None = 10_000
@@ -32,6 +36,7 @@ class TwoSidedRewardModel(JointRewardModel):
             )
         rows = self.stream.shuffled(self.demos.newest())
         self.held_out_rows, self.training_rows = rows[:count], rows[count:]
+        self.lottery = self.demos.lottery.among(self.training_rows)
 
     def batch_pairs(self, replay: Buffer) -> Iterator[tuple[Transitions, Transitions]]:
         """One turn's (expert, agent) batches."""
@@ -39,14 +44,23 @@ class TwoSidedRewardModel(JointRewardModel):
             expert_batches = self._expert_batches()
             agent_batches = self._agent_batches(replay, len(expert_batches))
             for expert, agent in zip(expert_batches, agent_batches, strict=True):
-                yield self.demos[expert], replay[agent]
+                yield self.demos[expert], self._with_poor_rows(replay[agent])
+
+    def _with_poor_rows(self, rows: Transitions) -> Transitions:
+        """In the place of a share of the agent's, so that the reward is low on them too."""
+        poor, count = self.dataset.avoided, int(self.dataset.avoided_share * len(rows.actions))
+        if poor and count and self.avoids:
+            for name, values in vars(poor.buffer[poor.buffer.draw(count, self.stream)]).items():
+                if name != "notes":
+                    getattr(rows, name)[:count] = values
+        return rows
 
     def _expert_batches(self) -> list[np.ndarray]:
         """One pass over the demonstrations if `epochs` is set, else `updates` random batches."""
         rows = self.training_rows
         if self.epochs:
             return np.array_split(self.stream.shuffled(rows), max(1, len(rows) // self.batch_size))
-        drawn = rows[self.stream.integers(0, len(rows), self.updates * self.batch_size)]
+        drawn = rows[self.lottery.draw(self.updates * self.batch_size, self.stream)]
         return list(drawn.reshape(self.updates, -1))
 
     def _agent_batches(self, replay: Buffer, count: int) -> list[np.ndarray]:

@@ -7,9 +7,11 @@ import torch
 
 from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
+from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode
 from imitation.errors import ImitationError
 from imitation.task.features import encoded
+from imitation.task.lottery import Lottery
 
 
 class DemoBuffer(Buffer):
@@ -29,7 +31,11 @@ class DemoBuffer(Buffer):
             if episode.num_transitions:
                 self.add_rows(_columns(episode, stride, spaces))
         self.starts = self.lengths.cumsum() - self.lengths
+        self.lottery = Lottery.of(episodes, self.lengths)
         self._termination_rate = sum(e.terminated for e in episodes) / sum(map(len, episodes))
+
+    def draw(self, count: int, stream: Stream, window: int | None = None) -> np.ndarray:
+        return super().draw(count, stream, window) if window else self.lottery.draw(count, stream)
 
     @property
     def endings(self) -> np.ndarray:

@@ -10,6 +10,7 @@ import torch
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode
+from imitation.demos.quality.takeovers import without_lead_ups
 from imitation.task.buffer import DemoBuffer
 from imitation.task.features import pairs_of
 from imitation.task.pairs import Pairs, ShownSteps
@@ -27,16 +28,25 @@ class Dataset:
     columns: Sequence[int] = ()
     """Of the env's observation, if `spaces` and the episodes have only some."""
     actions_are_inferred: bool = False
+    reaction_steps: int = 0
+    """How many steps before each takeover are not imitated."""
+    avoided: "Dataset | None" = None
+    """The file's poor episodes."""
+    avoided_share: float = 0.0
+
+    @cached_property
+    def imitated(self) -> list[Episode]:
+        return without_lead_ups(self.episodes, self.reaction_steps)
 
     @cached_property
     def buffer(self) -> DemoBuffer:
-        return DemoBuffer(self.episodes, self.stride, self.spaces, self.device)
+        return DemoBuffer(self.imitated, self.stride, self.spaces, self.device)
 
     @cached_property
     def pairs(self) -> Pairs:
         if not self.has_actions:
-            return ShownSteps(self.buffer)
-        return pairs_of(self.episodes, self.stride, self.spaces, self.device)
+            return ShownSteps(self.buffer, self.buffer.lottery)
+        return pairs_of(self.imitated, self.stride, self.spaces, self.device)
 
     @cached_property
     def trajectories(self) -> Trajectories:

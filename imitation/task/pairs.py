@@ -12,6 +12,7 @@ from imitation.data.nested import as_rows
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode
+from imitation.task.lottery import Lottery
 
 MOST_ENCODED = 2**22  # Numbers.
 ROWS_AT_ONCE = 8192
@@ -42,6 +43,7 @@ class Pairs:
         ]
         self.terminated = [episode.terminated for episode in episodes]
         self.starts = np.cumsum([0, *map(len, self.arrays[0])])
+        self.lottery = Lottery.of(episodes, np.diff(self.starts))
         most = max(1, MOST_ENCODED // (spaces.observations.size + actions.size))
         self.at_once = min(most, ROWS_AT_ONCE)
         rows = np.arange(len(self))
@@ -58,7 +60,7 @@ class Pairs:
         return int(self.starts[-1])
 
     def draw(self, count: int, stream: Stream) -> tuple[Tensor, Tensor]:
-        return self[stream.integers(0, len(self), count)]
+        return self[self.lottery.draw(count, stream)]
 
     def blocks(self) -> Iterator[tuple[Tensor, Tensor]]:
         """All of them, in order."""
@@ -90,8 +92,8 @@ class Pairs:
 class ShownSteps(Pairs):
     """A buffer's rows, with whatever actions it holds when they are drawn."""
 
-    def __init__(self, buffer: Buffer) -> None:
-        self.buffer, self.starts = buffer, np.array([0, len(buffer)])
+    def __init__(self, buffer: Buffer, lottery: Lottery) -> None:
+        self.buffer, self.lottery, self.starts = buffer, lottery, np.array([0, len(buffer)])
         self.at_once = min(max(1, MOST_ENCODED // buffer.observation_size), ROWS_AT_ONCE)
 
     def __getitem__(self, rows: np.ndarray) -> tuple[Tensor, Tensor]:

@@ -93,9 +93,15 @@ class Task:
         if env and 0 < len(columns) < len(spaces.observations.low):
             spaces = env.showing(columns).spaces
         view = columns * (spaces is not self.spaces)
-        self.dataset = Dataset(kept, shown.keys.stride, spaces, self.device, view)
+        dataset = Dataset(kept, shown.keys.stride, spaces, self.device, view)
+        self.dataset = replace(dataset, reaction_steps=shown.reaction_steps)
+        poor = [episode for episode in shown.avoided if episode.num_transitions]
+        if poor and shown.keys.avoid and dataset.has_actions:
+            self.dataset.avoided = replace(dataset, episodes=poor)
+            self.dataset.avoided_share = shown.keys.avoid
         if held and self.dataset.has_actions and not view:
             self.whole_dataset = replace(self.dataset, episodes=shown.episodes)
+            held = replace(self.dataset, episodes=held).imitated
             self.held_out = pairs_of(held, 1, self.spaces, self.device, clip=bool(self.environment))
 
     def widen(self, spaces: Spaces) -> None:

@@ -25,7 +25,7 @@ class Windows:
 
         To repeat the last action of a recording that stopped in motion would teach a pause.
         """
-        rows = stream.integers(0, len(self.pairs), max(min(count, 8), count // self._steps))
+        rows = self.pairs.lottery.draw(max(min(count, 8), count // self._steps), stream)
         if self.chunk == 1:
             return self[rows]
         _, start, last = (each[:, None] for each in self._bounds(rows))

@@ -61,7 +61,7 @@ class RunRecord:
             if simulator
             else ReferenceReturns(None, reference)
         )
-        if demos and follows_demos and anchors.random_return is not None:
+        if demos and not demos.choice and follows_demos and anchors.random_return is not None:
             check_returns(demos.audit, len(demos.episodes), anchors.random_return)
         method, agent, env = algorithm.method, algorithm.agent.name, task.id
         self.summary = {
@@ -84,6 +84,7 @@ class RunRecord:
             "demos_checksum": demos and demos.checksum,
             "demos_columns": demos and demos.recording.columns,
             "demos_episodes": demos and len(demos.episodes),
+            "demos_choice": demos and demos.choice_checksum,
             "demos_findings": [each.describe() for each in demos.audit.findings] if demos else [],
             "demos_repairs": demos.repairs if demos else [],
             "versions": versions(),

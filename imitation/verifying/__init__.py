@@ -20,6 +20,7 @@ from imitation.envs import Environment
 from imitation.errors import ImitationError
 from imitation.motion import RobotEnvironment
 from imitation.verifying import dynamics, endings, glitches, ranges, resets
+from imitation.verifying.choice import with_choice
 from imitation.verifying.messages import ANYWAY
 from imitation.verifying.predictors import predictor_of
 from imitation.verifying.replay import repeats_exactly
@@ -56,9 +57,11 @@ def verified_demos(keys: DemoKeys, environment: Environment | None) -> Demonstra
         result.episodes, result.target = resampled(result.episodes, ratio, is_continuous), viewed
         seen = f"The states are resampled to the env's {ratio * (keys.fps or 1):g} steps a second"
         result.report("resampled", "info", f"{seen}. Any actions and rewards are left out.")
+    demos = replace(demos, audit=result)
     if not result.errors:
-        check_lengths(result)
-    return replace(demos, audit=result)
+        demos = with_choice(demos, environment)
+        check_lengths(demos.selected)
+    return demos
 
 
 class AtItsRate(NamedTuple):

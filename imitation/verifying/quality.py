@@ -22,7 +22,9 @@ def check_returns(audit: Audit, count: int, random_return: float) -> None:
         best = f"under half as much as the best, which returns {gains.max() + random_return:,.1f}"
         seen = f"Of {counted(len(episodes), 'episode')}, {is_poor.sum():,} gain {best}"
         fix = audit.dropping("drop_episodes", np.array(numbers)[is_poor].tolist())
-        fix = f"Leave them out with {fix}" if fix else "Give a file without them"
+        fix = (
+            f"Keep the best with demos.select=best{f', or leave these out with {fix}' * bool(fix)}"
+        )
         audit.report(
             "uneven_returns", "warning", f"{seen}. They are imitated like the others. {fix}."
         )

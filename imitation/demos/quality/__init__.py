@@ -1,0 +1,1 @@
+"""Which episodes of a file are worth imitating."""

@@ -1,0 +1,57 @@
+"""Chooses among episodes with what the env knows: its rate, and what random play earns."""
+
+from contextlib import closing, suppress
+from copy import deepcopy
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from imitation.demos.audit.findings import counted
+from imitation.demos.quality.choosing import choose
+from imitation.demos.quality.takeovers import leads_to_takeover, reaction_steps
+from imitation.demos.selection import Demonstrations
+from imitation.envs import Environment
+from imitation.errors import ImitationError
+
+RANDOM_EPISODES = 10
+
+
+def with_choice(demos: Demonstrations, environment: Environment | None) -> Demonstrations:
+    """With the episodes that `demos.select` chooses, and without the lead-ups to takeovers."""
+    audit = demos.audit
+    choice = choose(audit, cache(partial(_random_returns, environment)))
+    if all(episode.interventions is None for episode in audit.episodes):
+        return replace(demos, choice=choice)
+    steps = demos.keys.reaction_steps
+    if steps is None:
+        steps = reaction_steps(_rate(demos, environment))
+    demos = replace(demos, choice=choice, reaction_steps=steps)
+    if count := sum(leads_to_takeover(episode, steps).sum() for episode in demos.episodes):
+        seen = (
+            f"A person took over from a policy. Up to {counted(steps, 'step')} before each takeover"
+        )
+        fix = "To change that, use demos.reaction_steps=N"
+        audit.report("takeovers", "info", f"{seen} are not imitated, {count:,} in all. {fix}.")
+    return demos
+
+
+def _rate(demos: Demonstrations, environment: Environment | None) -> float | None:
+    with suppress(ImitationError):  # The env states none.
+        return environment.steps_a_second() if environment else demos.recording.rate
+    return demos.recording.rate
+
+
+def _random_returns(environment: Environment | None) -> np.ndarray | None:
+    """In an env of its own and from fixed seeds, so that it changes nothing in a run."""
+    if environment is None:
+        return None
+    returns, actions = np.zeros(RANDOM_EPISODES), deepcopy(environment.spaces.action_space)
+    actions.seed(0)
+    with closing(environment.make()) as env:
+        for seed in range(RANDOM_EPISODES):
+            game, ends = environment.play(env, seed), [False]
+            while not any(ends):
+                reward, *ends = game.step(actions.sample())
+                returns[seed] += reward
+    return returns if np.isfinite(returns).all() else None
