@@ -4,6 +4,7 @@ import inspect
 import json
 import sys
 from dataclasses import asdict
+from itertools import compress
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +17,7 @@ from imitation.data.files import refuse_existing
 from imitation.demos.audit.findings import counted
 from imitation.demos.description import as_json, as_lines, findings_as_lines, unreadable_as_json
 from imitation.demos.native import save_demos
+from imitation.demos.quality.table import rows_of
 from imitation.demos.selection import Demonstrations
 from imitation.demos.to_minari import save_minari
 from imitation.envs import Environment
@@ -55,6 +57,7 @@ def check(
               demos.drop_columns=[11]  demos.episode_length=1000  demos.split_at_jumps=true
               demos.delimiter=tab  demos.decimal=comma  demos.max_gigabytes=50
               demos.cameras=true  demos.cameras=[top,wrist]  demos.image_size=[96,128]
+    choosing: demos.select=best  demos.select=[0,3]  demos.fields.quality=KEY
     repairs:  demos.shift_actions=1  demos.skip_steps=1  demos.drop_episodes=[3]
               demos.rescale_actions=true  demos.terminated=false  demos.repair=false
               demos.scale_columns=[[2,0.01]]  demos.columns=[1,0,2]  demos.verify=false
@@ -88,11 +91,15 @@ def check(
     if plot:
         from imitation.demos.drawing import draw_episodes
 
-        draw_episodes(refuse_existing("plot", plot, overwrite), episodes, demos.path.name)
+        picture = refuse_existing("plot", plot, overwrite)
+        draw_episodes(picture, episodes, rows_of(demos), demos.path.name)
         written.append(plot)
     if errors := demos.audit.errors:
         unsaved = " Nothing was converted." if out or minari else ""
         raise ImitationError(f"Training would stop on {counted(len(errors), 'error')}.{unsaved}")
+    if demos.keys.select not in ("auto", "all"):  # Else a run can still choose from the new file.
+        is_chosen = demos.choice.weights if demos.choice else [True] * len(episodes)
+        episodes = [*compress(episodes, is_chosen)]
     if out:
         save_demos(refuse_existing("out", out, overwrite), episodes[: demos.keys.episodes])
         written.append(out)

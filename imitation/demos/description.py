@@ -11,6 +11,7 @@ from imitation.data.nested import leaves, width
 from imitation.demos.audit.findings import Finding
 from imitation.demos.audit.statistics import Ranges
 from imitation.demos.episodes import column, mean_return
+from imitation.demos.quality.table import rows_of, table
 from imitation.demos.readers.source import shown
 from imitation.demos.selection import Demonstrations
 
@@ -29,6 +30,7 @@ def as_json(demos: Demonstrations) -> dict[str, Any]:
         "repairs": demos.repairs,
         "read_as": [*demos.recording.containers, *demos.recording.notes],
         "unused": [*demos.recording.unused],
+        "by_episode": [row.describe() for row in rows_of(demos)],
     }
 
 
@@ -36,7 +38,8 @@ def unreadable_as_json(error: Exception) -> dict[str, Any]:
     """The same keys, so that a script needs no second case."""
     unknown = dict.fromkeys(("episodes", "steps", "return_mean", "reference_return", "digest"))
     finding = Finding("unreadable", "error", str(error))
-    return unknown | {"findings": [finding.describe()], "repairs": [], "read_as": [], "unused": []}
+    empty: dict[str, Any] = {key: [] for key in ("repairs", "read_as", "unused", "by_episode")}
+    return unknown | {"findings": [finding.describe()]} | empty
 
 
 def as_lines(demos: Demonstrations) -> Iterator[str]:
@@ -67,6 +70,8 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
         else:
             yield f"{role}: {_kind(values)}"
             yield from _columns(demos.audit.ranges[role], _is_pixel(values))
+    yield ""
+    yield from table(rows_of(demos))
     yield from findings_as_lines(demos)
 
 

@@ -147,6 +147,8 @@ def _report_division(audit: Audit, is_chosen: np.ndarray, is_avoided: np.ndarray
     if (returns := returns_of(audit.episodes)) is not None:
         means = returns[is_chosen].mean(), returns[~is_chosen].mean()
         told += " Their mean return is {:,.1f}, and the others' {:,.1f}.".format(*means)
+    if (audit.keys.episodes or len(numbers)) < len(numbers):
+        told += f" demos.episodes takes the first {audit.keys.episodes:,} of them."
     if is_avoided.any() and audit.keys.avoid and audit.episodes[0].actions is not None:
         told += f" GAIL's discriminator learns to avoid {counted(is_avoided.sum(), 'poor one')}."
     if audit.keys.select == "auto":

@@ -7,6 +7,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from imitation.demos.keys import JUDGEMENTS
 from imitation.demos.readers import matlab
 from imitation.demos.readers.pictures import JPEG, decoded, frames, has_frames
 from imitation.demos.readers.source import Lazy, Node, Source, Unreadable, check_depth, size_of
@@ -30,6 +31,7 @@ def read(file: IO[bytes], where: str, path: Path | None, source: Source) -> Node
     """Pictures stay in a file that has a `path`."""
     h5py = import_extra("h5py", "hdf5", "Reading HDF5")
     is_matlab = file.read(10) == b"MATLAB 7.3"
+    wanted = [*JUDGEMENTS["quality"], source.keys.fields.get("quality")]
     source.saw("MATLAB" if is_matlab else "HDF5")
 
     def entry(parent: Any, name: Any, depth: int) -> Node:
@@ -58,9 +60,11 @@ def read(file: IO[bytes], where: str, path: Path | None, source: Source) -> Node
         source.spend(BYTES_A_GROUP)
         # tianshou keeps a buffer's size in attributes. Others may be named like a field.
         sizes = {name: partial(_number, item.attrs, name) for name in item.attrs if name[:1] == "_"}
+        # Isaac Lab keeps an episode's success there.
+        labels = {name: partial(_label, item.attrs, name) for name in item.attrs if name in wanted}
         names = [name for name in item if not (is_matlab and name.startswith("#"))]
         entries = {name: partial(entry, item, name, depth) for name in names}
-        return Lazy(where, sizes | entries, partial(_is_group, item))
+        return Lazy(where, sizes | labels | entries, partial(_is_group, item))
 
     root = group(source.enter_context(h5py.File(file, "r")), 0)
     return matlab.tidied(root) if is_matlab else root
@@ -75,6 +79,10 @@ def _is_group(parent: Any, name: str) -> bool:
 def _number(attributes: Any, name: str) -> Node:
     stored = attributes.get_id(name)
     return attributes[name] if stored.shape == () and stored.dtype.kind in "iu" else None
+
+
+def _label(attributes: Any, name: str) -> Node:
+    return attributes[name] if attributes.get_id(name).shape == () else None
 
 
 def _camera(item: Any, where: str, path: Path | None, source: Source) -> Node:
