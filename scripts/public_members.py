@@ -7,7 +7,8 @@ MEMBERS = {
     "Batch": "observations actions returns discounts next_observations ended is_demo",
     "Buffer": "draw all __getitem__",
     "Discriminator": "__init__ forward",
-    "Episode": "observations actions rewards next_observations terminated",
+    "Episode": "observations actions rewards next_observations terminated quality weight "
+    "interventions",
     "Experience": "rollout batches",
     "LoadedReward": "__call__ logits differentiable",
     "Need": "DEMO_ACTIONS DEMO_REWARDS BOUNDED_ACTIONS CONTINUOUS_ACTIONS DISCRETE_ACTIONS "

@@ -141,6 +141,12 @@ class UnreadKeys:
             yield Idle("guidance.batch_size guidance.observation_noise", "guidance clones nothing")
         if (shown := algorithm.demonstrations) and shown.episodes[0].actions is not None:
             yield Idle("guidance.inverse_updates_per_step", "the demonstrations have actions")
+        if not (shown and shown.avoided and algorithm.discriminators and algorithm.rewarded):
+            deciding = (*CHOOSING, "demos.path", "demos.select")
+            yield Idle("demos.avoid", "no discriminator is shown poor episodes", deciding=deciding)
+        if not (shown and any(each.interventions is not None for each in shown.episodes)):
+            reason = "the demonstrations have no flags of intervention"
+            yield Idle("demos.reaction_steps", reason, deciding=("demos.path",))
         if not method.endswith("+residual"):
             yield Idle("agent.residual_scale", "it learns no residual", "Add agent.residual=true")
         if algorithm.task.spaces.discrete:

@@ -15,6 +15,7 @@ from benchmarks.plan import GUIDED, PEER, Plan, Setting
 from benchmarks.robot_tables import pusht_table, success_table
 from benchmarks.sections import SECTIONS, measured
 from benchmarks.sections.more_methods import scores_afterwards, visit_distances
+from benchmarks.sections.quality import shares_table
 from benchmarks.sections.speed import OURS
 from imitation import Episode, load_policy, load_reward
 from imitation.data.files import write_text
@@ -42,6 +43,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
     makers |= {"ablation": ablation_table}
+    makers |= dict.fromkeys(("mixtures", "unlabelled"), shares_table)
     makers |= dict.fromkeys(("tracking", "commands", "pushes", "style"), motion_table)
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= {"ported": progress_table, "pusht": pusht_table, "metaworld": success_table}

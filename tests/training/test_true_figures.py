@@ -96,8 +96,8 @@ def test_the_diagnosis_asks_for_fewer_demonstrations_where_most_are_failures():
     good = scripted_episodes("CartPole-v1", lambda _, seen: int(seen[2] + seen[3] / 2 > 0), 2)
     poor = scripted_episodes("CartPole-v1", lambda _, seen: int(seen[2] > 0), 5)
     save_demos(Path("mixed.npz"), [*poor[:3], *good, *poor[3:]])
-    command = ["train", "env=cartpole", *TINY["bc"], "demos.path=mixed.npz", "hydra.run.dir=run"]
-    assert imitate(*command) == 0
+    command = ["train", "env=cartpole", *TINY["bc"], "demos.path=mixed.npz", "demos.select=all"]
+    assert imitate(*command, "hydra.run.dir=run") == 0
     (only,) = summary_of("run")["diagnosis"]
     assert only["code"] == "uneven_returns" and "demos.drop_episodes=[0,1,2,5,6]" in only["message"]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from imitation.demos.audit.findings import Audit, counted
 from imitation.demos.episodes import Episode
-from imitation.demos.quality.labels import good_and_poor, grade, grades_of, spelt
+from imitation.demos.quality.labels import good_and_poor, grades_of, spelt
 from imitation.demos.quality.likeness import like_the_good
 from imitation.demos.quality.returns import RandomReturns, as_good_as, clearly_good, returns_of
 from imitation.demos.readers.source import shown
@@ -112,7 +112,7 @@ def _as_asked(audit: Audit, random_returns: RandomReturns) -> np.ndarray:
         np.array([name in each.masks for each in episodes]),
         np.array([spelt(each.quality).casefold() == name.casefold() for each in episodes]),
         good_and_poor(grades)[0] & (f"quality: {name}" in audit.recording.notes),  # The key's name.
-        (grades == grade(name)) & np.isin(grades, (0, 1)).all(where=np.isfinite(grades)),
+        grades == {"success": 1, "failure": 0}.get(name, np.nan),
     ):
         if name and is_chosen.any():
             return is_chosen
@@ -150,7 +150,7 @@ def _report_division(audit: Audit, is_chosen: np.ndarray, is_avoided: np.ndarray
     if (audit.keys.episodes or len(numbers)) < len(numbers):
         told += f" demos.episodes takes the first {audit.keys.episodes:,} of them."
     if is_avoided.any() and audit.keys.avoid and audit.episodes[0].actions is not None:
-        told += f" GAIL's discriminator learns to avoid {counted(is_avoided.sum(), 'poor one')}."
+        told += f" If it has GAIL's reward, it avoids {counted(is_avoided.sum(), 'poor one')}."
     if audit.keys.select == "auto":
         told += " To imitate all, use demos.select=all."
     audit.report("mixed_quality" if audit.keys.select == "auto" else "selected", "info", told)

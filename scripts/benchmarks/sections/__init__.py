@@ -10,6 +10,7 @@ from benchmarks.sections import (
     methods,
     more_methods,
     motion,
+    quality,
     race,
     recipe,
     recovery,
@@ -24,6 +25,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
     for section in (
         *(recipe.main, recipe.data, recipe.states, recipe.untuned, recipe.closeness),
         ablation.ablation,
+        *(quality.mixtures, quality.unlabelled),
         *(motion.tracking, motion.commands, motion.pushes, motion.style),
         *(race.peer, speed.release, speed.throughput, speed.products, speed.limit),
         *(methods.unguided, methods.published),
