@@ -64,6 +64,8 @@ def test_a_label_is_found_in_any_layout(data):
 def test_words_stay_as_they_are_typed_and_a_blank_is_no_label():
     cells = ["Très bien", "", "", "", *["bad", " Bad", "bad ", "bad"], *["", "n/a", "?", ""]]
     assert labels(table("label", cells)) == ["Très bien", "bad", None]
+    cells = [*["running"] * 3, "success", "good", "god", "good", "good", *["Bad."] * 4]
+    assert labels(table("outcome", cells)) == ["success", "good", "Bad."]
     assert labels(episodes_with(grade=[b"good", None, b"2"])) == ["good", None, 2]
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from imitation.demos.episodes import Episode, Label, Recording
 from imitation.demos.keys import JUDGEMENTS, DemoKeys, Role
 from imitation.demos.layouts.stretch import Stretch
+from imitation.demos.quality.labels import folded, grade
 from imitation.demos.readers.cells import value_of
 from imitation.demos.readers.source import Unreadable, shown
 
@@ -31,7 +32,9 @@ def labelled(
                 raise Unreadable("has neither one value a step, nor one an episode")
             changes = [_change(role, key, is_named, part) for part in parts]
         except Unreadable as error:
-            message = f"{shown(key)} {error}. Mend it, or choose a key with demos.fields.{field}."
+            message = (
+                f"{shown(key)} {error}. Mend it, or set demos.fields.{field}=KEY, or [] for none."
+            )
             if is_named:
                 raise Unreadable(message) from None
             recording.findings[f"unread_{role}"] = f"This is not read: {message}"
@@ -52,7 +55,9 @@ def _change(role: Role, key: str, is_named: bool, values: np.ndarray) -> dict[st
     labels = [*map(_label, distinct.tolist())]
     if role == "interventions":
         return {"interventions": _flags(labels, places)}
-    known = [*{str(each).casefold(): each for each in labels if each is not None}.values()]
+    known = [*{folded(each): each for each in labels if each is not None}.values()]
+    # Other steps may say "running", or have a slip of the pen.
+    known = [each for each in known if not math.isnan(grade(each))] or known
     if {*known} == {0, 1} and (is_named or "success" in key.lower()):
         known = [1.0]  # A flag that rises when the goal is reached.
     if len(known) > 1:

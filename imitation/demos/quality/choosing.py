@@ -7,7 +7,7 @@ import numpy as np
 
 from imitation.demos.audit.findings import Audit, counted
 from imitation.demos.episodes import Episode
-from imitation.demos.quality.labels import good_and_poor, grades_of, spelt
+from imitation.demos.quality.labels import folded, good_and_poor, grades_of, spelt
 from imitation.demos.quality.likeness import like_the_good
 from imitation.demos.quality.returns import RandomReturns, as_good_as, clearly_good, returns_of
 from imitation.demos.readers.source import shown
@@ -110,7 +110,7 @@ def _as_asked(audit: Audit, random_returns: RandomReturns) -> np.ndarray:
     grades = grades_of(episodes)
     for is_chosen in (
         np.array([name in each.masks for each in episodes]),
-        np.array([spelt(each.quality).casefold() == name.casefold() for each in episodes]),
+        np.array([folded(each.quality) == folded(name) for each in episodes]),
         good_and_poor(grades)[0] & (f"quality: {name}" in audit.recording.notes),  # The key's name.
         grades == {"success": 1, "failure": 0}.get(name, np.nan),
     ):

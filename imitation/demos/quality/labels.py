@@ -1,6 +1,7 @@
 """What labels say of their episodes' worth."""
 
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 
@@ -19,7 +20,7 @@ POOR = 0.5  # Of the best grade.
 def grade(label: Label | None) -> float:
     """NaN for no label, and for a word that does not judge."""
     if isinstance(label, str):
-        return GRADES.get(label.casefold(), np.nan)
+        return GRADES.get(folded(label), np.nan)
     return np.nan if label is None else label
 
 
@@ -37,3 +38,8 @@ def good_and_poor(grades: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def spelt(label: Label | None) -> str:
     return label if isinstance(label, str) else "" if label is None else f"{label:.6g}"
+
+
+def folded(label: Label | None) -> str:
+    """The same for each way to type it."""
+    return normalize("NFKC", spelt(label)).casefold().rstrip(".!")

@@ -60,7 +60,7 @@ def as_good_as(
     episodes: Sequence[Episode], is_known: np.ndarray, random_returns: RandomReturns
 ) -> np.ndarray | None:
     """Those that gain about as much as the ones known to be good. None if rewards cannot tell."""
-    if (returns := returns_of(episodes)) is None or not np.ptp(returns) > 0:
+    if (returns := returns_of(episodes)) is None or not returns.any():
         return None
     if (rewarded := _ever_rewarded(episodes)) is not None:
         return rewarded if rewarded[is_known].all() else None
