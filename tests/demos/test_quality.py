@@ -65,6 +65,8 @@ def test_what_returns_do_and_do_not_show():
     lucky = [([1] * n, True) for n in (10, 12, 14, 16, 18, 20, 55, 60)]
     assert division(*lucky) is None
     assert division(*lucky[:6], ([1] * 60, False)) == [0] * 6 + [1]
+    late = [([1] * n, n < 100) for n in (10, 25, 40, 55, 70, 85, 99, 100, 100)]
+    assert division(*late) == [0] * 7 + [1] * 2
     hovering, arriving = [([0.1, *[0.8] * 99], False)] * 2, [([0.1, 0.5, 1], True)] * 3
     assert division(*hovering, *arriving) is None
     costs = [([-cost] * 10, False) for cost in (1, 2, 3, 90, 100, 110)]

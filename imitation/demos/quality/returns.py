@@ -12,7 +12,7 @@ MANY = 0.2  # Of the episodes. A few mishaps do not make an expert's file a mixt
 STRAYS = 0.05  # Of either group, which may lie in the gap.
 LEAST_LEAD = 0.25  # Of the larger of the two groups' mean returns.
 # In standard deviations. One or two good episodes are more easily luck, and need a wider gap.
-GAP, GAPS, GAP_IF_ALL_FELL, GAP_IF_ENDINGS_DIFFER = 2.0, {1: 12.0, 2: 3.0}, 20.0, 2.5
+GAP, GAPS, GAP_IF_ALL_FELL, GAP_IF_ENDINGS_DIFFER = 2.0, {1: 12.0, 2: 3.0}, 20.0, 1.5
 ABOVE_CHANCE = 3.0
 RandomReturns = Callable[[], np.ndarray | None]
 """Of random play in the env. It takes time, so it is asked only when the answer matters."""
@@ -35,6 +35,7 @@ def clearly_good(
     is_good = gains >= GOOD * np.median(gains[gains >= GOOD * gains.max()])
     if (~is_good).mean() < MANY:
         return None
+    is_good = _without_late_falls(episodes, is_good)
     is_excused = ~is_good & _excused(episodes, is_good, endings_are_known)
     if (is_poor := ~is_good & ~is_excused).mean() < MANY:
         return None
@@ -79,6 +80,13 @@ def _ever_rewarded(episodes: Sequence[Episode]) -> np.ndarray | None:
     if not is_flag or np.mean([each[0] == high for each in rewards]) > 0.5:
         return None
     return np.array([each.max() == high for each in rewards])
+
+
+def _without_late_falls(episodes: Sequence[Episode], is_good: np.ndarray) -> np.ndarray:
+    """Where the others fall and some good ones last, a fall is poor however late it comes."""
+    fell = np.array([each.terminated for each in episodes])
+    lasting = is_good & ~fell
+    return lasting if lasting.any() and fell[~is_good].mean() >= GOOD else is_good
 
 
 def _excused(

@@ -22,6 +22,7 @@ from imitation.training.evaluation import RolloutWorker
 ENVS = ("hopper", "walker2d")
 MISREADING = 0.25  # Of each observed number's deviation.
 EPISODES_A_POLICY = 10
+FIRST_POLICY = 400  # The rule that divides by returns was tuned on earlier ones.
 
 
 def mixtures(plan: Plan) -> Iterator[Setting]:
@@ -117,7 +118,7 @@ def _good_return(env: str) -> float | None:
 
 @cache
 def _falls(env: str) -> list[Episode]:
-    episodes = (each for seed in count(FIRST_SEED) for each in _misreading(env, seed))
+    episodes = (each for seed in count(FIRST_POLICY) for each in _misreading(env, seed))
     return [*islice((each for each in episodes if each.terminated), 40)]
 
 
