@@ -40,7 +40,7 @@ def draw_episodes(
     height = -(-len(panels) // PANELS_A_ROW)
     inches = [OVERVIEW_INCHES, 1.8 * height + 0.9]
     figure = Figure(figsize=(3.2 * PANELS_A_ROW, sum(inches)), layout="constrained")
-    above, below = np.ravel(figure.subfigures(2, height_ratios=inches))
+    above, below = map(figure.add_subfigure, figure.add_gridspec(2, height_ratios=inches))
     above.suptitle(title, parse_math=False)
     _compare(above, compared)
     below.suptitle(f"{len(drawn)} of {len(episodes):,} episodes")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -30,16 +31,14 @@ class Choice:
         return [replace(each, weight=weight) for each, weight in pairs if weight]
 
     def avoided(self, episodes: Sequence[Episode]) -> list[Episode]:
-        return [replace(episodes[index], weight=1.0) for index in np.flatnonzero(self.is_avoided)]
+        return [replace(each, weight=1.0) for each in compress(episodes, self.is_avoided)]
 
 
 def choose(audit: Audit, random_returns: RandomReturns) -> Choice | None:
     """Reports what it chose. None where all episodes are imitated alike."""
     episodes, select = audit.episodes, audit.keys.select
-    weights, is_avoided = (
-        np.array([each.weight for each in episodes]),
-        np.zeros(len(episodes), bool),
-    )
+    weights = np.array([each.weight for each in episodes])
+    is_avoided = np.zeros(len(episodes), bool)
     if select == "auto":
         is_chosen, is_avoided, why = _by_what_the_file_shows(audit, random_returns)
     else:
@@ -78,7 +77,7 @@ def _by_what_the_file_shows(
     if not is_open.any() or len(audit.recording.columns.get("tasks", ())) > 1:
         return ~is_poor, is_poor, why
     if not is_good.any():
-        rest = [episodes[index] for index in np.flatnonzero(is_open)]
+        rest = [*compress(episodes, is_open)]
         if (found := clearly_good(rest, random_returns, bool(audit.recording.flags))) is not None:
             why = f"by their {'labels and ' * bool(is_poor.any())}returns"
             is_poor[is_open] = ~found

@@ -68,7 +68,7 @@ def table(rows: Sequence[Row]) -> Iterator[str]:
     """Without the columns that would be empty. Text of any width comes last."""
     printed = rows[:MOST_PRINTED]
     is_weighted = len({row.weight for row in rows} - {0}) > 1
-    columns = {
+    columns: dict[str, list[str]] = {
         "episode": [str(row.episode) for row in printed],
         "length": [f"{row.length:,}" for row in printed],
         "return": [_cell(row.total_reward, ",.1f") for row in printed],
