@@ -39,8 +39,8 @@ init: null     # An earlier run, or a policy file, whose policy this run starts 
 expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, or scripted.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
 steps: null    # The run's budget of env steps, counted over all envs. With null the recipe chooses, and imitation stops by itself.
-keep: null     # Which policy the run ends with: best (by closeness, or for cloning by held-out loss) or last. With null the recipe chooses.
-goal: auto     # Whether the task is to hit something: true, false, or auto for where the env reports success.
+keep: null     # Which policy the run ends with: best (by selection.by, or for cloning by held-out loss) or last. With null the recipe chooses.
+goal: auto     # Whether the task is to hit something: true, false, or auto for where the env reports success or the demonstrations show a goal.
 imitates: auto    # Whether the method's aim is to match the demonstrations: true, false, or auto for as its class says.
 time_scale: auto  # In how many steps the demonstrated state moves by one standard deviation. With auto it is measured.
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
@@ -100,8 +100,15 @@ reward_model:
   normalize_returns: null  # Whether to divide by the running deviation of the discounted return. With null it does for an on-policy agent.
   terms: {}                # Further terms to add, each with a _target_, its own keys and a weight.
 
+# What counts as reaching the goal, where the task has one.
+success:
+  conditions: null  # A list, each with columns, centre, radii and perhaps minus, as a run's config.yaml shows. With null they are inferred from the demonstrations, and with [] there are none.
+  examples: null    # A file in which each row is a state of success. They stand in for the demonstrations' ends.
+  marks: null       # A file of episodes marked as successes and failures, as `imitate mark` makes it. The goal is fitted to them.
+
 # How the best checkpoint is chosen by validation rollouts, and when the run stops. null: the recipe chooses.
 selection:
+  by: null               # What ranks the policies: closeness, inferred_success, or the env's own success.
   stop: null             # Whether the run stops when it gains nothing more.
   episodes: null         # How many episodes a whole validation has.
   episode_steps: null    # After how many steps such an episode is cut.
@@ -141,12 +148,17 @@ recipe:
   validation_share: 0.1         # The largest share of the budget that it may take.
   clone_margin: 0.02            # selection.margin for a gait. With a goal it is 0.
   goal_rest: 3                  # selection.rest_after_loss with a goal. For a gait it is 0.
+  goal_validation_episodes: 50  # selection.episodes, where success ranks the policies.
+  goal_retargeting_steps: 30000 # guidance.retargeting_steps, where the demonstrations can be retargeted.
+  goal_retargeting_share: 0.4   # The largest share of the budget that this may take.
   style_steps: 300000           # The budget where the env's reward is mixed in.
   motion_gamma: 0.93            # agent.gamma for env=robot.
   motion_steps: 150000          # Its budget.
   motion_episode_steps: 100     # How long its training episodes are.
   motion_validation_episodes: 10  # selection.episodes there.
   motion_rest: 3                # selection.rest_after_loss there.
+  robust_gamma: 0.96            # agent.gamma there, with env.randomize.
+  robust_steps: 200000          # The budget then.
   rl_horizons: 5                # Where the method does not imitate, an episode lasts this many horizons.
   rl_gammas: [0.95, 0.995]      # The least and the greatest agent.gamma that follows from that.
   rl_n_step: 3                  # agent.n_step there.
@@ -185,6 +197,7 @@ hydra:
         agent          sac ppo td3 ddpg dqn bc dagger iq bco r2d2 choice
         reward_model   gail_proximity gail airl gcl red pwil pdeil sqil proximity ot density csil mce
                        trex drex preferences rnd icm ngu saved env success constant tracking
+                       goal
         guidance       bc none
         policy         mlp cnn gmm rnn flow diffusion
         discriminator  mlp cnn shaped

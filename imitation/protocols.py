@@ -15,11 +15,13 @@ from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode
 from imitation.envs import Environment
 from imitation.errors import MissingDemosError
+from imitation.goals.goal import Goal
 from imitation.nets.discriminators import Discriminator
 from imitation.nets.encoders import Encoder
 from imitation.nets.policy import Policy
 from imitation.task.dataset import Dataset
 from imitation.task.pairs import Pairs
+from imitation.task.reaching import Shown
 
 Metrics = dict[str, float | Tensor]
 """A tensor holds one number, which is read once a turn."""
@@ -77,6 +79,8 @@ class Context:
     all_demos: Dataset | None = None
     """With the episodes that are held out of `demos`."""
     keep: Literal["best", "last"] = "last"
+    shown: Shown | None = None
+    goal: Goal | None = None
 
     def require_demos(self, user: str) -> Dataset:
         if self.demos is None:

@@ -6,3 +6,6 @@ observation_noise: 0.0    # The noise that is added to cloned observations, in t
 batch_size: 128           # How many demonstration rows one cloning loss is taken over.
 learning_rate: 3.0e-3     # The warm start's learning rate, which falls to 0 over it.
 inverse_updates_per_step: 0.25  # Where the demonstrations have no actions, a model learns to infer them, with this many updates for each env step.
+retargeting_steps: null     # For how many env steps the demonstrations are played from new starts, so that their successes can be cloned too. With null the recipe chooses, where the task has a goal.
+retargeting_noise: 0.1      # The noise on the hand's actions then, as a share of their half range.
+retargeting_updates: 20000  # The cloning updates that follow.

@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import torch
@@ -16,6 +16,7 @@ from imitation.cloning import Cloning, standardize
 from imitation.data.arguments import Finite, Share, construct
 from imitation.data.experience import Experience
 from imitation.data.state import Stateful
+from imitation.demos.episodes import Episode
 from imitation.errors import ImitationError
 from imitation.nets.adoption import adopt
 from imitation.nets.optimizer import MovingAverage
@@ -165,6 +166,16 @@ class Agent(Named, Stateful, ABC):
         if self.inferred or not (updates := self.guidance.warm_start_updates):
             return {}
         loss = self.cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)
+        self.average.update(rate=1.0)
+        return {"cloning_loss": loss}
+
+    def clone_also(self, episodes: Sequence[Episode], updates: int) -> Metrics:
+        """Goes on cloning, from these and the demonstrations."""
+        dataset = replace(self.dataset, episodes=[*self.dataset.episodes, *episodes])
+        cloning = Cloning(
+            self.policy, dataset, self.stream, self.compiler, self.guidance.batch_size
+        )
+        loss = cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)
         self.average.update(rate=1.0)
         return {"cloning_loss": loss}
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from imitation.data.arguments import Count, Positive, ProperShare, Rows, Weight
+from imitation.data.arguments import Count, Positive, ProperShare, Rows, Size, Weight
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,3 +16,6 @@ class Guidance:
     batch_size: Rows = 128
     learning_rate: Positive = 3e-3
     inverse_updates_per_step: Weight = 0.0
+    retargeting_steps: Count = 0
+    retargeting_noise: Weight = 0.1
+    retargeting_updates: Size = 20_000

@@ -16,7 +16,7 @@ Config = dict[str, Any]
 KEYS = (
     *("name", "seed", "device", "threads", "compile", "init", "expert", "vecnormalize"),
     *("steps", "keep", "goal", "imitates", "time_scale"),
-    *("demos", "schedule", "selection", "recipe", "env", "logger"),
+    *("demos", "schedule", "success", "selection", "recipe", "env", "logger"),
 )
 FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")
 ROBOT = "imitation.motion.robot_environment"

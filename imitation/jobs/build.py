@@ -21,7 +21,7 @@ from imitation.data.arguments import Positive, checked, construct
 from imitation.data.spaces import Spaces
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, MissingDemosError
-from imitation.jobs.completing import Factories, drafted
+from imitation.jobs.completing import Factories, drafted, success_keys
 from imitation.jobs.dynamics import other_dynamics
 from imitation.jobs.filming import film
 from imitation.jobs.same_expert import bind_to_expert, expert_of
@@ -78,6 +78,7 @@ def build(
         task.environment = replace(
             task.environment, training_time_limit=limit, success_at=success_at
         )
+    task.aim_at(success_keys(config).conditions)
 
     terms = config["reward_model"].get("terms") or {}
     algorithm = NestedAlgorithm(

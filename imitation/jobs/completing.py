@@ -15,7 +15,8 @@ from imitation.recipes import complete
 from imitation.recipes.draft import Constants, Draft, Method, is_open
 from imitation.rewards.gail import AdversarialRewardModel
 from imitation.runs.settings import flattened
-from imitation.task.facts import measure
+from imitation.task.facts import measure, with_goal
+from imitation.task.reaching import SuccessKeys
 from imitation.task.task import Task
 from imitation.training.schedule import SelectionKeys
 
@@ -53,7 +54,15 @@ def drafted(config: Config, factories: Factories, task: Task, init: Policy | Non
     method = _method(keys, defaults, factories, task, init)
     if method.takes_steps and keys["steps"] == 0:
         raise ImitationError("steps=0 is not valid: this method learns from env steps. Raise it.")
-    return complete(keys, measure(task), method, constants)
+    facts, success = measure(task), success_keys(config)
+    if task.shown and keys["goal"] is not False:
+        is_expected = keys["goal"] is True or facts.reports_success or bool(method.judges_by)
+        facts = with_goal(facts, task.shown, success, is_expected)
+    return complete(keys, facts, method, constants)
+
+
+def success_keys(config: Config) -> SuccessKeys:
+    return construct("success", partial(SuccessKeys, **section(config, "success", "examples")))
 
 
 def _valid(group: str, target: Any, keys: Config) -> Iterator[tuple[str, Any]]:
@@ -83,5 +92,6 @@ def _method(
         is_on_policy=takes_steps and not replays and "agent.replay_size" not in keys,
         replays_demos=replays,
         reward_reads_policy=getattr(reward, "reads_policy", False),
+        judges_by=getattr(reward, "judges_by", None),
         needs_residual=not is_plain or isinstance(init, ResidualPolicy),
     )

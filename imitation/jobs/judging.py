@@ -15,6 +15,7 @@ from imitation.config.saved import find_demos
 from imitation.demos.keys import DemoKeys
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError
+from imitation.jobs.completing import success_keys
 from imitation.jobs.evaluations import Evaluation
 from imitation.nets.policy import Policy
 from imitation.runs.folder import Row, RunFolder
@@ -23,7 +24,7 @@ from imitation.runs.settings import by_key
 from imitation.task.features import pairs_of
 from imitation.task.pairs import Pairs
 from imitation.task.task import Earlier, Task
-from imitation.training.evaluation import Evaluator, ReferenceReturns, RolloutWorker, evaluate
+from imitation.training.evaluation import Evaluator, ReferenceReturns
 from imitation.training.noise import NoisyPolicy
 from imitation.training.repeatability import repeatable
 
@@ -66,6 +67,7 @@ def judge_run(evaluation: Evaluation) -> Row:
             "Choose changes that keep the spaces."
         )
     task = task_with_demos_if_found(run, evaluation.config, env, earlier)
+    task.aim_at(success_keys(evaluation.config).conditions)
     episodes = evaluation.episodes or int(evaluation.config["schedule"]["final_episodes"])
     seed = summary["seed"] if evaluation.seed is None else evaluation.seed
     anchors = ReferenceReturns(summary["random_return"], summary["reference_return"])
@@ -74,9 +76,8 @@ def judge_run(evaluation: Evaluation) -> Row:
     with closing(Evaluator(task, seed, anchors)) as evaluator:
         if evaluation.observation_noise or evaluation.action_noise:
             noise = evaluation.observation_noise or 0, evaluation.action_noise or 0
-            assert isinstance(evaluator.worker, RolloutWorker)
             policy = NoisyPolicy(earlier.policy, *noise, seed)
-            result = evaluate(policy, evaluator.worker, episodes, anchors, evaluator.closeness)
+            result = evaluator.in_env(policy, episodes)
         else:
             result = evaluator.assess(earlier.policy, episodes)
     return {"env": env.id, **asdict(anchors), **result, **_of_its_twin(evaluation)}

@@ -24,6 +24,7 @@ PANELS = {
     "Closeness": {"eval/closeness": "evaluation"},
     "True return": {"eval/return_mean": "evaluation", "train/episode_return": "training"},
     "Success rate": {"eval/success_rate": "evaluation", "train/success_rate": "training"},
+    "Inferred success rate": {"eval/inferred_success_rate": "evaluation"},
     "Cloning loss": {"eval/held_out_loss": "held out", "agent/cloning_loss": "training"},
     "Mean reward": {"reward/expert_mean": "expert", "reward/agent_mean": "agent"},
     "Discriminator accuracy": {

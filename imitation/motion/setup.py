@@ -124,8 +124,11 @@ def _by_the_clips(
     effort = LEVER * height * load * model.body_subtreemass[robot.root]
     reach = np.minimum(effort, abs(servos.torques).max(axis=1)) / servos.stiffness
     ranges = np.where(bears_weight, reach.clip(*LEG_RANGE), OTHER_RANGE)
+    swing = np.ptp(states[:, at.angles], axis=0) / 2
     if not keys.tracks:  # No clip gives the pose, so the actions must span it.
-        ranges = ranges + np.ptp(states[:, at.angles], axis=0) / 2
+        ranges = ranges + swing
+    elif keys.randomize:  # A robot that is pushed back must be able to cut its stride short.
+        ranges = ranges + swing * bears_weight
     speeds = [each.states[:, at.velocity][:, 0].mean() for each in references]
     return {
         "action_range": ranges,

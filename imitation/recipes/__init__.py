@@ -10,7 +10,7 @@ from typing import Any
 from imitation.recipes.cloning import cloning
 from imitation.recipes.draft import Constants, Draft, Method
 from imitation.recipes.gait import gait
-from imitation.recipes.goal import goal
+from imitation.recipes.goal import choose_goal, goal
 from imitation.recipes.motion import motion
 from imitation.recipes.reinforcement import reinforcement
 from imitation.recipes.style import style
@@ -20,8 +20,7 @@ from imitation.task.facts import Facts
 def complete(keys: Mapping[str, Any], facts: Facts, method: Method, constants: Constants) -> Draft:
     """`keys` is a flat config, in which null and `auto` leave a key to the recipe."""
     draft = Draft(keys)
-    reports = "reports" if facts.reports_success else "does not report"
-    draft.choose({"goal": facts.reports_success}, f"the env {reports} success" * facts.has_env)
+    choose_goal(draft, facts, method)
     draft.choose({"imitates": method.imitates and bool(facts.lengths)})
     draft.choose({"time_scale": facts.time_scale})
     applies = {

@@ -37,12 +37,17 @@ class Constants:
     validation_share: Share
     clone_margin: Weight
     goal_rest: Weight
+    goal_validation_episodes: Size
+    goal_retargeting_steps: Count
+    goal_retargeting_share: Share
     style_steps: Size
     motion_gamma: Share
     motion_steps: Size
     motion_episode_steps: Size
     motion_validation_episodes: Size
     motion_rest: Weight
+    robust_gamma: Share
+    robust_steps: Size
     rl_horizons: Positive
     rl_gammas: tuple[Share, Share]
     rl_n_step: Size
@@ -59,6 +64,8 @@ class Method:
     is_on_policy: bool
     replays_demos: bool
     reward_reads_policy: bool
+    judges_by: str | None
+    """The kind of success that the reward pays for, if it does."""
     needs_residual: bool
     """The policy has a memory or samples, or has a residual already."""
 

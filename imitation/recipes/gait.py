@@ -73,6 +73,7 @@ def choose_budget(draft: Draft, facts: Facts, constants: Constants) -> None:
 
 def choose_validation(draft: Draft, facts: Facts, constants: Constants) -> None:
     draft.choose({"selection.margin": constants.clone_margin, "selection.rest_after_loss": 0})
+    draft.choose({"selection.by": "closeness", "guidance.retargeting_steps": 0})
     if not facts.lengths:
         draft.choose({"selection.episode_steps": 0, "selection.episodes": 0})
         draft.overrule({"selection.stop": False}, "there are no demonstrations to come close to")

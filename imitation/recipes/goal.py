@@ -6,6 +6,18 @@ from imitation.recipes.draft import Constants, Draft, Method, is_open
 from imitation.task.facts import Facts
 
 
+def choose_goal(draft: Draft, facts: Facts, method: Method) -> None:
+    reasons = {
+        "the env reports success": facts.reports_success,
+        "the reward pays for reaching one": method.judges_by == "inferred_success",
+        "the demonstrations show one": facts.shows_a_goal,
+    }
+    why = next((reason for reason, holds in reasons.items() if holds), "")
+    neither = "neither the env nor the demonstrations show one" * facts.has_env
+    draft.choose({"goal": bool(why)}, why or neither)
+    draft.choose({"success.conditions": [*facts.goal_conditions] if draft["goal"] else []})
+
+
 def goal(draft: Draft, facts: Facts, method: Method, constants: Constants) -> None:
     updates, why = constants.goal_cloning_updates, "a clone that walks well still misses a goal"
     draft.choose({"agent.updates": updates, "policy.magnify_gaps": True}, why)
@@ -24,7 +36,35 @@ def goal(draft: Draft, facts: Facts, method: Method, constants: Constants) -> No
         draft.choose({key: math.ceil(limit)}, why)
         draft.choose({"selection.episode_steps": min(math.ceil(limit), facts.time_limit)}, why)
 
-    # For the same reason real gains in closeness are small, and most validations run to their end.
+    judge = method.judges_by or ("inferred_success" if draft["success.conditions"] else None)
+    if judge and draft["imitates"] and method.takes_steps and facts.lengths:
+        draft.choose({"selection.by": judge}, "closeness cannot tell a near miss from a success")
+    if draft["selection.by"] not in (None, "closeness"):
+        choose_by_success(draft, facts, constants)
+
+    # Without that, real gains in closeness are small, and most validations run to their end.
     why = "a policy that often misses narrowly is already about as close as the expert"
     draft.choose({"steps": constants.fixed_steps, "selection.stop": False}, why)
     draft.choose({"selection.margin": 0.0, "selection.rest_after_loss": constants.goal_rest})
+
+
+def choose_by_success(draft: Draft, facts: Facts, constants: Constants) -> None:
+    limit = min(facts.time_limit, 2 * max(facts.lengths, default=facts.time_limit))
+    if limit < facts.time_limit:
+        draft.choose({"env.training_time_limit": limit}, "by then an episode has failed")
+    draft.choose({"selection.episode_steps": limit, "keep": "best"})
+    if draft.is_open("steps"):
+        why = "it stops when it gains nothing more" * draft.is_open("selection.stop")
+        draft.choose({"steps": constants.most_steps, "selection.stop": True}, why)
+    affordable = int(
+        constants.validation_share * draft["steps"] / max(1, draft["selection.episode_steps"])
+    )
+    draft.choose(
+        {"selection.episodes": max(1, min(constants.goal_validation_episodes, affordable))}
+    )
+    if facts.can_retarget and draft["success.conditions"]:
+        steps = int(constants.goal_retargeting_share * draft["steps"])
+        draft.choose(
+            {"guidance.retargeting_steps": min(steps, constants.goal_retargeting_steps)},
+            "the actions move a hand, whose path can be shifted with the things that it touches",
+        )

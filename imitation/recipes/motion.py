@@ -8,6 +8,12 @@ def motion(draft: Draft, facts: Facts, method: Method, constants: Constants) -> 
     draft.choose({f"env.{key}": value for key, value in facts.robot.items()})
     if not draft["imitates"]:
         return
+    if draft["env.randomize"]:
+        why = "a push fells a robot only a second later, and pushes are rare"
+        draft.choose({"agent.gamma": constants.robust_gamma}, why)
+        budget = constants.robust_steps
+    else:
+        budget = constants.motion_steps
     draft.choose(
         {"agent.gamma": constants.motion_gamma, "agent.n_step": 1, "agent.n_step_share": 0.0},
         "a clip says at every step what is right, so an action soon shows its worth",
@@ -21,4 +27,4 @@ def motion(draft: Draft, facts: Facts, method: Method, constants: Constants) -> 
     if draft.is_open("steps"):
         draft.choose({"selection.episodes": constants.motion_validation_episodes})
         why = "it stops when it gains nothing more" * draft.is_open("selection.stop")
-        draft.choose({"steps": constants.motion_steps, "selection.stop": True}, why)
+        draft.choose({"steps": budget, "selection.stop": True}, why)

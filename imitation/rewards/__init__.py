@@ -11,6 +11,7 @@ from imitation.rewards.function import RewardFunction as RewardFunction
 from imitation.rewards.gail import GAIL as GAIL
 from imitation.rewards.gail_proximity import GAILProximity as GAILProximity
 from imitation.rewards.gcl import GCL as GCL
+from imitation.rewards.goal import GoalReward as GoalReward
 from imitation.rewards.icm import ICM as ICM
 from imitation.rewards.implied import SoftValues as SoftValues
 from imitation.rewards.mce import MCE as MCE

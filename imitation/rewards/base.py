@@ -43,6 +43,8 @@ class RewardModel(Named, Stateful, ABC):
     reads_demos: ClassVar[bool] = True
     """If so, it sees only those columns of an observation that they have."""
     reads_policy: ClassVar[bool] = False
+    judges_by: ClassVar[str | None] = None
+    """The kind of success that it pays for, which then also chooses the policy."""
     state: ClassVar[tuple[str, ...]] = ("function", "stream", "return_scale", "episode_returns")
 
     context: RewardContext

@@ -41,7 +41,7 @@ class SuccessFunction(RewardFunction):
 
 @dataclass(kw_only=True, eq=False)
 class Success(RewardModel):
-    name = "success"
+    name = judges_by = "success"
     reads_demos = False
     state = ("lowest_success", "highest_failure")
 

@@ -5,7 +5,8 @@ from typing import Any
 
 Facts = Mapping[str, Any]
 HEADLINES = ("score", "return_mean", "held_out_loss")
-HIGHER_IS_BETTER = ("score", "return_mean", "closeness", "success_rate", "survival_rate")
+SUCCESS_RATES = ("success_rate", "inferred_success_rate")
+HIGHER_IS_BETTER = ("score", "return_mean", "closeness", *SUCCESS_RATES, "survival_rate")
 LOWER_IS_BETTER = ("held_out_loss", "pose_error", "speed_error")
 OF_MOTION = ("pose_error", "speed", "clip_speed", "commanded_speed", "speed_error", "survival_rate")
 FEW = 10  # Fewer episodes are too few for a rate.
@@ -18,6 +19,7 @@ LABELS = {
     "length_mean": "Episode length",
     "closeness": "Closeness",
     "success_rate": "Success rate",
+    "inferred_success_rate": "Inferred success rate",
     "held_out_loss": "Held-out loss",
     "pose_error": "Pose error (rad)",
     "speed": "Speed (m/s)",
@@ -51,6 +53,8 @@ def ends_apart(results: Sequence[Facts]) -> bool:
 
 def usual_objective(summary: Facts) -> str | None:
     """With demonstrations and no score, the env's reward may be only a placeholder."""
+    if summary.get("score") is None and summary.get("inferred_success_rate") is not None:
+        return "inferred_success_rate"
     can_rank = summary.get("expert_closeness") is not None
     return "closeness" if can_rank and summary.get("score") is None else headline(summary)
 
@@ -65,7 +69,7 @@ def describe_result(result: Facts, count: bool = True) -> str:
         text = f"{_with_spread(result, 'return_mean', style)}, length {result['length_mean']:,.0f}"
         scored = result["score"] is not None
         parts.append(f"{_with_spread(result, 'score', '.2f')} ({text})" if scored else text)
-    for key in ("closeness", "success_rate"):
+    for key in ("closeness", *SUCCESS_RATES):
         if result.get(key) is not None:
             parts.append(_with_spread(result, key, ".2f"))
     parts = [", ".join(parts) + _over(result) * count] if parts else []
@@ -82,7 +86,7 @@ def _motion(result: Facts) -> str:
 
 def describe_briefly(result: Facts) -> str:
     styles = {"return_mean": ",.1f", "held_out_loss": ".3g"}
-    shown = ["closeness"] * (result.get("score") is None) + [headline(result) or "", "success_rate"]
+    shown = ["closeness"] * (result.get("score") is None) + [headline(result) or "", *SUCCESS_RATES]
     keys = [key for key in shown if result.get(key) is not None]
     text = ", ".join(_with_spread(result, key, styles.get(key, ".2f")) for key in keys)
     return text + _over(result) * (result.get("return_mean") is not None)
@@ -94,8 +98,9 @@ def deviation_key(key: str) -> str:
 
 
 def _with_spread(result: Facts, key: str, style: str) -> str:
-    if key == "success_rate" and (episodes := result.get("episodes") or FEW) < FEW:
-        return f"{round(result[key] * episodes)} of {episodes} succeeded"
+    if key in SUCCESS_RATES and (episodes := result.get("episodes") or FEW) < FEW:
+        verb = "succeeded" if key == "success_rate" else "reached the inferred goal"
+        return f"{round(result[key] * episodes)} of {episodes} {verb}"
     text, deviation = f"{LABELS[key].lower()} {result[key]:{style}}", result.get(deviation_key(key))
     is_known = deviation is not None and result.get("episodes") != 1
     return f"{text} ± {deviation:{style}}" if is_known else text

@@ -25,6 +25,8 @@ RECIPE_OF_1_1 = {
     **{"rl_horizons": 5, "rl_gammas": [0.95, 0.995], "rl_n_step": 3},
     **{"motion_gamma": 0.93, "motion_steps": 150_000, "motion_episode_steps": 100},
     **{"motion_validation_episodes": 10, "motion_rest": 3, "style_steps": 300_000},
+    **{"robust_gamma": 0.96, "robust_steps": 200_000, "goal_validation_episodes": 50},
+    **{"goal_retargeting_steps": 0, "goal_retargeting_share": 0.0},
 }
 """Its runs stored `null` and `auto`, and these constants complete them as it would have."""
 SELECTION_OF_1_1 = {
@@ -35,6 +37,11 @@ SELECTION_OF_1_1 = {
 ADDED = [
     Added("recipe", RECIPE_OF_1_1),
     Added("selection", SELECTION_OF_1_1),
+    Added("selection.by", "closeness"),
+    Added("success", {"conditions": [], "examples": None, "marks": None}),
+    Added("guidance.retargeting_steps", 0, "Guidance"),
+    Added("guidance.retargeting_noise", 0.1, "Guidance"),
+    Added("guidance.retargeting_updates", 20_000, "Guidance"),
     Added("goal", "auto"),
     Added("imitates", None),
     Added("time_scale", "auto"),

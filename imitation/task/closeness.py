@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from imitation.demos.episodes import Episode
+from imitation.envs.playing import Playing
 from imitation.motion import RobotEnvironment
 from imitation.task.trajectories import Trajectories, distances
 
@@ -54,6 +55,10 @@ class Closeness:
         return _closeness(
             Course(self.trajectories.of(episode), len(episode), episode.terminated), self.shown
         )
+
+    def is_decided(self, game: Playing) -> bool:
+        """Whether the rest of this episode can change nothing."""
+        return False
 
     @cached_property
     def of_expert(self) -> float:

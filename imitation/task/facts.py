@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from imitation.data.outliers import tamed
+from imitation.goals.goal import Goal
 from imitation.motion import RobotEnvironment
+from imitation.task.reaching import Shown, SuccessKeys
 from imitation.task.task import Task
 from imitation.task.trajectories import Trajectories
 
@@ -38,6 +40,11 @@ class Facts:
     """The step by which the typical demonstration has made most of its motion."""
     repeats_after: Callable[[int], bool] = lambda step: False
     closeness_ranks: bool = False
+    goal_conditions: Sequence[Mapping[str, Any]] = ()
+    """In which the demonstrations end."""
+    shows_a_goal: bool = False
+    """Whether to end so is their point."""
+    can_retarget: bool = False
     robot: Mapping[str, Any] = field(default_factory=dict)
     """Of env=robot: its keys, with what was derived from the model and the clips."""
 
@@ -72,6 +79,22 @@ def measure(task: Task) -> Facts:
             closeness_ranks=task.closeness.ranks,
         )
     return facts
+
+
+def with_goal(facts: Facts, shown: Shown, keys: SuccessKeys, is_expected: bool) -> Facts:
+    """One demonstration agrees with itself in everything, so alone it shows no goal."""
+    is_told = bool(keys.conditions or keys.examples or keys.marks)
+    if not (is_expected or is_told or len(facts.lengths) > 1):
+        return facts
+    given = keys.conditions
+    if not (goal := shown.goal(keys) if given is None else given and Goal(given)):
+        return facts
+    return replace(
+        facts,
+        goal_conditions=goal.as_keys(),
+        shows_a_goal=is_told or shown.is_the_point(goal),
+        can_retarget=shown.can_retarget,
+    )
 
 
 def time_scale(shown: Trajectories) -> float:

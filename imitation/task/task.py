@@ -18,6 +18,7 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import Demonstrations
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError, one_line
+from imitation.goals.goal import Condition, Goal
 from imitation.motion import RobotEnvironment
 from imitation.nets.adoption import read_policy
 from imitation.nets.policy import Policy
@@ -26,6 +27,7 @@ from imitation.task.closeness import Closeness, MotionCloseness
 from imitation.task.dataset import Dataset, split
 from imitation.task.features import pairs_of
 from imitation.task.pairs import Pairs
+from imitation.task.reaching import InferredSuccess, Shown
 from imitation.verifying import verified_demos
 
 
@@ -58,6 +60,7 @@ class Task:
         self.device = device
         self.demonstrations = shown = verified_demos(keys, self.environment)
         self.remarks: list[str] = []
+        self.goal: Goal | None = None
         self.dataset: Dataset | None = None
         self.whole_dataset: Dataset | None = None
         self.held_out: Pairs | None = None
@@ -105,6 +108,32 @@ class Task:
             "These demonstrations leave the range that the policy of init= knows. Its bounds and "
             "scales are widened to hold them, so its first actions differ from the earlier ones."
         )
+
+    @cached_property
+    def shown(self) -> Shown | None:
+        """None where no goal can be read: from a clip, from some columns, or from raw pixels."""
+        env, codec = self.environment, self.spaces.observations
+        if env is None or self.dataset is None or isinstance(env, RobotEnvironment):
+            return None
+        is_readable = not (self.dataset.columns or codec.pixels or codec.choices)
+        return Shown(self.whole_dataset or self.dataset, env) if is_readable else None
+
+    def aim_at(self, conditions: Sequence[Condition] | None) -> None:
+        if conditions and self.environment:
+            self.goal = Goal(conditions)
+            _ = self.inferred_success  # It refuses conditions that do not fit the env.
+
+    @property
+    def inferred_success(self) -> InferredSuccess | None:
+        env, goal = self.environment, self.goal
+        return InferredSuccess(env, goal) if env and goal else None
+
+    @property
+    def goal_in_words(self) -> str | None:
+        shown = self.demonstrations
+        names = shown.recording.columns.get("observations", []) if shown else []
+        fit = shown and len(names) == self.spaces.observations.size and not shown.keys.columns
+        return self.goal.in_words(names if fit else ()) if self.goal else None
 
     @cached_property
     def closeness(self) -> Closeness | None:

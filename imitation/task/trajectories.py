@@ -28,7 +28,7 @@ class Trajectories:
     ) -> None:
         """`view` are the env's columns that the demonstrations have, if they have only some."""
         self.codec, self.view = codec, view
-        episodes = _some(episodes, stride, MOST_FRAMES if codec.images else MOST_SHOWN_STATES)
+        episodes = some_of(episodes, stride, MOST_FRAMES if codec.images else MOST_SHOWN_STATES)
         self.columns = np.sort(
             Stream(0, "closeness").shuffled(np.arange(codec.size))[:MOST_FEATURES]
         )
@@ -81,7 +81,7 @@ class Trajectories:
         return np.hstack([rows[:, seen] / 255, numbers[:, read - pixels]])
 
 
-def _some(episodes: Sequence[Episode], stride: int, most_states: int) -> list[Episode]:
+def some_of(episodes: Sequence[Episode], stride: int, most_states: int) -> list[Episode]:
     """Drawn by their content, so that their order in the file changes nothing."""
 
     def lot(episode: Episode) -> tuple[int, int]:

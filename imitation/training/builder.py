@@ -1,6 +1,7 @@
 """Builds what a run is made of from a complete config, and holds it."""
 
 import inspect
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -22,15 +23,19 @@ from imitation.errors import ImitationError, MissingDemosError
 from imitation.nets import Discriminator, Policy
 from imitation.protocols import Context, Kept, RewardContext
 from imitation.rewards.base import RewardModel
+from imitation.task.reaching import InferredSuccess, ReportedSuccess
 from imitation.task.task import Task
 from imitation.training.evaluation import Actor, RolloutWorker
 from imitation.training.memory import refuse_beyond_memory
 from imitation.training.meters import Averages, Stopwatch
 from imitation.training.needs import refuse_misfits, refuse_unmet
+from imitation.training.retargeting import Retargeting
 from imitation.training.schedule import SelectionKeys
 from imitation.training.selection import Selection
 from imitation.training.signals import heed_signals
 from imitation.training.validation import Validation
+
+log = logging.getLogger(__name__)
 
 
 class Clock(NamedTuple):
@@ -84,10 +89,13 @@ class Builder(Stateful):
             held_out=task.held_out,
             all_demos=task.whole_dataset,
             keep=keep,
+            shown=task.shown,
+            goal=task.goal,
         )
         self.agent = self._make_agent(make_agent, context)
         self.reward_model = self._make_reward_model(make_reward_model, make_discriminator, context)
         self.selection = self._make_selection(selection)
+        self.retargeting = self._make_retargeting(selection)
         sizes = {
             "agent.round_steps": self.agent.round_steps,
             "agent.replay_size": self.agent.replay_size,
@@ -163,8 +171,56 @@ class Builder(Stateful):
                 "validation, give keep=last selection.stop=false."
             )
         worker = RolloutWorker(self.environment, self.seed, "choosing")
-        validation = Validation(worker, self.task.closeness, keys.episode_steps)
+        validation = Validation(
+            worker, self._success(keys) or self.task.closeness, keys.episode_steps
+        )
         return Selection(self.agent.final_policy, validation, keys)
+
+    def _success(self, keys: SelectionKeys) -> ReportedSuccess | None:
+        if keys.by == "inferred_success" and not self.task.goal:
+            raise ImitationError(
+                "selection.by=inferred_success needs a goal, and none was inferred. Give states "
+                "of success as success.examples=FILE, or leave it out."
+            )
+        if keys.by == "success":
+            return ReportedSuccess(self.environment)
+        return self.task.inferred_success if keys.by == "inferred_success" else None
+
+    def _make_retargeting(self, keys: SelectionKeys) -> Retargeting | None:
+        guidance, shown, goal = self.agent.guidance, self.task.shown, self.task.goal
+        if not guidance.retargeting_steps:
+            return None
+        if not (goal and shown and shown.can_retarget and guidance.retargeting_steps < self.steps):
+            raise ImitationError(
+                "guidance.retargeting_steps needs a goal, demonstrated actions that move a hand "
+                "along its axes, and a greater budget of steps. Leave it out."
+            )
+        judge = self._success(keys) or InferredSuccess(self.environment, goal)
+        stream = Stream(self.seed, "retargeting")
+        return Retargeting(shown, goal, judge, guidance.retargeting_noise, stream)
+
+    def retarget(self) -> None:
+        """The clone also learns from the demonstrations, as they are played from new starts."""
+        stage, guidance, selection = self.retargeting, self.agent.guidance, self.selection
+        assert stage is not None
+        if selection and not selection.next_trial:
+            with self.stopwatch.phase("choosing"):
+                self.played_steps += selection.validate(self.agent.final_policy, 0)
+            selection.next_trial = selection.rested_at = 0
+        log.info(
+            "It plays the demonstrations from new starts, for %s steps.",
+            f"{guidance.retargeting_steps:,}",
+        )
+        with self.stopwatch.phase("retargeting"):
+            left = self.steps - self.env_steps - (selection.most_steps if selection else 0)
+            kept = [*stage.successes(min(guidance.retargeting_steps, left))]
+            log.info("Of %d tries, %d reached the goal and are cloned.", stage.tries, len(kept))
+            self.played_steps += stage.steps
+            self.averages.add("agent", {"retargeted_share": len(kept) / max(1, stage.tries)})
+            if kept:
+                self.averages.add(
+                    "agent", self.agent.clone_also(kept, guidance.retargeting_updates)
+                )
 
     @property
     def environment(self) -> Environment:
@@ -226,6 +282,8 @@ class Builder(Stateful):
     def remarks(self) -> Iterator[str]:
         """What a user should know before the first step."""
         yield from self.task.remarks
+        if self.task.goal:
+            yield f"It takes an episode for a success when {self.task.goal_in_words}."
         yield from self.compiler.remarks
         learner = getattr(self.agent, "learner", self.agent)
         if 0 < self.steps < (first := getattr(learner, "first_update", 0)):

@@ -21,6 +21,7 @@ from imitation.envs.wrappers import Env
 from imitation.nets.policy import Policy
 from imitation.runs.folder import Row
 from imitation.task.closeness import Closeness
+from imitation.task.reaching import InferredSuccess
 from imitation.task.task import Task
 from imitation.training.noise import NoisyPolicy
 from imitation.training.repeatability import repeatable
@@ -64,14 +65,22 @@ class RolloutWorker:
         return [stream.seed() for _ in range(episodes)]
 
     def play(
-        self, actor: Actor | Beginner, episodes: int, skip: int = 0, most_steps: int | None = None
+        self,
+        actor: Actor | Beginner,
+        episodes: int,
+        skip: int = 0,
+        most_steps: int | None = None,
+        until: Callable[[Playing], bool] = lambda game: False,
     ) -> Iterator[PlayedEpisode]:
+        def is_over(game: Playing) -> bool:
+            return len(game.actions) == most_steps or until(game)
+
         seeds = self.seeds(skip + episodes)[skip:]
         while len(self.envs) < min(episodes, ENVS_AT_ONCE):
             self.envs.append(self.environment.make())
         for start in range(0, episodes, ENVS_AT_ONCE):
             with repeatable(threads=1):  # More only wait for each other, on such small batches.
-                played = self._play_together(actor, seeds[start : start + ENVS_AT_ONCE], most_steps)
+                played = self._play_together(actor, seeds[start : start + ENVS_AT_ONCE], is_over)
             yield from played
 
     def close(self) -> None:
@@ -79,11 +88,11 @@ class RolloutWorker:
             env.close()
 
     def _play_together(
-        self, actor: Actor | Beginner, seeds: list[int], most_steps: int | None
+        self, actor: Actor | Beginner, seeds: list[int], is_over: Callable[[Playing], bool]
     ) -> list[PlayedEpisode]:
         codec = self.environment.spaces.observations
         games = [*map(self.environment.play, self.envs, seeds)]
-        seen = {game: [_copied(game.observation)] for game in games}
+        seen = {game: [copied(game.observation)] for game in games}
         rewards: dict[Playing, list[float]] = {game: [] for game in games}
         terminations: dict[Playing, bool] = {}
         act = begun(actor, seeds)
@@ -91,14 +100,14 @@ class RolloutWorker:
             actions = act([seen[game][-1] for game in running], [*map(games.index, running)])
             for game, action in zip(running, actions, strict=True):
                 reward, terminated, truncated = game.step(action)
-                seen[game].append(_copied(game.observation))
+                seen[game].append(copied(game.observation))
                 rewards[game].append(reward)
-                if terminated or truncated or len(rewards[game]) == most_steps:
+                if terminated or truncated or is_over(game):
                     terminations[game] = terminated
         return [_episode(g, codec.stack(seen[g]), rewards[g], terminations[g]) for g in games]
 
 
-def _copied(observation: Any) -> Any:
+def copied(observation: Any) -> Any:
     """An env may write its next observation into the same arrays."""
     return observation.copy() if isinstance(observation, np.ndarray) else deepcopy(observation)
 
@@ -151,13 +160,15 @@ def evaluate(
     episodes: int,
     anchors: ReferenceReturns,
     closeness: Closeness | None = None,
+    inferred: InferredSuccess | None = None,
 ) -> dict[str, Any]:
     """The deterministic policy's results under the env's own reward."""
     returns, outcomes, near, measured = [], [], [], []
     for episode in worker.play(policy, episodes):
         returns.append(mean_return([episode]))
         outcomes.append(episode.outcome)
-        measured.append(worker.environment.measure(episode))
+        reached = {"inferred_success_rate": inferred.of(episode)} if inferred else {}
+        measured.append(worker.environment.measure(episode) | reached)
         near += [closeness.of(episode)] if closeness else []
     values = np.array(returns, dtype=float)
     score = anchors.score(float(values.mean()))
@@ -189,14 +200,18 @@ class Evaluator:
     def __init__(self, task: Task, seed: int, anchors: ReferenceReturns) -> None:
         self.held_out, self.anchors = task.held_out, anchors
         self.worker = task.environment and RolloutWorker(task.environment, seed)
-        self.closeness = task.closeness
+        self.closeness, self.inferred = task.closeness, task.inferred_success
         self.unchecked = task.environment.log_info if task.environment else ()
+
+    def in_env(self, policy: Policy | NoisyPolicy, episodes: int) -> Row:
+        assert isinstance(self.worker, RolloutWorker)
+        return evaluate(policy, self.worker, episodes, self.anchors, self.closeness, self.inferred)
 
     def assess(self, policy: Policy, episodes: int, untaught: Policy | None = None) -> Row:
         """`untaught` stands in for it on the held-out episodes."""
         result: Row = {}
         if self.worker:
-            result |= evaluate(policy, self.worker, episodes, self.anchors, self.closeness)
+            result |= self.in_env(policy, episodes)
             for name in (name for name in self.unchecked if f"info/{name}" not in result):
                 log.warning("No step so far had %s in its info. Check env.log_info.", name)
             self.unchecked = ()

@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 RESULTS = (
     *("episodes", "return_mean", "return_std", "length_mean", "score", "score_std"),
-    *("success_rate", "held_out_loss", "closeness", "closeness_std"),
+    *("success_rate", "inferred_success_rate", "held_out_loss", "closeness", "closeness_std"),
     *("kept_step", "last_score", "last_closeness", "last_held_out_loss"),
 )
 
@@ -78,6 +78,7 @@ class RunRecord:
             "overrides": overrides,
             **dict.fromkeys(RESULTS),
             "expert_closeness": closeness.of_expert if closeness and closeness.ranks else None,
+            "inferred_goal": task.goal_in_words,
             **asdict(anchors),
             "demos_path": demos and str(demos.path),
             "demos_digest": demos and demos.digest,

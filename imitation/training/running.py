@@ -19,6 +19,7 @@ from imitation.training.evaluation import Evaluator
 from imitation.training.record import RunRecord
 from imitation.training.repeatability import repeatable
 from imitation.training.schedule import Schedule
+from imitation.training.selection import Selection
 from imitation.training.signals import holding_signals
 from imitation.training.unread import UnreadKeys
 
@@ -196,7 +197,7 @@ def _reporting(record: RunRecord, unread: UnreadKeys, config: Row, quiet: bool) 
         *(summary["wall_seconds"], path),
     )
     if record.algorithm.selection and record.algorithm.keep == "best":
-        log.info("%s", _choice(summary))
+        log.info("%s", _choice(summary, record.algorithm.selection))
     elif record.algorithm.agent.kept and summary["kept_step"] < now:
         kept = (
             f"It kept the policy of update {summary['kept_step']:,}, whose held-out loss was least"
@@ -216,9 +217,12 @@ def _recipe(summary: Row, config: Row) -> str:
     return "\n".join([f"The {summary['recipe']} recipe chose:", *lines])
 
 
-def _choice(summary: Row) -> str:
+def _choice(summary: Row, selection: Selection) -> str:
     step, score = summary["kept_step"], summary["last_score"]
     kept = f"the policy of step {step:,}" if step else "the policy that it began with"
+    if selection.keys.by != "closeness":
+        rate = f"{selection.keys.by.replace('_', ' ')} rate in validation, {selection.share:.2f},"
+        return f"It kept {kept}, whose {rate} was the best."
     last = f"closeness {summary['last_closeness']:.2f}"
     last += "" if score is None else f" and score {score:.2f}"
     return f"It kept {kept}, which came closest to the demonstrations. The last had {last}."

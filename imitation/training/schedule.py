@@ -1,6 +1,7 @@
 """The `schedule` and `selection` keys, which conf/config.yaml explains."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from imitation.data.arguments import Count, Share, Size, Weight
 
@@ -19,6 +20,7 @@ class Schedule:
 
 @dataclass(frozen=True, kw_only=True)
 class SelectionKeys:
+    by: Literal["closeness", "inferred_success", "success"]
     stop: bool
     episodes: Count
     episode_steps: Count

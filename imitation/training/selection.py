@@ -1,4 +1,4 @@
-"""The best checkpoint by closeness to the demonstrations, and early stopping."""
+"""The best checkpoint by closeness to the demonstrations or by success, and early stopping."""
 
 from copy import deepcopy
 from statistics import fmean
@@ -14,10 +14,8 @@ class Selection(Stateful):
 
     def __init__(self, policy: Policy, validation: Validation, keys: SelectionKeys) -> None:
         self.policy, self.validation, self.keys = deepcopy(policy), validation, keys
-        self.expert, self.most_steps = (
-            validation.closeness.of_expert,
-            keys.episodes * keys.episode_steps,
-        )
+        self.expert = validation.judge.of_expert
+        self.most_steps = keys.episodes * keys.episode_steps
         # A rare fall hides in few episodes, so a policy plays on for as long as it is ahead.
         self.stages = sorted({-(-fifths * keys.episodes // 5) for fifths in (1, 2, 5)})
         self.step: int | None = None

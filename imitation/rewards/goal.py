@@ -1,0 +1,110 @@
+"""Pays for reaching the goal that the demonstrations show, and for progress along them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from imitation.data.arguments import Positive, Weight
+from imitation.data.spaces import Spaces
+from imitation.data.transitions import Transitions
+from imitation.errors import ImitationError
+from imitation.goals.scene import Scene, own_columns
+from imitation.rewards.base import RewardModel
+from imitation.rewards.function import RewardFunction
+
+MOST_STATES, MOST_FEATURES = 600, 256  # Of the demonstrations, and of a state.
+FLOOR = 0.1  # Of the greatest deviation, so that a nearly constant feature rules no distance.
+
+
+class GoalFunction(RewardFunction):
+    """r = [d <= 1] (1 - d / 2) + max_k progress_k exp(-|features - shown_k|^2)."""
+
+    kind = "goal_reward"
+    projection: Tensor
+    """From a state to its features."""
+    origin: Tensor
+    shown: Tensor
+    progress: Tensor
+    errors: Tensor
+    """From a state to each condition's numbers, in their radii."""
+    centres: Tensor
+    members: Tensor
+
+    def __init__(
+        self, spaces: Spaces, conditions: Sequence[Mapping[str, Any]], features: int, states: int
+    ) -> None:
+        super().__init__(spaces)
+        size = spaces.observations.size
+        unit, sizes = torch.eye(size), [len(each["columns"]) for each in conditions]
+        errors = [
+            (unit[:, c["columns"]] - (unit[:, c["minus"]] if c["minus"] else 0))
+            / torch.tensor(c["radii"])
+            for c in conditions
+        ]
+        centres = [torch.tensor(c["centre"]) / torch.tensor(c["radii"]) for c in conditions]
+        self.register_buffer("errors", torch.cat(errors, dim=1))
+        self.register_buffer("centres", torch.cat(centres))
+        self.register_buffer("members", torch.block_diag(*(torch.ones(n, 1) for n in sizes)))
+        self.register_buffer("projection", torch.zeros(size, features))
+        self.register_buffer("origin", torch.zeros(features))
+        self.register_buffer("shown", torch.zeros(states, features))
+        self.register_buffer("progress", torch.zeros(states))
+
+    def forward(self, transitions: Transitions) -> Tensor:
+        states = transitions.next_observations
+        distance = ((states @ self.errors - self.centres).square() @ self.members).amax(-1).sqrt()
+        features = states @ self.projection - self.origin
+        apart = features.square().sum(-1, keepdim=True) + self.shown.square().sum(-1)
+        apart = apart - 2 * features @ self.shown.T
+        return (distance <= 1) * (1 - distance / 2) + (self.progress * (-apart).exp()).amax(-1)
+
+    def absorbing_rewards(self, endings: Transitions) -> Tensor:
+        """Or an env that ends at its goal would pay least for reaching it."""
+        return self.forward(endings)
+
+
+@dataclass(kw_only=True, eq=False)
+class GoalReward(RewardModel):
+    name = "goal"
+    judges_by = "inferred_success"
+
+    progress_weight: Weight = 0.5
+    width: Positive = 0.7
+
+    def setup(self) -> RewardFunction:
+        _, shown, goal = self.dataset, self.context.shown, self.context.goal
+        if not (shown and goal):
+            raise ImitationError(
+                "reward_model=goal found no goal: the demonstrations must end alike in something "
+                "that they travel to, and pictures need env.image_encoder. Give states of success "
+                "as success.examples=FILE, or use the default reward_model."
+            )
+        paths = [take.states[: goal.arrival(take.states) + 1] for take in shown.takes]
+        every = -(-sum(map(len, paths)) // MOST_STATES)
+        states = np.vstack([path[::-every] for path in paths])
+        progress = np.concatenate([np.linspace(0, 1, len(path))[::-every] for path in paths])
+        projection = _features(shown.scene, own_columns(shown.takes))
+        spread = (states @ projection).std(axis=0)
+        spread = np.maximum(spread, FLOOR * np.median(spread[spread > 0] if spread.any() else 1))
+        projection = projection / (spread * self.width * len(spread) ** 0.5)
+        features = states @ projection
+        function = GoalFunction(self.context.spaces, goal.as_keys(), *features.shape[::-1])
+        function.projection.copy_(torch.from_numpy(projection))
+        function.origin.copy_(torch.from_numpy(features.mean(axis=0)))
+        function.shown.copy_(torch.from_numpy(features - features.mean(axis=0)))
+        function.progress.copy_(torch.from_numpy(self.progress_weight * progress))
+        return function
+
+
+def _features(scene: Scene, usable: np.ndarray) -> np.ndarray:
+    """The gaps between points, which are the same from any start. Or else the observed numbers."""
+    unit = np.eye(len(usable))
+    if not (scene.things and scene.body.hands[0].gain):
+        return unit[:, np.flatnonzero(usable)[:: -(-usable.sum() // MOST_FEATURES)]]
+    pairs = combinations((scene.hand, *scene.things), 2)
+    return np.hstack([scene.at(unit, first) - scene.at(unit, second) for first, second in pairs])

@@ -1,0 +1,157 @@
+"""A task's goal: what its demonstrations show of it, and whether an episode has reached it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from imitation.data.codecs import Codec
+from imitation.data.spaces import Spaces
+from imitation.demos.episodes import Episode
+from imitation.demos.reading import load_demos
+from imitation.envs import Environment
+from imitation.envs.playing import Playing
+from imitation.errors import ImitationError
+from imitation.goals.goal import Condition, Goal
+from imitation.goals.inference import goal_of_examples, infer_goal, is_about_things
+from imitation.goals.marks import fitted_to_marks
+from imitation.goals.probing import Body, probe
+from imitation.goals.scene import Scene, Take, find_scene
+from imitation.task.dataset import Dataset
+from imitation.task.trajectories import MOST_FRAMES, MOST_SHOWN_STATES, some_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuccessKeys:
+    """The `success` keys, which conf/config.yaml explains."""
+
+    conditions: Sequence[Condition] | None
+    examples: Path | None
+    marks: Path | None
+
+
+class Shown:
+    """The demonstrations, as far as they tell of a goal."""
+
+    def __init__(self, dataset: Dataset, environment: Environment) -> None:
+        self.dataset, self.environment, self.spaces = dataset, environment, dataset.spaces
+        self.is_seen = _is_encoded(self.spaces)
+
+    @cached_property
+    def takes(self) -> list[Take]:
+        most = MOST_FRAMES if self.is_seen else MOST_SHOWN_STATES
+        return [take_of(each, self.spaces) for each in some_of(self.dataset.episodes, 1, most)]
+
+    @cached_property
+    def scene(self) -> Scene:
+        return find_scene(self.takes, Body() if self.is_seen else probe(self.environment))
+
+    def goal(self, keys: SuccessKeys) -> Goal | None:
+        if keys.examples:
+            states = np.vstack([take.states for take, _ in self._read("examples", keys.examples)])
+            goal = goal_of_examples(states, self.takes, self.scene)
+        else:
+            goal = infer_goal(self.takes, self.scene)
+        if keys.examples and not goal:
+            raise ImitationError(
+                f"The states in {keys.examples} agree in nothing that the demonstrations must "
+                "travel to. Give success.examples a file in which every row is a success."
+            )
+        if not (keys.marks and goal):
+            return goal
+        marked = self._read("marks", keys.marks)
+        if {quality for _, quality in marked} - {0, 1}:
+            raise ImitationError(
+                f"Each episode of {keys.marks} must be labelled as a success or a failure. "
+                "`imitate mark run=RUN` makes such a file."
+            )
+        marks = [(take.states, quality == 1) for take, quality in marked]
+        return fitted_to_marks(goal, marks, self.takes, self.scene)
+
+    def is_the_point(self, goal: Goal) -> bool:
+        """A pendulum ends upright too. But here a thing is moved, or a person stopped each try."""
+        episodes = self.dataset.episodes
+        is_stopped = len({*map(len, episodes)}) > max(1, len(episodes) / 2)
+        is_stopped &= not any(episode.terminated for episode in episodes)
+        return is_stopped or bool(self.scene.things and is_about_things(goal, self.scene))
+
+    @property
+    def can_retarget(self) -> bool:
+        has_hand = self.scene.things and self.scene.body.hands[0].gain
+        return bool(has_hand) and self.dataset.has_actions and self.dataset.stride == 1
+
+    def _read(self, key: str, path: Path) -> list[tuple[Take, float | str | None]]:
+        episodes, codec = load_demos(path), self.spaces.observations
+        if not all(codec.accepts(episode.observations) for episode in episodes):
+            raise ImitationError(
+                f"success.{key} needs whole observations of {self.environment.id}, which have "
+                f"{codec}, and those in {path} have another shape. Save them as the env gives them."
+            )
+        return [(Take(states_of(each, codec), None), each.quality) for each in episodes]
+
+
+def _is_encoded(spaces: Spaces) -> bool:
+    return spaces.image_encoder is not None
+
+
+def states_of(episode: Episode, codec: Codec) -> np.ndarray:
+    """With the one after its last step, if that is known."""
+    parts = episode.observations, episode.next_observations[len(episode) - 1 :]
+    return np.vstack([codec.encode(part) for part in parts if len(part)]).astype(float)
+
+
+def take_of(episode: Episode, spaces: Spaces) -> Take:
+    states = states_of(episode, spaces.observations)
+    if episode.actions is None:
+        return Take(states, None)
+    return Take(states, spaces.actions.encode(episode.actions)[: len(states) - 1].astype(float))
+
+
+class ReportedSuccess:
+    """Judges episodes as closeness does, by what the env's `info` says."""
+
+    of_expert = 1.0
+
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+
+    def of(self, episode: Episode) -> float:
+        return float(bool(episode.outcome.success))  # type: ignore[attr-defined]
+
+    def is_decided(self, game: Playing) -> bool:
+        """Whether the rest of this episode can change nothing."""
+        return game.succeeds and not game.must_last
+
+
+class InferredSuccess(ReportedSuccess):
+    def __init__(self, environment: Environment, goal: Goal) -> None:
+        super().__init__(environment)
+        self.goal, self.codec = goal, environment.spaces.observations
+        for each in goal.conditions:
+            sizes = {*map(len, (each.columns, each.minus or each.columns, each.centre, each.radii))}
+            if len(sizes) > 1 or not each.columns:
+                raise ImitationError(
+                    "Each of success.conditions needs columns, and for each a centre and a radius, "
+                    "as in [{columns: [4, 5], minus: [7, 8], centre: [0, 0], radii: [0.1, 0.1]}]."
+                )
+        named = max(max([*each.columns, *each.minus]) for each in goal.conditions)
+        if self.codec.pixels or named >= self.codec.size:
+            raise ImitationError(
+                f"success.conditions names column {named}, which is not among the numbers of "
+                f"{environment.id}'s observation. They are counted from 0, and pixels are none."
+            )
+
+    def of(self, episode: Episode) -> float:
+        first = -1 if self.environment.success_at == "last" else 0
+        return float(
+            self.goal.distance(self.codec.encode(episode.next_observations[first:])).min() <= 1
+        )
+
+    def is_decided(self, game: Playing) -> bool:
+        if game.must_last or _is_encoded(
+            self.environment.spaces
+        ):  # Pictures are encoded in batches.
+            return False
+        return bool(self.goal.distance(self.codec.encode([game.observation])[0]) <= 1)

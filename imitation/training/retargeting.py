@@ -1,0 +1,67 @@
+"""The stage in which demonstrations are played from new starts, and their successes are kept."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+
+import numpy as np
+
+from imitation.data.streams import Stream
+from imitation.demos.episodes import Episode
+from imitation.envs.playing import Playing
+from imitation.goals.goal import Goal
+from imitation.goals.retargeting import Retargeted, nearest_first
+from imitation.task.reaching import ReportedSuccess, Shown
+from imitation.training.evaluation import PlayedEpisode, copied
+
+TRIES = 2  # Of one start, each with another demonstration.
+PATIENCE = 20  # Tries with no success at all, after which the rest of the steps are saved.
+PERSISTENCE = 0.8  # Of the noise from one step to the next. White noise would hardly move a hand.
+
+
+@dataclass(eq=False)
+class Retargeting:
+    shown: Shown
+    goal: Goal
+    judge: ReportedSuccess
+    noise: float
+    stream: Stream
+    steps: int = 0
+    tries: int = 0
+
+    def successes(self, most_steps: int) -> Iterator[Episode]:
+        environment, shown, found = self.judge.environment, self.shown, False
+        with closing(environment.make()) as env:
+            while self.steps < most_steps and (found or self.tries < PATIENCE):
+                game = environment.play(env, seed := self.stream.seed())
+                controllers = nearest_first(shown.takes, self._state(game), shown.scene, self.goal)
+                for number, controller in enumerate(controllers[:TRIES]):
+                    if number:
+                        game.reset(seed)
+                    episode = self._play(game, controller, most_steps - self.steps)
+                    self.steps, self.tries = self.steps + len(episode), self.tries + 1
+                    if succeeded := self.judge.of(episode):
+                        found = True
+                        yield episode
+                    if succeeded or self.steps >= most_steps:
+                        break
+
+    def _play(self, game: Playing, controller: Retargeted, most_steps: int) -> PlayedEpisode:
+        """Noise is played but not recorded, so the clone learns to recover (Laskey et al. 2017)."""
+        spaces, axes = self.judge.environment.spaces, controller.hand.actions
+        seen, labels = [copied(game.observation)], []
+        noise, terminated, truncated = np.zeros(spaces.actions.size), False, False
+        while not (terminated or truncated or controller.is_over or len(labels) == most_steps):
+            labels.append(controller.act(self._state(game)))
+            fresh = self.stream.generator.normal(0, self.noise, len(axes))
+            noise[axes] = PERSISTENCE * noise[axes] + (1 - PERSISTENCE**2) ** 0.5 * fresh
+            played = spaces.actions.decode((labels[-1] + noise).clip(-1, 1)[None])[0]
+            _, terminated, truncated = game.step(played)
+            seen.append(copied(game.observation))
+        states, actions = spaces.observations.stack(seen), spaces.actions.decode(np.array(labels))
+        return PlayedEpisode(states[:-1], actions, None, states[1:], terminated, game.outcome())
+
+    def _state(self, game: Playing) -> np.ndarray:
+        return self.judge.environment.spaces.observations.encode([game.observation])[0].astype(
+            float
+        )
