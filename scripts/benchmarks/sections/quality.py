@@ -61,9 +61,13 @@ class Scored(Setting):
     good_return: Callable[[], float | None]
 
     def shares(self) -> list[float]:
-        """Of the good episodes' return, over ten new episodes."""
-        policies = [job.folder / "policy" for job in self.jobs if job.result()]
-        returns = [mean_return(played(self.env, policy, 10)) for policy in policies]
+        """Of the good episodes' return, over ten episodes. A run with no env has played none."""
+        returns = [
+            result.summary["return_mean"]
+            or mean_return(played(self.env, job.folder / "policy", 10))
+            for job in self.jobs
+            if (result := job.result())
+        ]
         return (np.array(returns, float) / np.array(self.good_return(), float)).tolist()
 
 
