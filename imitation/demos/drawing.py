@@ -40,7 +40,8 @@ def draw_episodes(
     height = -(-len(panels) // PANELS_A_ROW)
     inches = [OVERVIEW_INCHES, 1.8 * height + 0.9]
     figure = Figure(figsize=(3.2 * PANELS_A_ROW, sum(inches)), layout="constrained")
-    above, below = map(figure.add_subfigure, figure.add_gridspec(2, height_ratios=inches))
+    grid = figure.add_gridspec(2, height_ratios=inches)
+    above, below = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     above.suptitle(title, parse_math=False)
     _compare(above, compared)
     below.suptitle(f"{len(drawn)} of {len(episodes):,} episodes")
