@@ -13,6 +13,7 @@ COMMANDS = {
     "evaluate": "Score a saved policy, also in a changed env or under noise.",
     "inspect": "Look inside a run's reward.",
     "record": "Record demonstrations from a run, a function, a zip or a script.",
+    "mark": "Mark episodes as successes or failures, to correct an inferred goal.",
     "check": "Say how demonstrations were read, and what is wrong with them.",
     "report": "Make tables and figures of a sweep.",
     "export": "Write a saved policy as an ONNX file or a torch program.",

@@ -14,6 +14,7 @@ BEYOND, LAST_STEPS = 0.7, 5  # Of the margin. The goal lies on in the way that s
 SHARPEST, AS_SHARP, MOST_NUMBERS = 0.03, 3, 32  # Of single numbers, only the sharpest count.
 MANY = 10  # With fewer ends, some single number agrees by chance.
 APPROACH = 0.5  # The least share of a demonstration's motion that comes before its arrival.
+LEAST_NOVELTY = 0.12  # With less, the demonstrations repeat themselves, as a gait does.
 
 Paths = Sequence[np.ndarray]
 """Each demonstration's states, up to the moment of its success."""
@@ -21,6 +22,8 @@ Paths = Sequence[np.ndarray]
 
 def infer_goal(takes: Sequence[Take], scene: Scene) -> Goal | None:
     """None for a gait, and where the demonstrations agree in nothing."""
+    if not scene.things and np.median([_novelty(take.states) for take in takes]) < LEAST_NOVELTY:
+        return None
     of_the_robot = None
     for moments in _moments(takes, scene):
         if not (goal := _goal_at_moments(moments, takes, scene)):
@@ -107,6 +110,8 @@ def _of_points(
             away = [np.linalg.norm(form.values(path) - centre, axis=1).max() for path in paths]
             if spread < AGREEMENT * (travel := np.median(away)):
                 margin = MARGIN * travel / len(ends) ** 0.5
+                if minus:  # Those who were let off so near the target show how near is enough.
+                    margin = np.clip(np.linalg.norm(centre), margin / 2, margin)
                 heading = np.mean([_heading(form.values(path), travel) for path in paths], axis=0)
                 centre, radii = centre + beyond * margin * heading, [spread + margin] * scene.width
                 yield replace(form, centre=rounded(centre), radii=rounded(np.array(radii)))
@@ -150,6 +155,15 @@ def _motion(states: np.ndarray) -> np.ndarray:
     """The share that is done by each state. Squares make the jitter of waiting count for little."""
     done = np.square(_moves(states)).cumsum() + 1e-12
     return done / done[-1]
+
+
+def _novelty(states: np.ndarray) -> float:
+    """How far its later motion lies from its earlier, as a share of its extent."""
+    extent, done = np.ptp(states, axis=0) + 1e-3, _motion(states)
+    late = states[done.searchsorted(np.linspace(0.7, 1, 8))] / extent
+    early = states[: done.searchsorted(0.5) + 1] / extent
+    nearest = [np.linalg.norm(early - state, axis=1).min() for state in late]
+    return float(np.median(nearest) / (np.linalg.norm(np.ptp(states, axis=0) / extent) or 1))
 
 
 def _is_approached(goal: Goal, states: np.ndarray) -> bool:

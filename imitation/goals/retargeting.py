@@ -68,14 +68,14 @@ def nearest_first(
 def _shifts(
     states: np.ndarray, start: np.ndarray, scene: Scene, goal: Goal
 ) -> list[tuple[int, np.ndarray]]:
-    """The steps at which the hand gets to something, and how far that has been shifted."""
+    """The steps at which the hand gets to a thing and moves it, and that thing's shift."""
     moved = start - states[0]
     shifts = [(0, scene.at(moved, scene.hand))]
     for point in (point for point in scene.things if scene.is_moved(states, point)):
-        apart = scene.apart(states, point, scene.hand)
-        shifts.append(
-            (int(np.argmax(apart <= apart.min() + NUDGE * scene.reach)), scene.at(moved, point))
-        )
+        apart, path = scene.apart(states, point, scene.hand), scene.at(states, point)
+        near = int(np.argmax(apart <= apart.min() + NUDGE * scene.reach))
+        has_left = np.linalg.norm(path[near:] - path[near], axis=1) > LEEWAY * scene.reach
+        shifts += [(step, scene.at(moved, point)) for step in (near, near + int(has_left.argmax()))]
     for condition in goal.conditions[:1]:
         if condition.columns[0] in (scene.hand, *scene.things):
             target = moved[[*condition.minus]] if condition.minus else np.zeros(scene.width)

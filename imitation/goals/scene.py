@@ -15,7 +15,8 @@ from imitation.goals.probing import Body
 MOST_STEPS = 3000  # That are compared.
 MOST_WINDING = 10  # A path that is longer, as a multiple of its extent, goes in circles.
 NUDGE = 0.1  # Of the hand's reach. A thing that moves by less has stayed where it was.
-RESTING_SHARE = 0.15  # Of a demonstration. A thing waits at least so long for the hand.
+WAIT = 0.15  # Of the reach. The hand moves at least so far while a thing waits for it.
+SETTLING = 8  # Steps, in which a thing may fall into place.
 STILL, LEAST_ALONG = 0.2, 0.3  # A share of the hand's speed, and a cosine with its moves.
 
 
@@ -55,7 +56,7 @@ class Scene:
 
     def is_moved(self, states: np.ndarray, point: int) -> bool:
         """After it has had the time to fall into place."""
-        path = self.at(states[int(RESTING_SHARE * len(states)) :], point)
+        path = self.at(states[min(SETTLING, len(states) // 4) :], point)
         return bool(np.linalg.norm(path - path[0], axis=1).max() > NUDGE * self.reach)
 
 
@@ -112,7 +113,7 @@ def _waits(takes: Sequence[Take], scene: Scene, point: int) -> bool:
     for states, _ in takes:
         own, hands = (np.diff(scene.at(states, each), axis=0) for each in (point, scene.hand))
         speed, hand_speed = np.linalg.norm(own, axis=1), np.linalg.norm(hands, axis=1)
-        resting.append(hand_speed[speed < STILL * hand_speed].sum() / (hand_speed.sum() or 1))
+        resting.append(hand_speed[speed < STILL * hand_speed].sum())
         cosine = (own * hands).sum() / (speed @ hand_speed or 1)
         along.append(cosine if scene.is_moved(states, point) else 1)
-    return bool(np.median(resting) > RESTING_SHARE and np.median(along) > LEAST_ALONG)
+    return bool(np.median(resting) > WAIT * scene.reach and np.median(along) > LEAST_ALONG)

@@ -13,7 +13,17 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from imitation.compiling import compiled
-from imitation.data.arguments import Count, Positive, ProperShare, Rows, Share, Size, Weight, Width
+from imitation.data.arguments import (
+    Count,
+    Port,
+    Positive,
+    ProperShare,
+    Rows,
+    Share,
+    Size,
+    Weight,
+    Width,
+)
 from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import NOTE, Transitions
@@ -80,7 +90,7 @@ class Preferences(RewardModel):
     candidates: Annotated[int, Field(ge=1, le=100)] = 10
     window: Size = 100_000
     answers: Path | None = None
-    port: Annotated[int, Field(ge=0, le=65535)] = 0
+    port: Port = 0
     teacher_temperature: Weight = 0.0
     mistake_rate: Share = 0.0
     error_rate: ProperShare = 0.1

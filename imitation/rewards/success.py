@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from imitation.data.spaces import Spaces
-from imitation.data.transitions import Transitions
+from imitation.data.transitions import NOTE, Transitions
 from imitation.protocols import Metrics, Need, Needs
 from imitation.rewards.base import RewardModel
 from imitation.rewards.function import RewardFunction
@@ -52,11 +52,19 @@ class Success(RewardModel):
         self.lowest_success, self.highest_failure = math.inf, -math.inf
         self.usual_peak = median(peaks or [0])
         self.signal.least_reward.fill_(self.usual_peak)  # Until the env shows better.
+        if self.context.demo_rows_in_batches and self._is_inferred and (goal := self.context.goal):
+            states = self.demos.columns["next_observations"]
+            self.demos.columns[NOTE + SUCCESS] = goal.distance(states) <= 1
         return self.signal
 
     @property
+    def _is_inferred(self) -> bool:
+        """For demonstrations with no rewards, the inferred goal stands in for the signal."""
+        return bool(self.context.goal and self.context.demos and not self.dataset.has_rewards)
+
+    @property
     def needs(self) -> Needs:
-        if self.context.demo_rows_in_batches:
+        if self.context.demo_rows_in_batches and not self._is_inferred:
             return {Need.DEMO_REWARDS: "guidance.demo_share=0"}
         return {}
 

@@ -8,7 +8,8 @@ from statistics import fmean
 from imitation.runs.folder import Row
 from imitation.runs.measures import deviation_key, evaluations
 
-GOOD = {"score": 0.8, "closeness": 0.85}  # Of the expert's. Below it a run is far.
+GOOD = {"score": 0.8, "closeness": 0.85, "success_rate": 0.7, "inferred_success_rate": 0.7}
+"""Of the expert's. Below it a run is far."""
 BEYOND_THE_EXPERT = 1.1
 WINDOWS = 5
 ROUNDING = 1e-5  # Of a reward's level.
@@ -33,15 +34,16 @@ class Evidence:
 
     @property
     def measure(self) -> str:
-        """Closeness stands in where there is no score. Empty with neither."""
-        if self.summary.get("score") is not None:
-            return "score"
+        """Success where it chose the policy, else the score, else closeness. Empty with none."""
+        for key in (f"{self.config.get('selection.by')}_rate", "score"):
+            if self.summary.get(key) is not None:
+                return key
         can_rank = None not in map(self.summary.get, ("closeness", "expert_closeness"))
         return "closeness" if can_rank else ""
 
     @property
     def expert(self) -> float:
-        return 1.0 if self.measure == "score" else self.summary["expert_closeness"]
+        return self.summary["expert_closeness"] if self.measure == "closeness" else 1.0
 
     @property
     def share(self) -> float | None:
@@ -274,6 +276,7 @@ def _worse_than_clone(run: Evidence) -> str | None:
     """The first evaluation is of the clone, or of the policy that `init` gave."""
     key, first, last = run.measure, run.rows[0], run.summary
     is_able = "agent/cloning_loss" in first or run.config.get("init")
+    is_able = is_able and not key.endswith("_rate")  # A few episodes give no rate.
     if not is_able or "updates" in last or first.get(f"eval/{key}") is None:
         return None
     (clone,) = evaluations([first], key)
@@ -294,6 +297,7 @@ def _worse_than_clone(run: Evidence) -> str | None:
 
 def _far_from_demonstrations(run: Evidence) -> str:
     summary, key = run.summary, run.measure
+    measure = f"a{'n' * key.startswith('i')} {key.replace('_', ' ')}"
     if "updates" in summary:
         advice = "agent=sac, which also learns in the env, or more demonstrations"
     elif summary.get("recipe") == "motion":
@@ -303,6 +307,6 @@ def _far_from_demonstrations(run: Evidence) -> str:
     else:
         advice = f"{run.longer}, or more demonstrations"
     return (
-        f"The policy is far from the demonstrations, with a {key} of {summary[key]:.2f} against "
-        f"the expert's {run.expert:.2f}, and the metrics show no known fault. Try {advice}."
+        f"The policy is far from the demonstrations, with {measure} of {summary[key]:.2f} "
+        f"against the expert's {run.expert:.2f}, and the metrics show no known fault. Try {advice}."
     )

@@ -16,6 +16,8 @@ from imitation.errors import ImitationError
 from imitation.runs.folder import Row, RunFolder
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_PATHS = str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")
+IMPORTS = {"PYTHONPATH": os.pathsep.join(filter(None, _PATHS))}  # A run may name a driver's class.
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,11 @@ def _start(job: Job, slot: int) -> subprocess.Popen[bytes]:
     job.folder.mkdir(parents=True)
     with job.output.open("w") as output:
         process = subprocess.Popen(
-            job.command, stdout=output, stderr=output, cwd=job.folder, env=os.environ | ONE_THREAD
+            job.command,
+            stdout=output,
+            stderr=output,
+            cwd=job.folder,
+            env=os.environ | ONE_THREAD | IMPORTS,
         )
     if sys.platform == "linux" and not job.alone:
         cores = sorted(os.sched_getaffinity(0))

@@ -30,3 +30,23 @@ def pusht_table(settings: list[Setting]) -> str:
             ]
         )
     return markdown(["", "Best reward", "Success", "CPU minutes", "Milliseconds a chunk"], rows)
+
+
+def goals_table(settings: list[Setting]) -> str:
+    """The last row is the mean over all tasks and seeds."""
+    rows, columns = [], dict[str, list[float]]()
+    for name, cells in by_row(settings).items():
+        own = {column: _measured(setting, "Success") for column, setting in cells.items()}
+        last = [*cells.values()][-1]
+        runs = [run for job in last.jobs if job.after and (run := job.after.result())]
+        own["Inferred"] = _measured(last, "Inferred")
+        rows.append([name.removesuffix(", tries"), *map(spread, own.values())])
+        rows[-1].append(f"{median([run.core_seconds for run in runs] or [0]) / 60:.1f}")
+        for column, values in own.items():
+            columns.setdefault(column, []).extend(values)
+    means = ["Mean", *(f"{mean(each or [0]):.2f}" for each in columns.values()), ""]
+    return markdown(["", *columns, "CPU minutes"], [*rows, *[means] * (len(rows) > 1)])
+
+
+def _measured(setting: Setting, key: str) -> list[float]:
+    return [each[key] for r in setting.results() if key in (each := r.summary["measured"])]

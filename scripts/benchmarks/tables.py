@@ -12,7 +12,7 @@ from benchmarks.cells import by_row, grid, markdown, median_of, score_cell, spre
 from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.jobs import Result
 from benchmarks.plan import GUIDED, PEER, Plan, Setting
-from benchmarks.robot_tables import pusht_table, success_table
+from benchmarks.robot_tables import goals_table, pusht_table, success_table
 from benchmarks.sections import SECTIONS, measured
 from benchmarks.sections.more_methods import scores_afterwards, visit_distances
 from benchmarks.sections.speed import OURS
@@ -41,6 +41,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
     makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
+    makers |= dict.fromkeys(("goals", "signal", "door"), goals_table)
     makers |= {"ablation": ablation_table}
     makers |= dict.fromkeys(("tracking", "commands", "pushes", "style"), motion_table)
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)

@@ -154,7 +154,7 @@ def test_a_clip_shows_its_segment_and_refuses_another_episode():
 
 
 def test_the_page_needs_its_address_and_a_free_port():
-    page, opener = Page(0, lambda: None), build_opener(ProxyHandler({}))
+    page, opener = Page(0, lambda: None, "reward_model.port"), build_opener(ProxyHandler({}))
     root = page.address.rsplit("/", 2)[0]
     assert page.server.server_address[0] == "127.0.0.1"
     for address, data in (
@@ -168,7 +168,7 @@ def test_the_page_needs_its_address_and_a_free_port():
         opener.open(f"{page.address}answer/{late_then_right}", b"")
     assert page.ask(2, 2, []) == "skip"
     with pytest.raises(imitation.ImitationError, match=r"reward_model\.port=0"):
-        Page(page.server.server_port, lambda: None)
+        Page(page.server.server_port, lambda: None, "reward_model.port")
     page.close()
 
 

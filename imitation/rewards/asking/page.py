@@ -12,11 +12,12 @@ from imitation.rewards.asking.answers import Choice
 from imitation.rewards.asking.server import PATIENCE, LocalHandler, LocalServer
 
 HTML = Path(__file__).with_name("page.html")
+WORDS = (*get_args(Choice), "success", "failure")  # The last two are said of a single clip.
 
 
 class Server(LocalServer):
-    def __init__(self, port: int) -> None:
-        super().__init__(port, Handler, "reward_model.port")
+    def __init__(self, port: int, key: str) -> None:
+        super().__init__(port, Handler, key)
         self.question: dict[str, Any] = {}
         self.replies: SimpleQueue[tuple[str, Choice]] = SimpleQueue()
 
@@ -37,7 +38,7 @@ class Handler(LocalHandler):
 
     def do_POST(self) -> None:
         match self.path.split("/")[1:]:
-            case [self.server.token, "answer", number, word] if word in get_args(Choice):
+            case [self.server.token, "answer", number, word] if word in WORDS:
                 self.server.replies.put((number, word))  # type: ignore[arg-type]
                 self.send_json({})
             case _:
@@ -47,8 +48,9 @@ class Handler(LocalHandler):
 class Page:
     """It is served until it is closed, or nothing refers to it."""
 
-    def __init__(self, port: int, heed_signals: Callable[[], None]) -> None:
-        self.server = server = Server(port)
+    def __init__(self, port: int, heed_signals: Callable[[], None], key: str) -> None:
+        """`key` is the one that chose the port."""
+        self.server = server = Server(port, key)
         self.heed_signals, self.close = heed_signals, weakref.finalize(self, server.stop)
         self.address = server.address
         server.start()

@@ -47,7 +47,9 @@ class Person:
         steps, last = positions.shape[-1], first + len(positions) - 1
         scenes = [_scene(replay, segment) for segment in positions.reshape(-1, steps)]
         clips = film(self.context.environment, scenes, steps)
-        self.page = page = self.page or Page(self.port, self.context.heed_signals)
+        self.page = page = self.page or Page(
+            self.port, self.context.heed_signals, "reward_model.port"
+        )
         log.warning("Questions %d to %d of %d wait for you at %s", first, last, total, page.address)
         more_follow = False
         try:

@@ -7,6 +7,7 @@ from benchmarks.plan import Plan, Setting
 from benchmarks.sections import (
     ablation,
     environments,
+    goals,
     methods,
     more_methods,
     motion,
@@ -25,6 +26,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(recipe.main, recipe.data, recipe.states, recipe.untuned, recipe.closeness),
         ablation.ablation,
         *(motion.tracking, motion.commands, motion.pushes, motion.style),
+        *(goals.goals, goals.signal, goals.door),
         *(race.peer, speed.release, speed.throughput, speed.products, speed.limit),
         *(methods.unguided, methods.published),
         *(methods.classic, methods.methods, methods.red, methods.other_expert),

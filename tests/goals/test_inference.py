@@ -1,0 +1,170 @@
+"""What is read from where demonstrations end, and how a user corrects it."""
+
+import re
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from imitation import ImitationError, load_demos
+from imitation.demos.native import save_demos
+from imitation.demos.selection import BUNDLED
+from imitation.goals.goal import Condition, Goal
+from tests import forking
+from tests.browser import assert_whole
+from tests.goals.carrying import NAMES, THING, demonstrated, expert, played, succeeds
+from tests.support import COMMAND, TINY, build, built, imitate, transitions
+
+
+def goal_of(*keys):
+    return build(*keys).task.goal
+
+
+def reaches(goal, episode):
+    return goal.distance(episode.next_observations).min() <= 1
+
+
+def short_by(metres):
+    return lambda state: expert(state) * (np.linalg.norm(state[3:5] - state[5:7]) > metres)
+
+
+def test_a_distance_is_that_of_the_worst_condition():
+    gap = Condition(columns=[0, 1], minus=[2, 3], centre=[1, 0], radii=[2, 2])
+    goal = Goal([gap, Condition(columns=[3], centre=[1], radii=[0.5])])
+    assert goal.distance(np.array([[5, 5, 1, 1], [2, 3, 1, 3]])) == pytest.approx([2.5, 4])
+
+
+@pytest.mark.parametrize(
+    "then",
+    [None, expert, lambda state: np.sin(40 * state[5:7])],
+    ids=["stopped", "waiting", "drifting"],
+)
+def test_the_thing_ends_by_the_target_whatever_follows_the_success(then):
+    run = built(*demonstrated(then=then))
+    (condition,) = run.config["success"]["conditions"]
+    assert run.recipe == "goal" and run.config["selection"]["by"] == "inferred_success"
+    assert (condition["columns"], condition["minus"]) == ([3, 4], [5, 6])
+    goal = run.algorithm.task.goal
+    assert all(reaches(goal, played(seed, then=expert)) for seed in range(10, 30))
+    assert not any(reaches(goal, played(seed, short_by(0.25))) for seed in range(10, 30))
+
+
+def test_the_order_of_the_demonstrations_changes_nothing():
+    assert goal_of(*demonstrated(seeds=[0, 1, 2])) == goal_of(*demonstrated(seeds=[2, 0, 1]))
+
+
+def test_it_says_the_goal_by_the_file_s_names():
+    keys, rows = demonstrated(), []
+    for number, each in enumerate(load_demos("tries.npz")):
+        rows += [[number, *row] for row in np.hstack([each.observations, each.actions])]
+    header = ",".join(["episode", *(f"obs_{name}" for name in NAMES), "action_0", "action_1"])
+    np.savetxt("tries.csv", rows, delimiter=",", header=header, comments="")
+    words = build(*keys[:-1], "demos.path=tries.csv").task.goal_in_words
+    assert re.match(r"obs_thing_x, obs_thing_y end within 0\.\d+ of obs_target_x, obs_t", words)
+
+
+@pytest.mark.parametrize("name", ["hopper", "walker2d", "halfcheetah", "pendulum"])
+def test_a_gait_is_not_taken_for_a_goal(name):
+    run = built(f"env={name}", "demos.episodes=3", "demos.verify=false")
+    assert run.recipe == "gait" and run.config["success"]["conditions"] == []
+
+
+@pytest.mark.parametrize("name", ["hopper", "walker2d"])
+def test_nor_is_one_that_a_person_stopped_anywhere(name):
+    episodes = load_demos(BUNDLED / f"{name}.npz")
+    save_demos(Path("cut.npz"), [e.part(0, 500 + 77 * n) for n, e in enumerate(episodes[:3])])
+    assert built(f"env={name}", "demos.path=cut.npz", "demos.verify=false").recipe == "gait"
+
+
+def test_the_key_goal_decides_either_way():
+    assert goal_of(*demonstrated(), "goal=false") is None
+    upright = goal_of("env=pendulum", "demos.episodes=3", "goal=true")
+    assert upright.distance(load_demos(BUNDLED / "pendulum.npz")[9].observations[-1]) <= 1
+    assert upright.distance(np.array([-1.0, 0, 0])) > 3
+
+
+def test_example_states_stand_in_for_the_ends():
+    states = np.array([played(seed).next_observations[-1] for seed in range(5, 15)])
+    states[:, THING] = states[:, 5:7] + np.array([0.2, 0], np.float32)
+    np.savez("examples.npz", observations=states)
+    (condition,) = goal_of(*demonstrated(), "success.examples=examples.npz").conditions
+    assert condition.centre == pytest.approx([0.2, 0], abs=1e-4)
+    np.savez("narrow.npz", observations=states[:, :3])
+    with pytest.raises(ImitationError, match="whole observations"):
+        goal_of(*demonstrated(), "success.examples=narrow.npz")
+
+
+def test_marks_shrink_a_goal_that_takes_near_misses_for_successes():
+    def tries(seeds):
+        acts = [expert, short_by(0.1), short_by(0.3)]
+        episodes = [played(seed, acts[seed % 3], then=expert) for seed in seeds]
+        return [replace(e, quality=float(succeeds(e.next_observations).any())) for e in episodes]
+
+    def errors(goal):
+        return sum(reaches(goal, each) != each.quality for each in tries(range(100, 130)))
+
+    save_demos(Path("marks.npz"), tries(range(30)))
+    keys = demonstrated()
+    assert errors(goal_of(*keys)) >= 5
+    assert errors(goal_of(*keys, "success.marks=marks.npz")) <= 1
+    with pytest.raises(ImitationError, match="imitate mark"):
+        goal_of(*keys, "success.marks=tries.npz")
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("success.conditions=[{columns:[9],centre:[0],radii:[1]}]", "names column 9"),
+        ("success.conditions=[{columns:[1,2],centre:[0],radii:[1]}]", "a centre and a radius"),
+        ("success.conditions=[{columns:[1],centre:[0],radii:[0]}]", "greater than 0"),
+        ("success.conditions=[] reward_model=goal", "found no goal"),
+        ("success.conditions=[] selection.by=inferred_success", "needs a goal"),
+        ("goal=false guidance.retargeting_steps=100", "needs a goal"),
+    ],
+)
+def test_what_cannot_work_is_refused(key, message):
+    with pytest.raises(ImitationError, match=message):
+        build(*demonstrated(), *key.split())
+
+
+def test_the_reward_grows_along_a_new_episode_and_is_greatest_at_the_goal():
+    model = build(*demonstrated(), "reward_model=goal").reward_model
+    states = played(7, then=expert).next_observations
+    paid = model.reward(transitions((len(states),), next_observations=states))
+    arrival = int(succeeds(states).argmax())
+    assert paid[0] < paid[arrival // 2] < paid[arrival - 6] < 0.5 < 1 < paid[-1] <= 1.5
+
+
+def test_a_person_marks_episodes_in_a_browser_and_a_kill_loses_none(tab):
+    def start():
+        command = [*COMMAND, "mark", "run=run", "episodes=3"]
+        process = forking.Forked(command, stdout=subprocess.PIPE, text=True)
+        tab.goto(re.search(r"http://\S+", process.stdout.readline())[0])
+        return process
+
+    def answer(question, key):
+        tab.get_by_text(f"Question {question}").wait_for(timeout=120_000)
+        tab.keyboard.press(key)
+
+    keys = demonstrated()
+    assert imitate("train", *keys, *TINY["bc"], "hydra.run.dir=run") == 0
+    process = start()
+    try:
+        answer("1 of 3", "ArrowLeft")
+        answer("2 of 3", "ArrowDown")
+        tab.get_by_text("Question 3 of 4").wait_for()
+        assert tab.get_by_role("heading").inner_text() == "Did it succeed?"
+        assert_whole(tab)
+        process.kill()
+        process.communicate()
+        process = start()
+        answer("1 of 2", "ArrowRight")
+        answer("2 of 2", "ArrowRight")
+        assert process.wait(timeout=120) == 0
+    finally:
+        process.kill()
+        process.communicate()
+    assert [each.quality for each in load_demos("marks.npz")] == [1, 0, 0]
+    assert goal_of(*keys, "success.marks=marks.npz")
