@@ -149,7 +149,7 @@ recipe:
   clone_margin: 0.02            # selection.margin for a gait. With a goal it is 0.
   goal_rest: 3                  # selection.rest_after_loss with a goal. For a gait it is 0.
   goal_validation_episodes: 50  # selection.episodes, where success ranks the policies.
-  goal_retargeting_steps: 30000 # guidance.retargeting_steps, where the demonstrations can be retargeted.
+  goal_retargeting_steps: 20000 # guidance.retargeting_steps, where the demonstrations can be retargeted.
   goal_retargeting_share: 0.4   # The largest share of the budget that this may take.
   style_steps: 300000           # The budget where the env's reward is mixed in.
   motion_gamma: 0.93            # agent.gamma for env=robot.

@@ -9,14 +9,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from imitation.goals.goal import Goal
+from imitation.goals.goal import Condition, Goal
 from imitation.goals.scene import NUDGE, Scene, Take
 
 BLEND = 0.4  # The share of a segment's way by which the shift is complete, so its end is exact.
 FEEDBACK = 0.2  # The share of the hand's error that an action corrects.
 LEEWAY, SLOWEST = 0.03, 0.25  # Of the reach. With a greater error, time slows down to this rate.
 WAITING = 1.25  # A demonstration is cut at this many times the steps that it took to arrive.
-OVERRUN = 8  # Steps of its last action, since a demonstration is stopped as it barely succeeds.
+HOMING = 12  # Steps after its end, towards the goal's centre. It stopped as it barely succeeded.
 
 
 class Retargeted:
@@ -25,7 +25,7 @@ class Retargeted:
     def __init__(self, take: Take, start: np.ndarray, scene: Scene, goal: Goal) -> None:
         assert take.actions is not None
         self.scene, self.hand = scene, scene.body.hands[0]
-        self.actions = take.actions[: int(WAITING * goal.arrival(take.states)) + OVERRUN]
+        self.actions = take.actions[: int(WAITING * goal.arrival(take.states)) + 3]
         states = take.states[: len(self.actions) + 1]
         path = scene.at(states, scene.hand)
         moves = np.diff(path, axis=0, prepend=path[:1])
@@ -37,17 +37,27 @@ class Retargeted:
             self.change += float(np.square(after - before).sum())
         # Where the hand would come to rest. That follows an action at once, so nothing overshoots.
         self.aims = path + self.shift + self.hand.lag * moves
+        self.aimed = _of_points(goal, scene)
         self.time, self.place = 0.0, scene.at(start, scene.hand)
 
     @property
+    def is_homing(self) -> bool:
+        return self.time >= len(self.actions)
+
+    @property
     def is_over(self) -> bool:
-        return self.time > len(self.actions) + OVERRUN
+        return self.time > len(self.actions) + HOMING
 
     def act(self, state: np.ndarray) -> np.ndarray:
         hand, step = self.hand, int(self.time)
         before, self.place = self.place, self.scene.at(state, self.scene.hand)
         action, rate = self.actions[min(step, len(self.actions) - 1)].copy(), 1.0
-        if step < len(self.actions):
+        if self.is_homing and self.aimed:
+            error = np.mean([each.centre - each.values(state) for each in self.aimed], axis=0)
+            action[hand.actions] = (
+                2 * FEEDBACK * (error - hand.lag / 2 * (self.place - before)) / hand.gain
+            )
+        elif not self.is_homing:
             aim = self.aims[step] + (self.time - step) * (self.aims[step + 1] - self.aims[step])
             error = aim - self.place - hand.lag * (self.place - before)
             planned = action[hand.actions] + (self.shift[step + 1] - self.shift[step]) / hand.gain
@@ -65,6 +75,11 @@ def nearest_first(
     return sorted((Retargeted(take, start, scene, goal) for take in takes), key=lambda r: r.change)
 
 
+def _of_points(goal: Goal, scene: Scene) -> list[Condition]:
+    points = [*map(scene.columns, (scene.hand, *scene.things))]
+    return [each for each in goal.conditions if [*each.columns] in points]
+
+
 def _shifts(
     states: np.ndarray, start: np.ndarray, scene: Scene, goal: Goal
 ) -> list[tuple[int, np.ndarray]]:
@@ -76,8 +91,7 @@ def _shifts(
         near = int(np.argmax(apart <= apart.min() + NUDGE * scene.reach))
         has_left = np.linalg.norm(path[near:] - path[near], axis=1) > LEEWAY * scene.reach
         shifts += [(step, scene.at(moved, point)) for step in (near, near + int(has_left.argmax()))]
-    for condition in goal.conditions[:1]:
-        if condition.columns[0] in (scene.hand, *scene.things):
-            target = moved[[*condition.minus]] if condition.minus else np.zeros(scene.width)
-            shifts.append((len(states) - 1, target))
+    for condition in _of_points(goal, scene)[:1]:
+        target = moved[[*condition.minus]] if condition.minus else np.zeros(scene.width)
+        shifts.append((len(states) - 1, target))
     return sorted(shifts, key=lambda shift: shift[0])

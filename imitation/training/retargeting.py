@@ -16,6 +16,7 @@ from imitation.training.evaluation import PlayedEpisode, copied
 
 TRIES = 2  # Of one start, each with another demonstration.
 PATIENCE = 20  # Tries with no success at all, after which the rest of the steps are saved.
+NOISIER_AT_THE_END = 5  # So that the clone also sees the goal from the side, and from beyond.
 PERSISTENCE = 0.8  # Of the noise from one step to the next. White noise would hardly move a hand.
 
 
@@ -54,6 +55,7 @@ class Retargeting:
         while not (terminated or truncated or controller.is_over or len(labels) == most_steps):
             labels.append(controller.act(self._state(game)))
             fresh = self.stream.generator.normal(0, self.noise, len(axes))
+            fresh *= NOISIER_AT_THE_END if controller.is_homing else 1
             noise[axes] = PERSISTENCE * noise[axes] + (1 - PERSISTENCE**2) ** 0.5 * fresh
             played = spaces.actions.decode((labels[-1] + noise).clip(-1, 1)[None])[0]
             _, terminated, truncated = game.step(played)
