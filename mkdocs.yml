@@ -26,7 +26,7 @@ validation:
   anchors: warn
 nav:
   - Overview: index.md
-  - Tutorials: [tutorial.md, motion.md, robot-tutorial.md]
+  - Tutorials: [tutorial.md, motion.md, goals.md, robot-tutorial.md]
   - Training: [recipe.md, configuration.md, methods.md, cloning.md, robots.md, compiling.md]
   - Data and envs: [demonstrations.md, checking.md, environments.md]
   - Experiments: [runs.md, evaluating.md, sweeps.md, python.md, results.md]

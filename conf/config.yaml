@@ -34,7 +34,7 @@ defaults:
 name: null     # The run's name. With null it is METHOD-AGENT-ENV.
 seed: 0        # The same seed gives the same bits.
 repeats: 1     # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
-objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. With null it is the score, else closeness, else the return, else the held-out loss, negated.
+objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. With null it is the score, else the inferred success rate, else closeness, else the return, else the held-out loss, negated.
 init: null     # An earlier run, or a policy file, whose policy this run starts from.
 expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, or scripted.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.

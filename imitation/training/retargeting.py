@@ -50,7 +50,7 @@ class Retargeting:
     def _play(self, game: Playing, controller: Retargeted, most_steps: int) -> PlayedEpisode:
         """Noise is played but not recorded, so the clone learns to recover (Laskey et al. 2017)."""
         spaces, axes = self.judge.environment.spaces, controller.hand.actions
-        seen, labels = [copied(game.observation)], []
+        seen, labels = [copied(game.observation)], list[np.ndarray]()
         noise, terminated, truncated = np.zeros(spaces.actions.size), False, False
         while not (terminated or truncated or controller.is_over or len(labels) == most_steps):
             labels.append(controller.act(self._state(game)))

@@ -43,7 +43,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
     makers |= dict.fromkeys(("goals", "signal", "door"), goals_table)
     makers |= {"ablation": ablation_table}
-    makers |= dict.fromkeys(("tracking", "commands", "pushes", "style"), motion_table)
+    makers |= dict.fromkeys(("tracking", "commands", "pushes", "style", "pixels"), motion_table)
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= {"ported": progress_table, "pusht": pusht_table, "metaworld": success_table}
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "r2d2"), cost_table)

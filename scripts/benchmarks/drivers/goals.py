@@ -1,17 +1,19 @@
 """Records tries that stop at their success, and judges a policy by the success that it never saw.
 
-usage: goals.py record TASK SEED | goals.py judge RUN
+usage: goals.py record TASK SEED | goals.py judge RUN | goals.py pixels TASK SEED
 """
 
 import json
 import sys
+from itertools import islice, repeat
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 
-from imitation import load_policy
+from imitation import Spaces, load_policy
 from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
 from imitation.config.saved import saved_config
@@ -19,10 +21,14 @@ from imitation.demos.episodes import Episode
 from imitation.demos.native import save_demos
 from imitation.experts import open_expert
 from imitation.goals.goal import Condition, Goal
+from imitation.goals.inference import infer_goal
+from imitation.goals.probing import Body
+from imitation.goals.scene import Scene, Take
 from imitation.task.reaching import InferredSuccess
 from imitation.training.evaluation import RolloutWorker
 
 TRIES, EPISODES, STEPS = 3, 50, 200
+FILMED_TRIES, FILMED_STEPS, EVERY, SIDE = 10, 120, 15, 128
 
 
 class Silent(gym.Wrapper[Any, Any, Any, Any]):
@@ -61,6 +67,35 @@ def judge(run: str) -> dict[str, float]:
     }
 
 
+def pixels(task: str, seed: str) -> dict[str, float]:
+    """How often a success comes nearer to the goal than a failure, from an encoder's features."""
+    keys = ["env=metaworld", f"env.task={task}", "+env.kwargs.render_mode=rgb_array"]
+    keys += [f"+env.kwargs.{side}={SIDE}" for side in ("width", "height")]
+    environment, generator = (
+        build_environment(compose_config(keys)),
+        np.random.default_rng(int(seed)),
+    )
+    env, expert = environment.make(), open_expert("scripted", environment, None)
+    pictures = gym.spaces.Box(0, 255, (SIDE, SIDE, 3), np.uint8)
+    codec = Spaces(pictures, env.action_space, "timm/resnet18.a1_in1k").observations
+
+    def filmed(noise: float) -> tuple[np.ndarray, bool]:
+        """A try stops at its success. Any other episode is played out, or its length would tell."""
+        game, frames = environment.play(env, int(generator.integers(2**31))), list[Any]()
+        while len(game.actions) < FILMED_STEPS and (noise or not game.success):
+            frames += [env.render()] if len(game.actions) % EVERY == 0 else []
+            game.step((expert([game.observation])[0] + generator.normal(0, noise, 4)).clip(-1, 1))
+        return codec.encode([*frames, env.render()]).astype(float), bool(game.success)
+
+    tries = islice((Take(x, None) for x, ok in map(filmed, repeat(0)) if ok), FILMED_TRIES)
+    goal = infer_goal([*tries], Scene(Body()))
+    assert goal is not None
+    tests = [(goal.distance(x).min(), ok) for x, ok in map(filmed, np.linspace(0.1, 2, 40))]
+    pairs = [good < bad for good, ok in tests if ok for bad, other in tests if not other]
+    return {"Area": fmean(pairs), "Share that succeeded": fmean(ok for _, ok in tests)}
+
+
 if __name__ == "__main__":
-    measured = record(*sys.argv[2:]) if sys.argv[1] == "record" else judge(sys.argv[2])
+    trials: dict[str, Any] = {each.__name__: each for each in (record, judge, pixels)}
+    measured = trials[sys.argv[1]](*sys.argv[2:])
     Path("summary.json").write_text(json.dumps({"measured": measured}))

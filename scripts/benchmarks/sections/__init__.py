@@ -26,7 +26,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(recipe.main, recipe.data, recipe.states, recipe.untuned, recipe.closeness),
         ablation.ablation,
         *(motion.tracking, motion.commands, motion.pushes, motion.style),
-        *(goals.goals, goals.signal, goals.door),
+        *(goals.goals, goals.signal, goals.door, goals.pixels),
         *(race.peer, speed.release, speed.throughput, speed.products, speed.limit),
         *(methods.unguided, methods.published),
         *(methods.classic, methods.methods, methods.red, methods.other_expert),

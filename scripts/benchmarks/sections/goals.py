@@ -38,6 +38,12 @@ def door(plan: Plan) -> Iterator[Setting]:
             yield _judged(plan, "door", column, [*task, *keys])
 
 
+def pixels(plan: Plan) -> Iterator[Setting]:
+    if find_spec("metaworld"):
+        command = [*DRIVER, "pixels", "door-open-v3", "{seed}"]
+        yield plan.setting("door-open, ResNet-18", "pixels", command, FEW)
+
+
 def _of_meta_world(plan: Plan, methods: dict[str, list[str]]) -> Iterator[Setting]:
     for name in TASKS if find_spec("metaworld") else ():
         record = [*DRIVER, "record", f"{name}-v3", "{seed}"]
