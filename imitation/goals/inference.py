@@ -11,7 +11,7 @@ from imitation.goals.scene import MOST_WINDING, Scene, Take, own_columns
 AGREEMENT = 1 / 3  # The ends' greatest spread, as a share of how far earlier states lie from them.
 MARGIN = 0.2  # Of that travel, over the root of the number of ends, is added to their spread.
 BEYOND, LAST_STEPS = 0.7, 5  # Of the margin. The goal lies on in the way that such steps went.
-SHARPEST, AS_SHARP, MOST_NUMBERS = 0.03, 3, 32  # Of single numbers, only the sharpest count.
+MOST_NUMBERS = 32  # Of single numbers, only the sharpest count.
 MANY = 10  # With fewer ends, some single number agrees by chance.
 APPROACH = 0.5  # The least share of a demonstration's motion that comes before its arrival.
 LEAST_NOVELTY = 0.12  # With less, the demonstrations repeat themselves, as a gait does.
@@ -132,9 +132,8 @@ def _of_numbers(
     earlier = np.vstack([path[_motion(path).searchsorted(shares)] for path in paths])[:, columns]
     travel = np.median(abs(earlier - centre), axis=0)
     ratios = np.divide(spread, travel, out=np.full(len(columns), np.inf), where=travel > 1e-6)
-    sharpest = max(ratios.min(initial=1), SHARPEST)
     kept = np.sort(ratios.argsort(kind="stable")[:MOST_NUMBERS])
-    if not len(kept := kept[ratios[kept] < min(AGREEMENT, AS_SHARP * sharpest)]):
+    if not len(kept := kept[ratios[kept] < AGREEMENT]):
         return []
     # Where all came from one side, those that went farthest show the aim.
     centre = centre + beyond * spread * np.sign(centre - earlier).mean(axis=0)

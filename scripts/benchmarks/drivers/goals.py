@@ -91,6 +91,7 @@ def pixels(task: str, seed: str) -> dict[str, float]:
     goal = infer_goal([*tries], Scene(Body()))
     assert goal is not None
     tests = [(goal.distance(x).min(), ok) for x, ok in map(filmed, np.linspace(0.1, 2, 40))]
+    env.close()
     pairs = [good < bad for good, ok in tests if ok for bad, other in tests if not other]
     return {"Area": fmean(pairs), "Share that succeeded": fmean(ok for _, ok in tests)}
 
