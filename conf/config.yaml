@@ -157,8 +157,8 @@ recipe:
   motion_episode_steps: 100     # How long its training episodes are.
   motion_validation_episodes: 10  # selection.episodes there.
   motion_rest: 3                # selection.rest_after_loss there.
-  robust_gamma: 0.96            # agent.gamma there, with env.randomize.
-  robust_steps: 200000          # The budget then.
+  robust_gamma: 0.96            # agent.gamma there, with env.randomize or for a clip that sprints.
+  robust_steps: 200000          # The budget with env.randomize.
   rl_horizons: 5                # Where the method does not imitate, an episode lasts this many horizons.
   rl_gammas: [0.95, 0.995]      # The least and the greatest agent.gamma that follows from that.
   rl_n_step: 3                  # agent.n_step there.

@@ -23,6 +23,7 @@ from imitation.motion.servos import Servos, install, servos_of, targets_for
 PACE, RATES = 8, (20, 100)  # Control steps in the time that a leg takes to swing, and a second.
 LEVER = 0.1  # Of the robot's height: the arm at which a leg's action can bear all its weight.
 LEG_RANGE, OTHER_RANGE = (0.25, 1.0), 0.1  # Radians.
+SPRINT, SPRINT_RANGE = 0.5, 0.6  # A Froude number above which no leg can walk, and radians then.
 SAG = 0.3  # Of the robot's height.
 PER_JOINT = ("stiffness", "damping", "action_range")
 
@@ -56,6 +57,10 @@ class Setup:
         """Of each joint's range in the clips."""
         angles = self.states[:, self.layout.angles]
         return (angles.min(axis=0) + angles.max(axis=0)) / 2
+
+    @property
+    def sprints(self) -> bool:
+        return _froude(self.states, self.layout, self.model) > SPRINT
 
     def robot(self, with_visuals: bool = False, is_own: bool = False) -> Robot:
         """With a model of its own where that is to be changed."""
@@ -110,6 +115,12 @@ def _chosen(clips: list[Clip], demos: DemoKeys) -> list[Clip]:
     return kept[: demos.episodes]
 
 
+def _froude(states: np.ndarray, at: Layout, model: mujoco.MjModel) -> float:
+    """The square of the speed, over gravity and the height."""
+    weight = np.linalg.norm(model.opt.gravity) * max(states[:, at.height].mean(), 0.1)
+    return float(np.square(states[:, at.velocity]).sum(axis=1).mean() / (weight or np.inf))
+
+
 def _by_the_clips(
     robot: Robot, servos: Servos, references: list[Reference], keys: RobotKeys
 ) -> dict[str, Any]:
@@ -123,7 +134,8 @@ def _by_the_clips(
     load = max(gravity, 2 * np.square(states[:, at.velocity]).sum(axis=1).mean() / height)
     effort = LEVER * height * load * model.body_subtreemass[robot.root]
     reach = np.minimum(effort, abs(servos.torques).max(axis=1)) / servos.stiffness
-    ranges = np.where(bears_weight, reach.clip(*LEG_RANGE), OTHER_RANGE)
+    least = SPRINT_RANGE if _froude(states, at, model) > SPRINT else LEG_RANGE[0]
+    ranges = np.where(bears_weight, reach.clip(least, LEG_RANGE[1]), OTHER_RANGE)
     swing = np.ptp(states[:, at.angles], axis=0) / 2
     if not keys.tracks:  # No clip gives the pose, so the actions must span it.
         ranges = ranges + swing

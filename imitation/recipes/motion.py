@@ -11,9 +11,9 @@ def motion(draft: Draft, facts: Facts, method: Method, constants: Constants) -> 
     if draft["env.randomize"]:
         why = "a push fells a robot only a second later, and pushes are rare"
         draft.choose({"agent.gamma": constants.robust_gamma}, why)
-        budget = constants.robust_steps
-    else:
-        budget = constants.motion_steps
+    if facts.sprints:
+        why = "in a sprint, where a foot lands shows its worth only a stride later"
+        draft.choose({"agent.gamma": constants.robust_gamma}, why)
     draft.choose(
         {"agent.gamma": constants.motion_gamma, "agent.n_step": 1, "agent.n_step_share": 0.0},
         "a clip says at every step what is right, so an action soon shows its worth",
@@ -27,4 +27,5 @@ def motion(draft: Draft, facts: Facts, method: Method, constants: Constants) -> 
     if draft.is_open("steps"):
         draft.choose({"selection.episodes": constants.motion_validation_episodes})
         why = "it stops when it gains nothing more" * draft.is_open("selection.stop")
+        budget = constants.robust_steps if draft["env.randomize"] else constants.motion_steps
         draft.choose({"steps": budget, "selection.stop": True}, why)

@@ -47,6 +47,7 @@ class Facts:
     can_retarget: bool = False
     robot: Mapping[str, Any] = field(default_factory=dict)
     """Of env=robot: its keys, with what was derived from the model and the clips."""
+    sprints: bool = False
 
 
 def measure(task: Task) -> Facts:
@@ -60,7 +61,7 @@ def measure(task: Task) -> Facts:
             holds_its_goal=env.holds_its_goal,
         )
     if isinstance(env, RobotEnvironment):
-        facts = replace(facts, robot=vars(env.setup.keys))
+        facts = replace(facts, robot=vars(env.setup.keys), sprints=env.setup.sprints)
     if task.dataset is not None:
         facts = replace(
             facts,
