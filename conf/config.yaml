@@ -34,7 +34,7 @@ defaults:
 name: null     # The run's name. With null it is METHOD-AGENT-ENV.
 seed: 0        # The same seed gives the same bits.
 repeats: 1     # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
-objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. With null it is the score, else closeness, else the return, else the held-out loss, negated.
+objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. With null it is the score, else the inferred success rate, else closeness, else the return, else the held-out loss, negated.
 init: null     # An earlier run, or a policy file, whose policy this run starts from.
 expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, or scripted.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
@@ -152,7 +152,7 @@ recipe:
   clone_margin: 0.02            # selection.margin for a gait. With a goal it is 0.
   goal_rest: 3                  # selection.rest_after_loss with a goal. For a gait it is 0.
   goal_validation_episodes: 50  # selection.episodes, where success ranks the policies.
-  goal_retargeting_steps: 30000 # guidance.retargeting_steps, where the demonstrations can be retargeted.
+  goal_retargeting_steps: 20000 # guidance.retargeting_steps, where the demonstrations can be retargeted.
   goal_retargeting_share: 0.4   # The largest share of the budget that this may take.
   style_steps: 300000           # The budget where the env's reward is mixed in.
   motion_gamma: 0.93            # agent.gamma for env=robot.
@@ -160,8 +160,8 @@ recipe:
   motion_episode_steps: 100     # How long its training episodes are.
   motion_validation_episodes: 10  # selection.episodes there.
   motion_rest: 3                # selection.rest_after_loss there.
-  robust_gamma: 0.96            # agent.gamma there, with env.randomize.
-  robust_steps: 200000          # The budget then.
+  robust_gamma: 0.96            # agent.gamma there, with env.randomize or for a clip that sprints.
+  robust_steps: 200000          # The budget with env.randomize.
   rl_horizons: 5                # Where the method does not imitate, an episode lasts this many horizons.
   rl_gammas: [0.95, 0.995]      # The least and the greatest agent.gamma that follows from that.
   rl_n_step: 3                  # agent.n_step there.
