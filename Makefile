@@ -44,6 +44,6 @@ $(VENV)/.installed-dev: setup.cfg constraints.txt | $(BIN)/python
 	$(INSTALL) -e ".[dev]"
 	touch $(VENV)/.installed $@
 
-$(VENV)/.installed-robots: setup.cfg constraints.txt | $(BIN)/python
-	$(INSTALL) -e ".[robots]" pytest pytest-xdist
+$(VENV)/.installed-robots: Makefile setup.cfg constraints.txt | $(BIN)/python
+	$(INSTALL) -e ".[robots]" playwright pytest pytest-xdist
 	touch $@

@@ -36,7 +36,7 @@ seed: 0        # The same seed gives the same bits.
 repeats: 1     # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
 objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. With null it is the score, else closeness, else the return, else the held-out loss, negated.
 init: null     # An earlier run, or a policy file, whose policy this run starts from.
-expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, or scripted.
+expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, scripted, or person.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
 steps: null    # The run's budget of env steps, counted over all envs. With null the recipe chooses, and imitation stops by itself.
 keep: null     # Which policy the run ends with: best (by closeness, or for cloning by held-out loss) or last. With null the recipe chooses.
@@ -91,6 +91,15 @@ demos:
   terminated: null           # Whether the env ended the episodes. null: as the file and the audit say.
   repair: true               # Make the repairs that the audit is sure of.
   verify: true               # Judge the file against the env's own steps, and refuse what the env contradicts.
+
+# How expert=person plays. null: as suits the env.
+person:
+  keys: null      # For each number of the action, its keys from the lowest value to the highest, as in [left/none/right,z/x]. none is the value at rest. Without it, the last value stays.
+  strength: null  # What share of a continuous action's range a key gives.
+  waits: null     # Whether the env takes one step for each press, and stands still in between.
+  speed: 1.0      # The share of real time at which it starts. The keys - and + change it.
+  device: null    # Your own device, as module:function. It is given each observation, and returns an action or None.
+  port: 0         # The page's port on this machine. With 0, any free one is used.
 
 # Every reward model has these, yours too.
 reward_model:

@@ -1,5 +1,10 @@
-"""Dataset aggregation (Ross et al. 2011): clone the expert's answers where the learner goes."""
+"""Dataset aggregation (Ross et al. 2011): clone the expert's answers where the learner goes.
 
+An expert that answers None leaves that step to the policy. It is then a supervisor, whose other
+answers are carried out at once, as in HG-DAgger (Kelly et al. 2019).
+"""
+
+import logging
 import math
 from dataclasses import dataclass
 from typing import ClassVar
@@ -10,13 +15,18 @@ from torch import Tensor
 
 from imitation.agents.base import Agent, Rate
 from imitation.compiling import compiled
-from imitation.data.arguments import Count, Positive, Rows, Size
+from imitation.data.arguments import Count, Positive, Rows, Share, Size, Weight
 from imitation.data.buffer import Buffer
 from imitation.data.experience import Experience
 from imitation.data.restoring import restored
+from imitation.data.transitions import NOTE
 from imitation.nets.optimizer import Adam
 from imitation.nets.policy import CloningLoss
 from imitation.protocols import Metrics, Need, Needs
+
+log = logging.getLogger(__name__)
+UNLABELLED = "agent/unlabelled"
+"""The note of a step that a supervisor left to the policy."""
 
 
 @dataclass(kw_only=True, eq=False)
@@ -24,12 +34,17 @@ class DAgger(Agent):
     """The replay is the aggregated data: its actions are replaced by the expert's labels."""
 
     name = "dagger"
-    state = ("optimizer",)
+    state = ("optimizer", "is_supervised")
     reads_rewards = False
     imitates = False
     gamma: ClassVar[float] = 0.0
 
     expert_steps: Count = 1000
+    rescue_error: Positive | None = None
+    action_noise: Weight = 0.0
+    demo_updates: Count = 0
+    own_share: Share = 0.0
+    reaction_steps: Count = 30
     round_steps: Size = 256
     updates_per_step: Positive = 0.5
     batch_size: Rows = 128
@@ -41,11 +56,21 @@ class DAgger(Agent):
     def setup(self) -> None:
         self.optimizer = Adam("cloning", self.policy.parameters(), self.learning_rate)
         self.labels: list[np.ndarray] = []  # Of the round under way.
+        self.is_supervised = False
         dataset = self.context.demos
         self.shown = dataset.pairs if dataset and dataset.has_actions else None
         if self.shown and self.context.initial_policy is None and not self.guided:
             for observations, _ in self.shown.blocks():
                 self.policy.normalizer.update(observations)
+
+    def pretrain(self) -> Metrics:
+        metrics = super().pretrain()
+        if self.shown and self.context.initial_policy is None:
+            for _ in range(self.demo_updates):
+                observations, actions = self.shown.draw(self.batch_size, self.stream)
+                observations = self.policy.augmented(observations, self.stream)
+                metrics = {"cloning_loss": self.clone(observations, actions, 1.0)}
+        return metrics
 
     def expert_share(self, env_steps: int) -> float:
         """The paper's beta."""
@@ -54,11 +79,31 @@ class DAgger(Agent):
     def explore(self, observations: Tensor, env_steps: int) -> Tensor:
         expert, spaces = self.context.expert, self.context.spaces
         assert expert is not None
-        labels = spaces.actions.encode(expert(restored(spaces, observations.cpu().numpy())))
-        self.labels.append(labels)
+        answers = expert(restored(spaces, observations.cpu().numpy()))
         own = self.policy.distribution(observations).mode()
+        self.unlabelled = np.array([answer is None for answer in answers])
+        labels = own.cpu().numpy().copy()
+        if given := [answer for answer in answers if answer is not None]:
+            labels[~self.unlabelled] = spaces.actions.encode(given)
+        self.labels.append(labels)
+        self.is_supervised |= len(given) < len(labels)
+        advised = torch.from_numpy(labels).to(own)
+        return advised if self.is_supervised else self.mixed(own, advised, env_steps)
+
+    def mixed(self, own: Tensor, advised: Tensor, env_steps: int) -> Tensor:
+        """Labels teach most just beside the expert's path: not on it, and not after a fall."""
         leads = self.stream.uniform(own[:, :1]) < self.expert_share(env_steps)
-        return torch.where(leads, torch.from_numpy(labels).to(own), own)
+        if self.context.spaces.discrete:
+            return torch.where(leads, advised, own)
+        if self.rescue_error is not None:
+            leads |= (own - advised).square().mean(dim=1, keepdim=True) > self.rescue_error**2
+        actions = torch.where(leads, advised, own)
+        if self.action_noise:  # As in DART (Laskey et al. 2017).
+            actions = actions + self.action_noise * self.stream.normal(actions)
+        return actions
+
+    def observe(self, next_observations: Tensor, ended: Tensor) -> dict[str, Tensor]:
+        return {UNLABELLED: torch.from_numpy(self.unlabelled)}
 
     def update(self, experience: Experience) -> Metrics:
         if self.context.initial_policy is None:  # Before learning, so the policy ends fitted to it.
@@ -66,21 +111,43 @@ class DAgger(Agent):
         return self.learn(experience)
 
     def learn(self, experience: Experience) -> Metrics:
-        replay, labels = experience.replay, np.concatenate(self.labels)
-        replay.rewrite("actions", replay.added - np.arange(len(labels), 0, -1), labels)
-        self.labels = []
+        replay, steps = experience.replay, experience.new_steps
+        if self.labels:  # A person's take comes with them.
+            labels, self.labels = np.concatenate(self.labels), []
+            replay.rewrite("actions", replay.added - np.arange(len(labels), 0, -1), labels)
+        held = replay.newest(self.replay_size)
+        unlabelled = replay.columns[NOTE + UNLABELLED][held % replay.capacity]
+        labelled = held[~unlabelled]
+        self.own = held[:0]
+        if self.own_share:
+            bad = ~unlabelled | replay.columns["terminated"][held % replay.capacity]
+            c = np.r_[0, np.cumsum(bad)]
+            i = np.arange(len(held))
+            self.own = held[c[np.minimum(i + self.reaction_steps + 1, len(held))] == c[i]]
+        metrics: Metrics = {"labels": len(labelled)}
+        if self.is_supervised:
+            metrics["expert_share"] = 1 - float(unlabelled[-steps:].mean())
+            steps = max(steps, self.round_steps)  # A short take may be worth as much as a long one.
+        else:
+            metrics["expert_share"] = self.expert_share(replay.added - steps)
+        if not len(labelled) and experience.new_steps == replay.added:
+            log.warning("The expert has not stepped in during the first %d steps.", replay.added)
         rate_scale = self.rate_scale(experience.progress)
-        for _ in range(math.ceil(len(labels) * self.updates_per_step)):
-            loss = self.clone(*self.batch(replay), rate_scale)
-        share = self.expert_share(replay.added - len(labels))
-        return {"cloning_loss": loss, "labels": replay.added, "expert_share": share}
+        for _ in range(math.ceil(steps * self.updates_per_step) if len(labelled) else 0):
+            metrics["cloning_loss"] = self.clone(*self.batch(replay, labelled), rate_scale)
+        return metrics
 
-    def batch(self, replay: Buffer) -> tuple[Tensor, Tensor]:
-        """Every labelled or demonstrated step is as likely."""
+    def batch(self, replay: Buffer, labelled: np.ndarray) -> tuple[Tensor, Tensor]:
+        """Every demonstrated step is as likely as each of the replay's `labelled` positions."""
         shown = len(self.shown or ())
-        total = shown + min(len(replay), self.replay_size)
-        count = int(self.stream.generator.binomial(self.batch_size, shown / total))
-        rows = replay[replay.draw(self.batch_size - count, self.stream, self.replay_size)]
+        own = int(self.batch_size * self.own_share) if len(self.own) else 0
+        count = int(
+            self.stream.generator.binomial(self.batch_size - own, shown / (shown + len(labelled)))
+        )
+        at = labelled[self.stream.integers(0, len(labelled), self.batch_size - own - count)]
+        if own:
+            at = np.r_[at, self.own[self.stream.integers(0, len(self.own), own)]]
+        rows = replay[at]
         parts = [(rows.observations, rows.actions)]
         if self.shown and count:
             parts.append(self.shown.draw(count, self.stream))

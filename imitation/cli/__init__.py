@@ -12,7 +12,7 @@ COMMANDS = {
     "train": "Train a policy. -m sweeps, and resume=RUN continues a run.",
     "evaluate": "Score a saved policy, also in a changed env or under noise.",
     "inspect": "Look inside a run's reward.",
-    "record": "Record demonstrations from a run, a function, a zip or a script.",
+    "record": "Record demonstrations from a person, a run, a function, a zip or a script.",
     "check": "Say how demonstrations were read, and what is wrong with them.",
     "report": "Make tables and figures of a sweep.",
     "export": "Write a saved policy as an ONNX file or a torch program.",

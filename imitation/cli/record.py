@@ -1,6 +1,7 @@
 """imitate record"""
 
 import inspect
+import os
 import sys
 from contextlib import closing
 from itertools import product
@@ -9,19 +10,21 @@ from typing import Annotated
 
 from imitation.cli.options import COMMA_SEPARATED, call_with_options
 from imitation.config.composition import compose_config
-from imitation.config.inputs import build_environment
+from imitation.config.inputs import PERSON, Config, build_environment, names_a_function
 from imitation.config.mistakes import explaining
 from imitation.config.saved import saved_config
 from imitation.data.arguments import Count, Share, Size
 from imitation.data.files import refuse_existing
-from imitation.envs import Environment
+from imitation.envs.rendering import gl_variables
 from imitation.errors import ImitationError
 from imitation.runs.folder import RunFolder
 from imitation.runs.settings import by_key
 
 
 def main(arguments: list[str]) -> None:
-    call_with_options(record, arguments, overriding=("env", "experiment", "hydra.searchpath"))
+    call_with_options(
+        record, arguments, overriding=("env", "person", "experiment", "hydra.searchpath")
+    )
 
 
 def record(
@@ -43,8 +46,11 @@ def record(
     Records an expert, acting deterministically, as an .npz that demos.path reads. The env is
     chosen as for `imitate train`. EXPERT is one of these:
 
+      person        You, in a page on this machine, by keyboard, gamepad or mouse. The same command
+                    goes on where it stopped. See person.keys, person.speed and person.device.
       RUN           A run's folder, the same as run=RUN. Without env=, it plays in its own env.
-      module:name   A Python function from one observation to one action.
+      module:name   A Python function from one observation to one action. It is given one
+                    episode at a time.
       FILE.zip      A Stable-Baselines3 model with an MLP policy. No code runs from the file.
       scripted      The controller that comes with env=metaworld or env=fetch.
 
@@ -58,28 +64,44 @@ def record(
     Each combination of `at` and `noise` gives `episodes` episodes, in the order given.
 
     examples:
+      imitate record env=pusht expert=person out=mine.npz episodes=50
       imitate record env=metaworld env.task=push-v3 expert=scripted out=push.npz
       imitate record env=hopper expert=sac_hopper.zip out=expert.npz episodes=5
       imitate record run=RUN out=ranked.npz at=2000,4000,8000 episodes=3
     """
-    out = refuse_existing("out", out, overwrite)
+    out = refuse_existing("out", out, overwrite or expert == PERSON)
     if (expert is None) == (run is None):
         usage = (inspect.getdoc(record) or "").splitlines()[0]
         raise ImitationError(f"Give one of expert= and run=. {usage}")
+    if expert == PERSON:
+        given = {"at": at, "noise": any(noise), "vecnormalize": vecnormalize}
+        for key in (
+            key for key, value in (given | {"only_successful": only_successful}).items() if value
+        ):
+            raise ImitationError(f"{key}= is not for expert=person. Leave it out.")
+        os.environ.update(gl_variables())  # MuJoCo reads them as it is imported.
+        config = _config(overrides, None)
+        from imitation.experts.person.recording import record_takes
+
+        record_takes(config, out, episodes, seed, overwrite)
+        return
+    for key in (key for key in by_key(overrides) if key.startswith("person")):
+        raise ImitationError(f"{key} is for expert=person. Leave it out.")
     if run is not None or (expert != "scripted" and Path(str(expert)).expanduser().is_dir()):
         run = RunFolder(run or str(expert)).path.absolute()
-    environment = _environment(overrides, run)
+    environment = build_environment(_config(overrides, run))
     from imitation.data.streams import Stream
     from imitation.demos.episodes import Episode, mean_return
     from imitation.demos.native import save_demos
     from imitation.experts import open_expert
     from imitation.experts.recording import Erratic, play_until_successful
-    from imitation.training.evaluation import RolloutWorker
+    from imitation.training.evaluation import ENVS_AT_ONCE, RolloutWorker
 
     sources = _snapshots(run, at) or ({"final policy": run} if run else {str(expert): expert})
     recorded: list[Episode] = []
     stream, skip = Stream(seed, "noise"), 0
-    with closing(RolloutWorker(environment, seed, purpose="recording")) as player:
+    at_once = 1 if names_a_function(expert) else ENVS_AT_ONCE  # It may be a device, or remember.
+    with closing(RolloutWorker(environment, seed, "recording", at_once)) as player:
         for (name, source), probability in product(sources.items(), noise):
             actor = open_expert(str(source), environment, vecnormalize)
             if hasattr(actor, "statistics_file"):
@@ -100,7 +122,7 @@ def record(
     print(f"{out}: {len(recorded)} episodes, {sum(map(len, recorded)):,} steps")
 
 
-def _environment(overrides: list[str], run: Path | None) -> Environment:
+def _config(overrides: list[str], run: Path | None) -> Config:
     config, keys = None if run is None else saved_config(run), by_key(overrides).keys()
     if keys & {"env", "experiment", "env.id"}:
         overrides = ["env=gym"] * keys.isdisjoint({"env", "experiment"}) + overrides
@@ -108,7 +130,7 @@ def _environment(overrides: list[str], run: Path | None) -> Environment:
             config = compose_config(overrides)
     elif overrides or config is None:
         raise ImitationError("env= is missing. Give a preset, or env.id= with a gymnasium id.")
-    return build_environment(config)
+    return config
 
 
 def _snapshots(run: Path | None, at: tuple[int, ...]) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """From a resolved config to the env and the demonstrations' keys. Neither needs torch."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -16,10 +17,12 @@ Config = dict[str, Any]
 KEYS = (
     *("name", "seed", "device", "threads", "compile", "init", "expert", "vecnormalize"),
     *("steps", "keep", "goal", "imitates", "time_scale"),
-    *("demos", "schedule", "selection", "recipe", "env", "logger"),
+    *("demos", "schedule", "selection", "recipe", "person", "env", "logger"),
 )
 FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")
 ROBOT = "imitation.motion.robot_environment"
+PERSON = "person"
+"""As `expert`."""
 
 
 def refuse_wrong_keys(config: Config) -> None:
@@ -41,6 +44,10 @@ def build_env_or_none(
 
 def is_robot(config: Config) -> bool:
     return isinstance(env := config["env"], dict) and env.get("_target_") == ROBOT
+
+
+def names_a_function(expert: object) -> bool:
+    return bool(re.fullmatch(r"[\w.]+:[\w.]+", str(expert)))
 
 
 def build_environment(config: Config) -> Environment:

@@ -1,4 +1,4 @@
-"""Pictures of an env. They are made in a process of its own, which a GL driver may take down."""
+"""Pictures of an env. A clip is made in a process of its own, which a GL driver may take down."""
 
 import os
 import re
@@ -21,13 +21,23 @@ from imitation.errors import ImitationError, import_extra, one_line
 ABOUT_GL = re.compile(r"EGL|OpenGL|OSMesa|GLFW|libGL|MUJOCO_GL|gladLoadGL", re.IGNORECASE)
 SIZE = {"width": 360, "height": 270}  # MuJoCo's own takes over twice as long without a GPU.
 WIDTH, FRAMES_A_SECOND = 360, 25
+NO_GL = (
+    "MuJoCo found no working GL library. On Debian or Ubuntu, install one "
+    "with: sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri"
+)
+
+
+def gl_variables() -> dict[str, str]:
+    """Those under which an env draws without a display."""
+    variables = {"SDL_AUDIODRIVER": "dummy"}
+    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        variables["MUJOCO_GL"] = os.environ.get("MUJOCO_GL") or "egl"
+    return variables
 
 
 def run_renderer(module: str, arguments: Sequence[str]) -> None:
     """Runs a module, which prints the reason if it fails."""
-    variables = {"PYTHONPATH": os.pathsep.join(sys.path), "SDL_AUDIODRIVER": "dummy"}
-    if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-        variables["MUJOCO_GL"] = os.environ.get("MUJOCO_GL") or "egl"
+    variables = {"PYTHONPATH": os.pathsep.join(sys.path)} | gl_variables()
     command = [sys.executable, "-m", module, *arguments]
     done = subprocess.run(
         command, env=os.environ | variables, capture_output=True, text=True, errors="replace"
@@ -35,10 +45,7 @@ def run_renderer(module: str, arguments: Sequence[str]) -> None:
     if done.returncode == 0:
         return
     if ABOUT_GL.search(done.stderr):
-        raise ImitationError(
-            "Cannot film: MuJoCo found no working GL library. On Debian or Ubuntu, install one "
-            "with: sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri"
-        )
+        raise ImitationError(f"Cannot film: {NO_GL}")
     reason = (
         done.stdout.strip() or done.stderr.strip() or f"exit code {done.returncode}"
     ).splitlines()[-1]
@@ -61,7 +68,7 @@ def filming_pace(environment: Environment) -> tuple[int, float]:
     return every, rate / every
 
 
-def rendered(env: Any, name: str) -> Image.Image:
+def picture_of(env: Any, name: str) -> Image.Image:
     try:
         frame = env.render()
     except NotImplementedError:
@@ -70,7 +77,12 @@ def rendered(env: Any, name: str) -> Image.Image:
         raise ImitationError(
             f"{name} draws nothing. Give it a render() for render_mode='rgb_array'."
         )
-    picture = Image.fromarray(frame).convert("RGB")
+    return Image.fromarray(frame).convert("RGB")
+
+
+def rendered(env: Any, name: str) -> Image.Image:
+    """At the width of a clip."""
+    picture = picture_of(env, name)
     height = 2 * max(1, round(picture.height * WIDTH / picture.width / 2))  # A codec wants it even.
     sharp = picture.width < WIDTH
     return picture.resize(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
@@ -10,7 +11,6 @@ import numpy as np
 from imitation.data.spaces import Spaces
 from imitation.envs.making import look_in_working_directory
 from imitation.errors import FAILURES, ImitationError, described, one_line
-from imitation.training.evaluation import Actor
 
 ExpertFunction = Callable[[Any], Any]
 
@@ -29,27 +29,39 @@ def imported(name: str) -> ExpertFunction:
     return function
 
 
-def acting(function: ExpertFunction, name: str, spaces: Spaces) -> Actor:
+@dataclass(frozen=True)
+class FunctionExpert:
     """Its actions are clipped to the env's bounds, so that they are what the env did."""
 
-    def act(observation: Any) -> Any:
+    function: ExpertFunction
+    name: str
+    spaces: Spaces
+    may_abstain: bool = False
+    """Whether it may return None, to leave a step to someone else."""
+
+    def __call__(self, observations: list[Any]) -> list[Any]:
+        return [*map(self.act, observations)]
+
+    def act(self, observation: Any) -> Any:
         try:
-            action = function(deepcopy(observation))  # Some write into theirs.
+            action = self.function(deepcopy(observation))  # Some write into theirs.
         except FAILURES as error:
             raise ImitationError(
-                f"The expert {name} raised {described(error)}. Mend it."
+                f"The expert {self.name} raised {described(error)}. Mend it."
             ) from error
-        if (fitted := _fitted(action, spaces)) is None:
+        if action is None and self.may_abstain:
+            return None
+        if (fitted := fitted_action(action, self.spaces)) is None:
             raise ImitationError(
-                f"The expert {name} returned {one_line(repr(action), 80)}, which is not one of the "
-                f"env's actions, {one_line(spaces.action_space, 80)}. Return just the action."
+                f"The expert {self.name} returned {one_line(repr(action), 80)}, which is not one "
+                f"of the env's actions, {one_line(self.spaces.action_space, 80)}. "
+                "Return just the action."
             )
         return fitted
 
-    return lambda observations: np.array([act(each) for each in observations])
 
-
-def _fitted(action: Any, spaces: Spaces) -> np.ndarray | None:
+def fitted_action(action: Any, spaces: Spaces) -> Any:
+    """As the env takes it. None if it is no action of that env."""
     codec = spaces.actions
     try:
         values = np.asarray(action.detach().cpu() if hasattr(action, "detach") else action, float)
@@ -60,4 +72,4 @@ def _fitted(action: Any, spaces: Spaces) -> np.ndarray | None:
     fitted = fitted if codec.dtype.kind == "f" else fitted.round()
     if not np.isfinite(values).all() or (spaces.discrete and (fitted != values).any()):
         return None
-    return fitted.astype(codec.dtype).reshape(codec.shape)
+    return fitted.astype(codec.dtype).reshape(codec.shape)[()]  # An env may index by it.

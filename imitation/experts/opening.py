@@ -1,21 +1,21 @@
 """Tells the kinds of expert apart, and refuses one that does not fit the env."""
 
-import re
 from pathlib import Path
 from typing import Any
 
+from imitation.config.inputs import names_a_function
 from imitation.config.saved import saved_config
 from imitation.data.spaces import Spaces
 from imitation.envs import Environment
 from imitation.errors import ImitationError, one_line
-from imitation.experts.functions import acting, imported
+from imitation.experts.functions import FunctionExpert, imported
 from imitation.experts.scripted import scripted_expert
 from imitation.experts.stable_baselines import StableBaselinesExpert
 from imitation.loading import load_policy
 from imitation.nets.policy import Policy
 from imitation.training.evaluation import Actor
 
-KINDS = "a run's folder, module:function, a Stable-Baselines3 .zip, or scripted"
+KINDS = "a run's folder, module:function, a Stable-Baselines3 .zip, scripted, or person"
 
 
 class PolicyExpert:
@@ -41,15 +41,15 @@ def open_expert(expert: str, environment: Environment, vecnormalize: str | None 
     if vecnormalize is not None:
         raise ImitationError("vecnormalize= is for a Stable-Baselines3 .zip. Leave it out.")
     if expert == "scripted":
-        return acting(scripted_expert(environment.id), expert, spaces)
+        return FunctionExpert(scripted_expert(environment.id), expert, spaces)
     if path.exists():
         if (path / "config.yaml").exists():
             saved_config(path)  # Imports the networks that are the user's own.
         policy = load_policy(path)
         refuse_other_spaces(expert, policy.spaces, spaces)
         return PolicyExpert(policy)
-    if re.fullmatch(r"[\w.]+:[\w.]+", expert):
-        return acting(imported(expert), expert, spaces)
+    if names_a_function(expert):
+        return FunctionExpert(imported(expert), expert, spaces)
     raise ImitationError(f"There is no expert {one_line(expert)}. Give {KINDS}.")
 
 

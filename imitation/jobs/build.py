@@ -11,6 +11,7 @@ from imitation.agents import Agent
 from imitation.agents.wrappers.residual import Residual
 from imitation.config.inputs import (
     FACTORY_GROUPS,
+    PERSON,
     Config,
     build_demos,
     build_env_or_none,
@@ -21,10 +22,12 @@ from imitation.data.arguments import Positive, checked, construct
 from imitation.data.spaces import Spaces
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, MissingDemosError
+from imitation.experts.person.keys import person_keys
 from imitation.jobs.completing import Factories, drafted
 from imitation.jobs.dynamics import other_dynamics
 from imitation.jobs.filming import film
 from imitation.jobs.same_expert import bind_to_expert, expert_of
+from imitation.jobs.taking_over import TakingOver
 from imitation.nets.adoption import read_policy
 from imitation.protocols import Context
 from imitation.rewards.assembly import assemble
@@ -80,7 +83,8 @@ def build(
         )
 
     terms = config["reward_model"].get("terms") or {}
-    algorithm = NestedAlgorithm(
+    has_person = config["expert"] == PERSON
+    algorithm = (partial(TakingOver, person_keys(config)) if has_person else NestedAlgorithm)(
         **checked(
             "", NestedAlgorithm, {key: config[key] for key in ("steps", "keep", "seed", "compile")}
         ),

@@ -1,10 +1,10 @@
-"""Which policy, agent and reward a run has where the user names none, given its other keys."""
+"""Which policy, agent, reward and envs a run has where the user names none."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from imitation.config.composition import compose_config, group_options
-from imitation.config.inputs import Config, is_robot
+from imitation.config.inputs import PERSON, Config, is_robot, names_a_function
 from imitation.errors import ImitationError
 from imitation.runs.folder import RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened, values_by_key
@@ -73,6 +73,18 @@ def with_suitable_reward(config: Config, overrides: Sequence[str]) -> Config:
     tracks = reward["_target_"] == TRACKING if env.get("tracks") == "auto" else env.get("tracks")
     model = str(Path(str(env.get("model"))).expanduser().absolute())  # Any folder may open the run.
     return config | {"reward_model": reward, "env": env | {"tracks": tracks, "model": model}}
+
+
+def with_suitable_envs(config: Config, overrides: Sequence[str]) -> Config:
+    """A person follows one episode at a time, and so may a function."""
+    is_one = config["expert"] == PERSON or names_a_function(config["expert"])
+    if (
+        not is_one
+        or "num_envs" not in config["env"]
+        or "env.num_envs" in _chosen(config, overrides)
+    ):
+        return config
+    return config | {"env": config["env"] | {"num_envs": 1}}
 
 
 def _is_more_than_a_network(policy: Config) -> bool:

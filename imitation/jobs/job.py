@@ -1,5 +1,6 @@
 """A run that is to be trained."""
 
+import os
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from imitation import __version__
 from imitation.config.inputs import (
+    PERSON,
     Config,
     build_demos,
     build_environment,
@@ -16,8 +18,14 @@ from imitation.config.inputs import (
 from imitation.data.arguments import Count, Size, checked
 from imitation.demos.selection import digest_and_checksum
 from imitation.envs.functions import EnvFunction
+from imitation.envs.rendering import gl_variables
 from imitation.errors import ImitationError
-from imitation.jobs.inheriting import with_inherited_keys, with_suitable_agent, with_suitable_reward
+from imitation.jobs.inheriting import (
+    with_inherited_keys,
+    with_suitable_agent,
+    with_suitable_envs,
+    with_suitable_reward,
+)
 from imitation.motion import RobotEnvironment
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened
@@ -39,6 +47,8 @@ class Job:
 
     def train(self, resume: bool = False, quiet: bool = False) -> Row:
         started = time.perf_counter()
+        if self.config["expert"] == PERSON:
+            os.environ.update(gl_variables())  # MuJoCo reads them as it is imported.
         from imitation.data.resnet_cards import refuse_other_resnet
         from imitation.jobs.build import run_job  # Only now, since these import torch.
 
@@ -77,7 +87,7 @@ def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
     config.pop("objective", None)
     refuse_wrong_keys(config)
     config = with_suitable_agent(with_inherited_keys(config, overrides), overrides)
-    config = with_suitable_reward(config, overrides)
+    config = with_suitable_envs(with_suitable_reward(config, overrides), overrides)
     chosen = seeds(**checked("", seeds, {"seed": config["seed"], "repeats": repeats}))
     overrides = [each for key, each in by_key(overrides).items() if key not in ABOUT_THE_LAUNCH]
     if len(chosen) == 1:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from imitation.config.composition import holds_value, parsed
-from imitation.config.inputs import is_robot
+from imitation.config.inputs import PERSON, is_robot
 from imitation.config.saved import find_demos, saved_config
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError
@@ -50,6 +50,8 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
             owner[name] = parsed(key, text)
         elif key in OF_THE_EXPERT and config["expert"] and not RunFolder(run).keeps_an_expert():
             config[key] = text
+        elif key.startswith("person.") and config["expert"] == PERSON:
+            config["person"][key.removeprefix("person.")] = parsed(key, text)
         elif key in CHANGEABLE:
             config[key] = parsed(key, text)
         elif not key.startswith("hydra."):

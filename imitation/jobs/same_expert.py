@@ -2,12 +2,14 @@
 
 import shlex
 from copy import deepcopy
+from dataclasses import replace
 
 from imitation.agents import DAgger
-from imitation.config.inputs import Config
+from imitation.config.inputs import PERSON, Config
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError
 from imitation.experts import open_expert
+from imitation.experts.functions import FunctionExpert
 from imitation.experts.keeping import keep_expert, open_kept_expert
 from imitation.experts.recognizing import gave_the_labels
 from imitation.runs.folder import RunFolder
@@ -19,12 +21,13 @@ from imitation.training.evaluation import Actor
 def expert_of(
     config: Config, env: Environment | NoEnvironment, resumed: RunFolder | None
 ) -> Actor | None:
-    if config["expert"] is None or not isinstance(env, Environment):
+    if config["expert"] in (None, PERSON) or not isinstance(env, Environment):
         return None
     if resumed and resumed.keeps_an_expert():
         return open_kept_expert(resumed, env)
     statistics = config["vecnormalize"]
-    return open_expert(str(config["expert"]), env, statistics and str(statistics))
+    expert = open_expert(str(config["expert"]), env, statistics and str(statistics))
+    return replace(expert, may_abstain=True) if isinstance(expert, FunctionExpert) else expert
 
 
 def bind_to_expert(
@@ -39,7 +42,10 @@ def bind_to_expert(
     with run.locked():
         if not resume:
             run.refuse_if_used(config)
-        elif saved := load_checkpoint(run):
+        # Whether a supervisor steps in may depend on what it has seen before.
+        elif (saved := load_checkpoint(run)) and not saved["algorithm"]["agent"].get(
+            "is_supervised"
+        ):
             replay = deepcopy(algorithm.replay)
             replay.load_state_dict(saved["algorithm"]["replay"])
             if not gave_the_labels(expert, replay, agent.context.spaces):

@@ -41,6 +41,7 @@ class RunFolder:
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.previous_checkpoint = self.path / "previous_checkpoint.safetensors"
         self.demos = self.path / "demos"
+        self.takes = self.path / "takes"
         self.expert = self.path / "kept_expert"
         self.expert_policy = self.expert / "policy.safetensors"
         self.expert_zip = self.expert / "model.zip"

@@ -68,6 +68,12 @@ ADDED = [
     Added("env.log_info", [], "Environment"),
     Added("keep", "last"),
     Added("agent.refit", False, "BC"),
+    Added("agent.rescue_error", None, "DAgger"),
+    Added("agent.action_noise", 0.0, "DAgger"),
+    Added("agent.demo_updates", 0, "DAgger"),
+    Added(
+        "person", dict.fromkeys(("keys", "strength", "waits", "device")) | {"speed": 1.0, "port": 0}
+    ),
     Added("reward_model.memory", None, "Proximity"),
     Added("reward_model.proximity_memory", None, "GAILProximity"),
     Added("reward_model.progress", False, "Proximity"),

@@ -54,10 +54,17 @@ class PlayedEpisode(Episode):
 class RolloutWorker:
     """The n-th episode always starts from the same state, so it keeps no random state."""
 
-    def __init__(self, environment: Environment, seed: int, purpose: str = "evaluation") -> None:
+    def __init__(
+        self,
+        environment: Environment,
+        seed: int,
+        purpose: str = "evaluation",
+        at_once: int = ENVS_AT_ONCE,
+    ) -> None:
         # Purposes start from different states, so no policy is scored on its demonstration's.
         self.environment, self.seed, self.purpose = environment, seed, purpose
         self.envs: list[Env] = []
+        self.at_once = at_once
 
     def seeds(self, episodes: int) -> list[int]:
         stream = Stream(self.seed, self.purpose)
@@ -67,11 +74,11 @@ class RolloutWorker:
         self, actor: Actor | Beginner, episodes: int, skip: int = 0, most_steps: int | None = None
     ) -> Iterator[PlayedEpisode]:
         seeds = self.seeds(skip + episodes)[skip:]
-        while len(self.envs) < min(episodes, ENVS_AT_ONCE):
+        while len(self.envs) < min(episodes, self.at_once):
             self.envs.append(self.environment.make())
-        for start in range(0, episodes, ENVS_AT_ONCE):
+        for start in range(0, episodes, self.at_once):
             with repeatable(threads=1):  # More only wait for each other, on such small batches.
-                played = self._play_together(actor, seeds[start : start + ENVS_AT_ONCE], most_steps)
+                played = self._play_together(actor, seeds[start : start + self.at_once], most_steps)
             yield from played
 
     def close(self) -> None:

@@ -127,6 +127,11 @@ class UnreadKeys:
             yield Idle("reward_model.env_weight", "the reward is the env's already")
         if Need.EXPERT not in agent.needs:
             yield Idle("expert", f"{method} asks no expert", "Use agent=dagger")
+        if self.config["expert"] != "person":
+            yield Idle("person.*", "no person plays", "Add expert=person", ("expert",))
+        else:
+            labelling = "agent.expert_steps agent.rescue_error agent.action_noise"
+            yield Idle(labelling, "a person chooses when to act", deciding=("expert",))
         if not algorithm.rewarded:
             group = "reward_model" * (self.given.get("reward_model") != "env")
             yield Idle(f"{group} reward_model.*", f"{method} reads no reward")
@@ -145,6 +150,7 @@ class UnreadKeys:
             yield Idle("agent.residual_scale", "it learns no residual", "Add agent.residual=true")
         if algorithm.task.spaces.discrete:
             yield Idle("agent.target_std agent.initial_log_std", "the actions are discrete")
+            yield Idle("agent.rescue_error agent.action_noise", "the actions are discrete")
         if not algorithm.task.spaces.observations.images:
             yield Idle("policy.random_shift policy.convolutions", "the policy sees no image")
         for key, value, patterns in SWITCHED_OFF:
