@@ -6,8 +6,12 @@ Ask for the fixture `tab`. It is a Playwright page that reaches only files and t
 import os
 import re
 import shutil
+import subprocess
 
 import pytest
+
+from tests import forking
+from tests.support import COMMAND
 
 REMOTE = re.compile(r"^(?!file:|data:|http://(127\.0\.0\.1|localhost)[:/])")
 
@@ -47,6 +51,46 @@ def tab():
         yield page
         browser.close()
     assert faults == []
+
+
+@pytest.fixture
+def start(tab):
+    """Starts a command, and opens the address that it prints."""
+    processes = []
+
+    def start(*arguments):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        processes.append(process := forking.Forked([*COMMAND, *arguments], **pipes))
+        printed = ""
+        while not (address := re.search(r"http://127\.0\.0\.1:\d+/\S+/", printed)):
+            line = process.stdout.readline()
+            assert line, printed
+            printed += line
+        tab.goto(address[0])
+        return process
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.communicate()
+
+
+def see(tab, text):
+    tab.get_by_text(text).wait_for(timeout=120_000)
+
+
+def press_on_picture(tab, x, y):
+    """In shares of its sides, from the top left."""
+    tab.wait_for_function("document.images[0].style.getPropertyValue('--aspect')")
+    box = tab.locator("img").bounding_box()
+    tab.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"])
+    tab.mouse.down()
+
+
+def let_play(tab, steps):
+    """Until the take has at least that many more."""
+    count = "+document.querySelector('#counts').textContent.match(/Step (\\d+)/)[1]"
+    tab.wait_for_function(f"{count} >= {tab.evaluate(count) + steps}", timeout=120_000)
 
 
 def assert_whole(tab):

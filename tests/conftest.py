@@ -7,7 +7,7 @@ import pytest
 
 import tests.toys  # Registers the toy envs.
 import tests.warm  # noqa: F401
-from tests.browser import tab  # noqa: F401  (a fixture)
+from tests.browser import start, tab  # noqa: F401  (fixtures)
 from tests.support import ROOT, TINY, imitate
 
 os.environ.update(

@@ -25,6 +25,7 @@ from imitation.nets.policy import CloningLoss
 from imitation.protocols import Metrics, Need, Needs
 
 log = logging.getLogger(__name__)
+SILENCE = 1000  # Steps. A function that answers none of them may lack its return.
 UNLABELLED = "agent/unlabelled"
 """The note of a step that a supervisor left to the policy."""
 
@@ -130,8 +131,10 @@ class DAgger(Agent):
             steps = max(steps, self.round_steps)  # A short take may be worth as much as a long one.
         else:
             metrics["expert_share"] = self.expert_share(replay.added - steps)
-        if not len(labelled) and experience.new_steps == replay.added:
-            log.warning("The expert has not stepped in during the first %d steps.", replay.added)
+        if not len(labelled) and replay.added - experience.new_steps < SILENCE <= replay.added:
+            log.warning(
+                "In %d steps the expert has never stepped in, so nothing is learned.", replay.added
+            )
         rate_scale = self.rate_scale(experience.progress)
         for _ in range(math.ceil(steps * self.updates_per_step) if len(labelled) else 0):
             metrics["cloning_loss"] = self.clone(*self.batch(replay, labelled), rate_scale)

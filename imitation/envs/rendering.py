@@ -32,6 +32,7 @@ def gl_variables() -> dict[str, str]:
     variables = {"SDL_AUDIODRIVER": "dummy"}
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         variables["MUJOCO_GL"] = os.environ.get("MUJOCO_GL") or "egl"
+        variables["SDL_VIDEODRIVER"] = os.environ.get("SDL_VIDEODRIVER") or "dummy"
     return variables
 
 
@@ -58,6 +59,12 @@ def for_filming(environment: Environment) -> Environment:
     camera = {} if "camera_id" in environment.kwargs else {"camera_name": "track"}
     kwargs = ({**SIZE, **camera} if is_mujoco else {}) | environment.kwargs
     return replace(environment, kwargs=kwargs | {"render_mode": "rgb_array"})
+
+
+def draw_plainly(env: Any) -> None:
+    """Without a GPU, shadows, reflections and smooth edges take most of MuJoCo's time."""
+    if hasattr(model := getattr(env.unwrapped, "model", None), "light_castshadow"):
+        model.light_castshadow[:] = model.mat_reflectance[:] = model.vis.quality.offsamples = 0
 
 
 def filming_pace(environment: Environment) -> tuple[int, float]:

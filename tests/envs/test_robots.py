@@ -5,9 +5,13 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
+from imitation import load_demos
 from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
 from imitation.experts import open_expert
+from imitation.experts.person.controls import Controls, Hands
+from imitation.experts.person.keys import PersonKeys
+from tests.browser import let_play, press_on_picture, see
 from tests.support import imitate, summary_of
 
 INSTALLED = all(map(find_spec, ("metaworld", "gymnasium_robotics", "gym_pusht")))
@@ -74,6 +78,63 @@ def test_two_commands_lead_from_a_script_to_a_cloned_policy(arguments):
     )
     assert imitate("train", *task, "agent=bc", "demos.path=demos.npz", "hydra.run.dir=run") == 0
     assert summary_of("run")["success_rate"] >= 0.8
+
+
+@robots
+def test_a_person_plays_pusht_by_keys_and_mouse_and_a_policy_learns_from_it(tab, start):
+    task = ["env=pusht", "+env.kwargs.max_episode_steps=100000"]
+    process = start("record", *task, "expert=person", "episodes=2", "out=mine.npz")
+    see(tab, "Ready.")
+    tab.keyboard.down("ArrowUp")
+    let_play(tab, 2)
+    tab.keyboard.up("ArrowUp")
+    tab.keyboard.press("r")
+    see(tab, "Ready.")
+    tab.keyboard.down("ArrowRight")
+    let_play(tab, 3)
+    tab.keyboard.press("Backspace")
+    tab.keyboard.up("ArrowRight")
+    see(tab, "take 2 of 2")
+
+    other = tab.context.browser.new_page()
+    other.goto(tab.url)
+    see(other, "Ready.")
+    press_on_picture(other, 0.25, 0.75)
+    let_play(other, 10)
+    other.close()
+    tab.reload()
+    see(tab, "Paused.")
+    press_on_picture(tab, 0.25, 0.75)
+    let_play(tab, 2)
+    tab.keyboard.press("Enter")
+    assert process.wait(timeout=120) == 0
+
+    by_keys, by_mouse = load_demos("mine.npz")
+    assert (by_keys.quality, by_mouse.quality) == (0, 1)
+    moves = np.diff([by_keys.observations[0, :2], *by_keys.actions[:3]], axis=0)
+    assert moves == pytest.approx(np.array([[0.03 * 512, 0]] * 3), abs=0.01)
+    assert np.allclose(by_mouse.actions, [128, 384], atol=2)
+    assert by_mouse.observations[-1, :2] == pytest.approx([128, 384], abs=5)
+    small = ["agent=bc", "agent.updates=20", "schedule.episodes=1", "schedule.final_episodes=1"]
+    assert imitate("train", "env=pusht", *small, "demos.path=mine.npz", "hydra.run.dir=run") == 0
+
+
+@robots
+@pytest.mark.parametrize("preset", ["metaworld", "fetch env.task=FetchPickAndPlace-v4"])
+def test_an_arms_keys_move_its_hand_and_its_gripper_stays(preset):
+    environment = environment_of(f"env={preset}")
+    controls, env = Controls(environment, PersonKeys()), environment.make()
+
+    def hand(key):
+        seen, action = env.reset(seed=0)[0], controls.first_action(env)
+        for _ in range(10):
+            seen = env.step(action := controls.action(Hands({key: 1}), action))[0]
+        seen = seen["observation"] if "fetch" in preset else seen
+        return np.r_[seen[:3], seen[9 if "fetch" in preset else 3]], action
+
+    for number, (less, more) in enumerate(map(str.split, ("up down", "left right", "s w", "x z"))):
+        assert hand(more)[0][number] > hand(less)[0][number] + 0.01
+    assert controls.action(Hands(), gripping := hand("x")[1])[3] == gripping[3] != 0
 
 
 @robots

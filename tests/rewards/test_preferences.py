@@ -1,7 +1,5 @@
-import re
 import shutil
 import signal
-import subprocess
 from io import BytesIO
 from pathlib import Path
 from urllib.error import HTTPError
@@ -21,10 +19,9 @@ from imitation.rewards.asking.clips import Scene, film
 from imitation.rewards.asking.page import Page
 from imitation.rewards.asking.teachers import simulated_choices
 from imitation.rewards.preferences import preference_loss
-from tests import forking
 from tests.browser import assert_whole
 from tests.resuming import resumed_exactly
-from tests.support import COMMAND, bits, build, finish, imitate, summary_of, tiny, trained
+from tests.support import bits, build, finish, imitate, summary_of, tiny, trained
 
 FEW = ["questions=6", "questions_at_once=3", "ask_every=128", "segment_steps=10", "updates=2"]
 
@@ -172,30 +169,14 @@ def test_the_page_needs_its_address_and_a_free_port():
     page.close()
 
 
-@pytest.fixture
-def start(tab):
-    """Starts a run, and opens the address that it prints."""
-    processes = []
-
-    def start(*overrides):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        processes.append(process := forking.Forked([*COMMAND, "train", *overrides], **pipes))
-        addresses = (re.search(r"http://127\.0\.0\.1:\d+/\S+/", line) for line in process.stdout)
-        tab.goto(next(filter(None, addresses))[0])
-        return process
-
-    yield start
-    for process in processes:
-        process.kill()
-        process.communicate()
-
-
 def test_a_person_answers_in_a_browser_and_no_answer_is_lost_to_a_kill(tab, start):
     def question(number):
         tab.get_by_text(f"Question {number} of 6").wait_for(timeout=120_000)
         return tab.evaluate("[...document.images].map(image => image.src)")
 
-    process = start(*asking("teacher=person"), "schedule.checkpoint_every=1e9", "hydra.run.dir=run")
+    process = start(
+        "train", *asking("teacher=person"), "schedule.checkpoint_every=1e9", "hydra.run.dir=run"
+    )
     left, right = question(1)
     assert left != right
     assert_whole(tab)
@@ -209,7 +190,7 @@ def test_a_person_answers_in_a_browser_and_no_answer_is_lost_to_a_kill(tab, star
     tab.get_by_text("resume it").wait_for()
     assert [answer["choice"] for answer in saved("run")] == ["left", "right"]
 
-    process = start("resume=run")
+    process = start("train", "resume=run")
     assert question(3) == third
     tab.keyboard.press("ArrowUp")
     question(4)
@@ -217,7 +198,7 @@ def test_a_person_answers_in_a_browser_and_no_answer_is_lost_to_a_kill(tab, star
     process.wait(timeout=120)
     assert summary_of("run")["status"] == "interrupted"
 
-    process = start("resume=run")
+    process = start("train", "resume=run")
     question(4)
     tab.keyboard.press("ArrowDown")
     for number, name in ((5, "Right"), (6, "Left")):

@@ -14,16 +14,24 @@ class Clock:
     speed: float
     step_due: float = 0.0
     frame_due: float = 0.0
+    drawn_at: float = 0.0
+    """When the last picture was finished."""
+    lagged_at: float = float("-inf")
 
     def stepped(self, now: float) -> None:
-        self.step_due = max(self.step_due, now - MOST_LAG) + 1 / (self.rate * self.speed)
+        if self.step_due < now - MOST_LAG:
+            self.step_due, self.lagged_at = now - MOST_LAG, now
+        self.step_due += 1 / (self.rate * self.speed)
 
     def wants_frame(self, now: float) -> bool:
-        """Where drawing is slow, the steps first catch up."""
-        if now < self.frame_due + MOST_LAG * (now >= self.step_due):
+        """Where drawing is slow, the steps first catch up, unless they cannot."""
+        if now < self.frame_due or self.step_due <= now < self.drawn_at + FRAME:
             return False
         self.frame_due = max(self.frame_due + FRAME, now)
         return True
+
+    def lags(self, now: float) -> bool:
+        return now < self.lagged_at + 1
 
     def change_speed(self, factor: float, now: float) -> None:
         before = self.speed

@@ -8,7 +8,7 @@ from typing import Any
 from imitation.data.seeds import draw_seed, named_generator
 from imitation.demos.episodes import Episode
 from imitation.envs import Environment
-from imitation.envs.rendering import ABOUT_GL, NO_GL, for_filming, picture_of
+from imitation.envs.rendering import ABOUT_GL, NO_GL, draw_plainly, for_filming, picture_of
 from imitation.errors import FAILURES, ImitationError, described
 from imitation.experts.functions import FunctionExpert, imported
 from imitation.experts.person.clock import Clock
@@ -50,6 +50,8 @@ class Sitting:
         shown = environment if "render_mode" in environment.kwargs else for_filming(environment)
         with ExitStack() as stack:
             self.env = stack.enter_context(shown.make_for_training() if policy else shown.make())
+            if shown is not environment:
+                draw_plainly(self.env)
             self.env.reset(seed=0)
             picture = self._picture()  # An env that cannot draw is refused before a page opens.
             self.page = Page(keys.port)
@@ -81,15 +83,15 @@ class Sitting:
     def _play(self, take: Take) -> Command | None:
         """Returns the command that ended it, if the env did not."""
         page, clock, is_playing = self.page, self.clock, False
-        self.is_holding = False
         page.show(take=len(self.takes) + 1, picture=self._picture(), steps=0, total=0, needed=0)
         while not page.events.empty():  # They were not meant for this take.
             self._listen(0)
+        self.is_holding, self.tapped = False, Hands()
         while not (take.terminated or take.truncated or self.is_stopped):
             waits = self.controls.waits and (self.is_holding or not self.policy)
             runs = is_playing and page.is_watched and not waits
             page.show(state="playing" if is_playing else "paused" if len(take) else "ready")
-            page.show(speed=clock.speed, is_holding=self.is_holding)
+            page.show(speed=clock.speed, lags=clock.lags(monotonic()), is_holding=self.is_holding)
             command = self._listen(clock.step_due - monotonic() if runs else PATIENCE)
             if command == "discard" or (command in (*MARKS, "end") and len(take)):
                 return command
@@ -164,6 +166,7 @@ class Sitting:
         is_needed = bool(take.by_person and take.by_person[-1])
         needed = {"needed": sum(take.by_person), "is_needed": is_needed}
         self.page.show(picture=self._picture(), **counts, **needed)
+        self.clock.drawn_at = monotonic()
 
     def _show_takes(self) -> None:
         self.page.show(takes=[*map(_described, self.takes)])

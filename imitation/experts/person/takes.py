@@ -1,17 +1,18 @@
 """The takes that a person has kept, on disk: all in one .npz, or a file each in a folder."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
 from imitation.data.files import remove_unfinished, replacing, writing
-from imitation.demos.episodes import Episode
+from imitation.demos.episodes import ARRAYS, Episode
 from imitation.demos.native import flat_arrays
-from imitation.demos.reading import load_demos
 from imitation.envs import Environment
 from imitation.errors import ImitationError, one_line
 
@@ -88,8 +89,26 @@ class Takes:
         if comment != self.comment:
             env = one_line(comment.removeprefix(MARK), 150)
             raise ImitationError(f"{file} holds takes in another env, {env}. {fix}")
-        takes, spaces = load_demos(file, cameras=True), environment.spaces
+        try:
+            takes, spaces = _as_written(file), environment.spaces
+        except (BadZipFile, KeyError, ValueError, zlib.error) as error:
+            raise ImitationError(f"{file} is damaged ({one_line(error, 80)}). {fix}") from error
         seen, done = takes[0].observations, np.asarray(takes[0].actions)
         if not (spaces.observations.accepts(seen) and spaces.actions.accepts(done)):
             raise ImitationError(f"{file} holds takes with other observations or actions. {fix}")
         return takes
+
+
+def _as_written(file: Path) -> list[Episode]:
+    """The readers would tidy the observations, which then could not be joined with new ones."""
+    with np.load(file) as stored:
+        arrays = dict(stored)
+    stops, takes = np.flatnonzero(arrays["terminations"] | arrays["truncations"]) + 1, []
+    for start, stop in pairwise([0, *stops]):
+        rows = {name: values[start:stop] for name, values in arrays.items() if values.ndim}
+        flags = rows["interventions"].astype(bool) if "interventions" in rows else None
+        steps = {name: rows[name] for name in ARRAYS} | {
+            "terminated": bool(rows["terminations"][-1])
+        }
+        takes.append(Episode(**steps, quality=float(rows["success"][-1]), interventions=flags))
+    return takes
