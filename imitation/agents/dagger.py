@@ -1,7 +1,8 @@
 """Dataset aggregation (Ross et al. 2011): clone the expert's answers where the learner goes.
 
 An expert that answers None leaves that step to the policy. It is then a supervisor, whose other
-answers are carried out at once, as in HG-DAgger (Kelly et al. 2019).
+answers are carried out at once. As in HG-DAgger (Kelly et al. 2019), only those are cloned, and so
+never the steps that led up to them.
 """
 
 import logging
@@ -41,21 +42,22 @@ class DAgger(Agent):
     gamma: ClassVar[float] = 0.0
 
     expert_steps: Count = 1000
-    rescue_error: Positive | None = None
-    action_noise: Weight = 0.0
-    demo_updates: Count = 0
-    own_share: Share = 0.0
-    reaction_steps: Count = 30
+    rescue_error: Positive | None = 0.2
+    action_noise: Weight = 0.15
+    demo_updates: Count = 1000
     round_steps: Size = 256
-    updates_per_step: Positive = 0.5
-    batch_size: Rows = 128
-    learning_rate: Positive = 2e-3
+    updates_per_step: Positive = 1.5
+    batch_size: Rows = 256
+    learning_rate: Positive = 4e-3
+    anneal_to: Share = 0.02
+    weight_decay: Weight = 0.1
     loss: CloningLoss = "mse"
     average_rate: Rate = 0.02
     replay_size: Size = 1_000_000
 
     def setup(self) -> None:
-        self.optimizer = Adam("cloning", self.policy.parameters(), self.learning_rate)
+        parameters = self.policy.parameters()
+        self.optimizer = Adam("cloning", parameters, self.learning_rate, self.weight_decay)
         self.labels: list[np.ndarray] = []  # Of the round under way.
         self.is_supervised = False
         dataset = self.context.demos
@@ -113,44 +115,32 @@ class DAgger(Agent):
 
     def learn(self, experience: Experience) -> Metrics:
         replay, steps = experience.replay, experience.new_steps
-        if self.labels:  # A person's take comes with them.
+        if self.labels:  # A person's take has them in place already.
             labels, self.labels = np.concatenate(self.labels), []
             replay.rewrite("actions", replay.added - np.arange(len(labels), 0, -1), labels)
         held = replay.newest(self.replay_size)
-        unlabelled = replay.columns[NOTE + UNLABELLED][held % replay.capacity]
-        labelled = held[~unlabelled]
-        self.own = held[:0]
-        if self.own_share:
-            bad = ~unlabelled | replay.columns["terminated"][held % replay.capacity]
-            c = np.r_[0, np.cumsum(bad)]
-            i = np.arange(len(held))
-            self.own = held[c[np.minimum(i + self.reaction_steps + 1, len(held))] == c[i]]
-        metrics: Metrics = {"labels": len(labelled)}
+        is_labelled = ~replay.columns[NOTE + UNLABELLED][held % replay.capacity]
+        labelled, before = held[is_labelled], replay.added - steps
+        metrics: Metrics = {"labels": replay.added, "expert_share": self.expert_share(before)}
         if self.is_supervised:
-            metrics["expert_share"] = 1 - float(unlabelled[-steps:].mean())
-            steps = max(steps, self.round_steps)  # A short take may be worth as much as a long one.
-        else:
-            metrics["expert_share"] = self.expert_share(replay.added - steps)
-        if not len(labelled) and replay.added - experience.new_steps < SILENCE <= replay.added:
-            log.warning(
-                "In %d steps the expert has never stepped in, so nothing is learned.", replay.added
-            )
+            metrics = {"labels": len(labelled), "expert_share": float(is_labelled[-steps:].mean())}
+            steps = max(steps, self.round_steps)  # A short take may tell as much as a long one.
+        if not len(labelled):
+            if before < SILENCE <= replay.added:
+                log.warning("The expert has not stepped in once in %d steps.", replay.added)
+            return metrics
         rate_scale = self.rate_scale(experience.progress)
-        for _ in range(math.ceil(steps * self.updates_per_step) if len(labelled) else 0):
+        for _ in range(math.ceil(steps * self.updates_per_step)):
             metrics["cloning_loss"] = self.clone(*self.batch(replay, labelled), rate_scale)
         return metrics
 
     def batch(self, replay: Buffer, labelled: np.ndarray) -> tuple[Tensor, Tensor]:
         """Every demonstrated step is as likely as each of the replay's `labelled` positions."""
         shown = len(self.shown or ())
-        own = int(self.batch_size * self.own_share) if len(self.own) else 0
         count = int(
-            self.stream.generator.binomial(self.batch_size - own, shown / (shown + len(labelled)))
+            self.stream.generator.binomial(self.batch_size, shown / (shown + len(labelled)))
         )
-        at = labelled[self.stream.integers(0, len(labelled), self.batch_size - own - count)]
-        if own:
-            at = np.r_[at, self.own[self.stream.integers(0, len(self.own), own)]]
-        rows = replay[at]
+        rows = replay[labelled[self.stream.integers(0, len(labelled), self.batch_size - count)]]
         parts = [(rows.observations, rows.actions)]
         if self.shown and count:
             parts.append(self.shown.draw(count, self.stream))

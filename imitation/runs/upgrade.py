@@ -72,6 +72,7 @@ ADDED = [
     Added("agent.refit", False, "BC"),
     Added("agent.rescue_error", None, "DAgger"),
     Added("agent.action_noise", 0.0, "DAgger"),
+    Added("agent.weight_decay", 0.0, "DAgger"),
     Added("agent.demo_updates", 0, "DAgger"),
     Added(
         "person", dict.fromkeys(("keys", "strength", "waits", "device")) | {"speed": 1.0, "port": 0}

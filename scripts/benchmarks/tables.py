@@ -14,6 +14,7 @@ from benchmarks.jobs import Result
 from benchmarks.plan import GUIDED, PEER, Plan, Setting
 from benchmarks.robot_tables import pusht_table, success_table
 from benchmarks.sections import SECTIONS, measured
+from benchmarks.sections.asking import corrections_table, other_experts_table
 from benchmarks.sections.more_methods import scores_afterwards, visit_distances
 from benchmarks.sections.speed import OURS
 from imitation import Episode, load_policy, load_reward
@@ -41,7 +42,8 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
     makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
-    makers |= {"ablation": ablation_table}
+    makers |= {"ablation": ablation_table, "latency": own_table}
+    makers |= {"other_experts": other_experts_table, "corrections": corrections_table}
     makers |= dict.fromkeys(("tracking", "commands", "pushes", "style"), motion_table)
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= {"ported": progress_table, "pusht": pusht_table, "metaworld": success_table}

@@ -6,6 +6,7 @@ from benchmarks.jobs import Job
 from benchmarks.plan import Plan, Setting
 from benchmarks.sections import (
     ablation,
+    asking,
     environments,
     methods,
     more_methods,
@@ -30,6 +31,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(methods.classic, methods.methods, methods.red, methods.other_expert),
         *(methods.ranking, methods.bonuses, methods.agents, recovery.recovery, recovery.transfer),
         *(more_methods.dagger, more_methods.preferences, more_methods.no_env, more_methods.lake),
+        *(asking.other_experts, asking.corrections, tools.latency),
         *(more_methods.bco, more_methods.transport, switches.switches),
         *(environments.box2d, environments.pong, environments.minigrid, environments.r2d2),
         *(environments.hardcore, environments.humanoid, environments.ported),

@@ -43,10 +43,14 @@ def style(plan: Plan) -> Iterator[Setting]:
         "demos.fps=25",
         "reward_model.env_weight=0.5",
     ]
-    alone = ["reward_model=env", "guidance=none", "steps=300000"]
-    for column, chosen in {"style": keys, "its reward alone": alone}.items():
-        run = plan.train("Walker2d", column, ["env=walker2d", *chosen, *FINAL_EVALUATION], FEW)
+    styled = plan.train("Walker2d", "style", ["env=walker2d", *keys, *FINAL_EVALUATION], FEW)
+    for run in (styled, walker_by_its_reward(plan)):
         yield _judged(plan, run, "style")
+
+
+def walker_by_its_reward(plan: Plan) -> Setting:
+    alone = ["env=walker2d", "reward_model=env", "guidance=none", "steps=300000"]
+    return plan.train("Walker2d", "its reward alone", [*alone, *FINAL_EVALUATION], FEW)
 
 
 def _robot(plan: Plan, name: str, column: str, *keys: str) -> Setting:

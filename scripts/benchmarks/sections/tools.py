@@ -1,4 +1,4 @@
-"""Reading, sweeping and reporting."""
+"""Reading, recording, sweeping and reporting."""
 
 import sys
 from collections.abc import Iterator
@@ -17,6 +17,10 @@ def from_disk(plan: Plan) -> Iterator[Setting]:
 
 def launchers(plan: Plan) -> Iterator[Setting]:
     yield _own_table(plan, "launchers", alone=True)
+
+
+def latency(plan: Plan) -> Iterator[Setting]:
+    yield _own_table(plan, "latency", alone=True)
 
 
 def report(plan: Plan) -> Iterator[Setting]:
