@@ -28,7 +28,7 @@ nav:
   - Overview: index.md
   - Tutorials: [tutorial.md, motion.md, robot-tutorial.md]
   - Training: [recipe.md, configuration.md, methods.md, cloning.md, robots.md, compiling.md]
-  - Data and envs: [demonstrations.md, checking.md, environments.md]
+  - Data and envs: [demonstrations.md, recording.md, checking.md, environments.md]
   - Experiments: [runs.md, evaluating.md, sweeps.md, python.md, results.md]
   - Reference: [keys.md, api.md, formats.md, glossary.md, migrating.md, changelog.md]
   - Developing: [architecture.md, extending.md, contributing.md]

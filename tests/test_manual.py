@@ -12,6 +12,8 @@ import write_keys
 
 import imitation
 from imitation.demos.selection import BUNDLED
+from imitation.envs.rendering import gl_variables
+from imitation.experts.person.page import Event, Page
 from tests.demo_files import d4rl, pickled
 from tests.robot_files import lerobot_dataset
 from tests.support import ROOT, case, imitate
@@ -43,6 +45,10 @@ def blocks(page):
 def run_line(words, monkeypatch):
     if words[0].startswith("PYTHONPATH="):
         monkeypatch.syspath_prepend(words.pop(0).partition("=")[2])
+    if "expert=person" in words:  # Who stops at once. tests/experts plays in a browser.
+        monkeypatch.setattr(Page, "next_event", lambda *_: Event(tab="", command="stop"))
+        for name, value in gl_variables().items():
+            monkeypatch.setenv(name, value)
     match words:
         case ["imitate", "train", *arguments] if any(a.startswith("resume=") for a in arguments):
             assert imitate("train", *(re.sub(r"steps=.*", "steps=576", a) for a in arguments)) == 0

@@ -74,16 +74,11 @@ def record(
         usage = (inspect.getdoc(record) or "").splitlines()[0]
         raise ImitationError(f"Give one of expert= and run=. {usage}")
     if expert == PERSON:
-        given = {"at": at, "noise": any(noise), "vecnormalize": vecnormalize}
-        for key in (
-            key for key, value in (given | {"only_successful": only_successful}).items() if value
-        ):
+        given: dict[str, object] = {"at": at, "noise": any(noise), "vecnormalize": vecnormalize}
+        given["only_successful"] = only_successful
+        for key in filter(given.get, given):
             raise ImitationError(f"{key}= is not for expert=person. Leave it out.")
-        os.environ.update(gl_variables())  # MuJoCo reads them as it is imported.
-        config = _config(overrides, None)
-        from imitation.experts.person.recording import record_takes
-
-        record_takes(config, out, episodes, seed, overwrite)
+        _record_person(_config(overrides, None), out, episodes, seed, overwrite)
         return
     for key in (key for key in by_key(overrides) if key.startswith("person")):
         raise ImitationError(f"{key} is for expert=person. Leave it out.")
@@ -120,6 +115,13 @@ def record(
             recorded, skip = [*recorded, *group], skip + played
     save_demos(out, recorded)
     print(f"{out}: {len(recorded)} episodes, {sum(map(len, recorded)):,} steps")
+
+
+def _record_person(config: Config, out: Path, episodes: int, seed: int, overwrite: bool) -> None:
+    os.environ.update(gl_variables())  # MuJoCo reads them as it is imported.
+    from imitation.experts.person.recording import record_takes
+
+    record_takes(config, out, episodes, seed, overwrite)
 
 
 def _config(overrides: list[str], run: Path | None) -> Config:

@@ -63,7 +63,8 @@ def for_filming(environment: Environment) -> Environment:
 
 def draw_plainly(env: Any) -> None:
     """Without a GPU, shadows, reflections and smooth edges take most of MuJoCo's time."""
-    if hasattr(model := getattr(env.unwrapped, "model", None), "light_castshadow"):
+    model: Any = getattr(env.unwrapped, "model", None)
+    if hasattr(model, "light_castshadow"):
         model.light_castshadow[:] = model.mat_reflectance[:] = model.vis.quality.offsamples = 0
 
 

@@ -26,7 +26,8 @@ class TakingOver(NestedAlgorithm):
     state = ("takes_learned",)
 
     def __init__(self, person: PersonKeys, **others: Any) -> None:
-        super().__init__(**others | {"expert": _absent})
+        others["expert"] = _absent
+        super().__init__(**others)
         self.person, self.takes_learned = person, 0
         self.sitting: Sitting | None = None
         if isinstance(self.agent, DAgger):  # Any other agent is refused, since it asks no expert.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from imitation.agents.base import Agent
 from imitation.compiling import CompileMode, Compiler, has_marked_step, is_users
@@ -42,7 +42,7 @@ class Clock(NamedTuple):
 
 
 class Builder(Stateful):
-    state = (
+    state: ClassVar[tuple[str, ...]] = (
         *("envs", "replay", "agent", "reward_model", "averages", "compiler"),
         *("played_steps", "updates", "has_success", "selection"),
     )

@@ -1,14 +1,22 @@
 """A person at the page, who plays take after take."""
 
+import math
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from time import monotonic
 from typing import Any
 
 from imitation.data.seeds import draw_seed, named_generator
 from imitation.demos.episodes import Episode
 from imitation.envs import Environment
-from imitation.envs.rendering import ABOUT_GL, NO_GL, draw_plainly, for_filming, picture_of
+from imitation.envs.rendering import (
+    ABOUT_GL,
+    NO_GL,
+    draw_plainly,
+    filming_pace,
+    for_filming,
+    picture_of,
+)
 from imitation.errors import FAILURES, ImitationError, described
 from imitation.experts.functions import FunctionExpert, imported
 from imitation.experts.person.clock import Clock
@@ -20,7 +28,6 @@ from imitation.experts.person.takes import Takes
 from imitation.rewards.asking.server import PATIENCE
 from imitation.training.signals import heed_signals
 
-USUAL_RATE = 10.0  # Steps a second, of an env that states none.
 MARKS = ("success", "failure")
 
 
@@ -37,13 +44,12 @@ class Sitting:
         policy: Callable[[Any], Any] | None = None,
     ) -> None:
         self.environment, self.takes, self.policy = environment, takes, policy
-        self.controls, self.clock = Controls(environment, keys), Clock(USUAL_RATE, keys.speed)
+        self.controls = Controls(environment, keys)
+        self.clock = Clock(math.prod(filming_pace(environment)), keys.speed)
         self.device = None
         if keys.device is not None:
             function = imported(keys.device)
             self.device = FunctionExpert(function, keys.device, environment.spaces, True)
-        with suppress(ImitationError):
-            self.clock.rate = environment.steps_a_second()
         self.seed, self.is_stopped, self.is_holding = seed, False, False
         self.hands = self.tapped = Hands()
         # An env that draws already may observe its own pictures, which must stay as they are.
@@ -53,14 +59,14 @@ class Sitting:
             if shown is not environment:
                 draw_plainly(self.env)
             self.env.reset(seed=0)
-            picture = self._picture()  # An env that cannot draw is refused before a page opens.
+            self._picture()  # An env that cannot draw is refused before a page opens.
             self.page = Page(keys.port)
             stack.callback(self.page.stop)
             stack.callback(self.page.show, state="over")
             self.resources = stack.pop_all()
         self.page.show(env=environment.id, legend=self.controls.legend(self.env), wanted=wanted)
         self.page.show(aims=bool(self.controls.layout.place), waits=self.controls.waits)
-        self.page.show(has_policy=bool(policy), picture=picture, state="busy")
+        self.page.show(has_policy=bool(policy), speed=keys.speed)
         self._show_takes()
 
     def close(self) -> None:
@@ -72,7 +78,6 @@ class Sitting:
         seeds = named_generator(self.seed, "taking over" if self.policy else "recording")
         seed = [draw_seed(seeds) for _ in range(len(self.takes) + 1)][-1]
         while not self.is_stopped:
-            self.page.show(state="busy")
             take = Take(self.environment, self.env, seed)
             ending = self._play(take)
             if len(take) and ending != "discard" and (episode := self._review(take, ending)):
@@ -83,7 +88,7 @@ class Sitting:
     def _play(self, take: Take) -> Command | None:
         """Returns the command that ended it, if the env did not."""
         page, clock, is_playing = self.page, self.clock, False
-        page.show(take=len(self.takes) + 1, picture=self._picture(), steps=0, total=0, needed=0)
+        self._show(take, state="busy", take_number=len(self.takes) + 1)
         while not page.events.empty():  # They were not meant for this take.
             self._listen(0)
         self.is_holding, self.tapped = False, Hands()
@@ -161,11 +166,11 @@ class Sitting:
         self.is_stopped |= event.command == "stop"
         return event.command
 
-    def _show(self, take: Take) -> None:
+    def _show(self, take: Take, **news: Any) -> None:
         counts = {"steps": len(take), "total": f"{sum(take.rewards):,.1f}"}
         is_needed = bool(take.by_person and take.by_person[-1])
         needed = {"needed": sum(take.by_person), "is_needed": is_needed}
-        self.page.show(picture=self._picture(), **counts, **needed)
+        self.page.show(picture=self._picture(), **counts, **needed, **news)
         self.clock.drawn_at = monotonic()
 
     def _show_takes(self) -> None:

@@ -107,8 +107,6 @@ def _as_written(file: Path) -> list[Episode]:
     for start, stop in pairwise([0, *stops]):
         rows = {name: values[start:stop] for name, values in arrays.items() if values.ndim}
         flags = rows["interventions"].astype(bool) if "interventions" in rows else None
-        steps = {name: rows[name] for name in ARRAYS} | {
-            "terminated": bool(rows["terminations"][-1])
-        }
-        takes.append(Episode(**steps, quality=float(rows["success"][-1]), interventions=flags))
+        steps: Any = [*(rows[name] for name in ARRAYS), bool(rows["terminations"][-1])]
+        takes.append(Episode(*steps, quality=float(rows["success"][-1]), interventions=flags))
     return takes

@@ -15,7 +15,7 @@ import numpy as np
 
 PRESSES = 100
 TASKS = {
-    "Pendulum, 30 steps a second": ["env=pendulum", "person.speed=1.5"],
+    "Pendulum, 30 steps a second": ["env=pendulum"],
     "Hopper, 125 steps a second": ["env=hopper", "+env.kwargs.terminate_when_unhealthy=false"],
 }
 LISTENING = """
