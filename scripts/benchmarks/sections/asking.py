@@ -29,7 +29,7 @@ def other_experts(plan: Plan) -> Iterator[Setting]:
         command = [*DRIVER, "labels", expert.folder, *task, *plan.overrides, *OF_A_JOB]
         yield plan.setting(row, "DAgger", command, FEW).after(expert)
         task += ["agent=dagger", f"expert={expert.folder}", *FINAL_EVALUATION]
-        yield plan.train(row, "1.1's settings", [*task, *SETTINGS_OF_1_1], FEW).after(expert)
+        yield plan.train(row, "1.1's settings", [*task, *SETTINGS_OF_1_1], 1).after(expert)
 
 
 def corrections(plan: Plan) -> Iterator[Setting]:
