@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 
 RESULTS = (
     *("episodes", "return_mean", "return_std", "length_mean", "score", "score_std"),
-    *("success_rate", "held_out_loss", "closeness", "closeness_std"),
+    *("success_rate", "inferred_success_rate", "held_out_loss", "closeness", "closeness_std"),
     *("kept_step", "last_score", "last_closeness", "last_held_out_loss"),
 )
 
@@ -61,7 +61,7 @@ class RunRecord:
             if simulator
             else ReferenceReturns(None, reference)
         )
-        if demos and follows_demos and anchors.random_return is not None:
+        if demos and not demos.choice and follows_demos and anchors.random_return is not None:
             check_returns(demos.audit, len(demos.episodes), anchors.random_return)
         method, agent, env = algorithm.method, algorithm.agent.name, task.id
         self.summary = {
@@ -78,12 +78,14 @@ class RunRecord:
             "overrides": overrides,
             **dict.fromkeys(RESULTS),
             "expert_closeness": closeness.of_expert if closeness and closeness.ranks else None,
+            "inferred_goal": task.goal_in_words,
             **asdict(anchors),
             "demos_path": demos and str(demos.path),
             "demos_digest": demos and demos.digest,
             "demos_checksum": demos and demos.checksum,
             "demos_columns": demos and demos.recording.columns,
             "demos_episodes": demos and len(demos.episodes),
+            "demos_choice": demos and demos.choice_checksum,
             "demos_findings": [each.describe() for each in demos.audit.findings] if demos else [],
             "demos_repairs": demos.repairs if demos else [],
             "versions": versions(),
