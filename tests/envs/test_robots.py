@@ -116,6 +116,7 @@ def test_a_person_plays_pusht_by_keys_and_mouse_and_a_policy_learns_from_it(tab,
     assert np.allclose(by_mouse.actions, [128, 384], atol=2)
     assert by_mouse.observations[-1, :2] == pytest.approx([128, 384], abs=5)
     small = ["agent=bc", "agent.updates=20", "schedule.episodes=1", "schedule.final_episodes=1"]
+    small += ["+env.kwargs.max_episode_steps=10"]
     assert imitate("train", "env=pusht", *small, "demos.path=mine.npz", "hydra.run.dir=run") == 0
 
 
