@@ -16,6 +16,7 @@ from imitation.training.evaluation import PlayedEpisode, copied
 
 TRIES = 2  # Of one start, each with another demonstration.
 PATIENCE = 20  # Tries with no success at all, after which the rest of the steps are saved.
+NOISIER_AT_THE_END = 5  # So that the clone also sees the goal from the side, and from beyond.
 PERSISTENCE = 0.8  # Of the noise from one step to the next. White noise would hardly move a hand.
 
 
@@ -49,11 +50,12 @@ class Retargeting:
     def _play(self, game: Playing, controller: Retargeted, most_steps: int) -> PlayedEpisode:
         """Noise is played but not recorded, so the clone learns to recover (Laskey et al. 2017)."""
         spaces, axes = self.judge.environment.spaces, controller.hand.actions
-        seen, labels = [copied(game.observation)], []
+        seen, labels = [copied(game.observation)], list[np.ndarray]()
         noise, terminated, truncated = np.zeros(spaces.actions.size), False, False
         while not (terminated or truncated or controller.is_over or len(labels) == most_steps):
             labels.append(controller.act(self._state(game)))
             fresh = self.stream.generator.normal(0, self.noise, len(axes))
+            fresh *= NOISIER_AT_THE_END if controller.is_homing else 1
             noise[axes] = PERSISTENCE * noise[axes] + (1 - PERSISTENCE**2) ** 0.5 * fresh
             played = spaces.actions.decode((labels[-1] + noise).clip(-1, 1)[None])[0]
             _, terminated, truncated = game.step(played)
