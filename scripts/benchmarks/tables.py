@@ -14,6 +14,7 @@ from benchmarks.jobs import Result
 from benchmarks.plan import GUIDED, PEER, Plan, Setting
 from benchmarks.robot_tables import goals_table, pusht_table, success_table
 from benchmarks.sections import SECTIONS, measured
+from benchmarks.sections.asking import corrections_table, other_experts_table
 from benchmarks.sections.more_methods import scores_afterwards, visit_distances
 from benchmarks.sections.quality import shares_table
 from benchmarks.sections.speed import OURS
@@ -45,6 +46,8 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= dict.fromkeys(("goals", "signal", "door"), goals_table)
     makers |= {"ablation": ablation_table}
     makers |= dict.fromkeys(("mixtures", "unlabelled"), shares_table)
+    makers |= {"latency": own_table}
+    makers |= {"other_experts": other_experts_table, "corrections": corrections_table}
     makers |= dict.fromkeys(("tracking", "commands", "pushes", "style", "pixels"), motion_table)
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= {"ported": progress_table, "pusht": pusht_table, "metaworld": success_table}
