@@ -4,7 +4,6 @@ from pathlib import Path
 
 from imitation.cli.options import call_with_options
 from imitation.data.arguments import Port, Size, Weight
-from imitation.jobs.marking import mark_episodes
 from imitation.runs.measures import counted
 
 
@@ -28,6 +27,8 @@ def mark(
     that there are near misses among them. Each mark is saved at once, and the same command goes on
     until the file has that many episodes. port=0 takes any free port.
     """
+    from imitation.jobs.marking import mark_episodes  # It imports torch.
+
     marked = mark_episodes(run, out, episodes, action_noise, port)
     successes = sum(each.quality == 1 for each in marked)
     print(f"{out} has {counted([len(marked)], 'marked episode')}, of which {successes} succeeded.")

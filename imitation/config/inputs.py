@@ -61,15 +61,16 @@ def build_demos(config: Config) -> DemoKeys:
     keys = section(config, "demos", example="path")
     if keys.get("cameras") is None and _needs_cameras(config):
         keys = keys | {"cameras": True}
-    if keys.get("select") == "auto" and _ranks_episodes(config):
+    if keys.get("select") == "auto" and _needs_every_episode(config):
         keys = keys | {"select": "all", "reaction_steps": 0}
     return construct("demos", partial(DemoKeys, **keys))
 
 
-def _ranks_episodes(config: Config) -> bool:
-    """T-REX learns from the order of whole episodes, and so needs the poor ones."""
+def _needs_every_episode(config: Config) -> bool:
+    """T-REX learns from their order. MCE plans with the env's chance, and so expects bad luck."""
     model = config.get("reward_model")
-    return isinstance(model, dict) and model.get("_target_") == "imitation.rewards.TREX"
+    targets = "imitation.rewards.TREX", "imitation.rewards.MCE"
+    return isinstance(model, dict) and model.get("_target_") in targets
 
 
 def _needs_cameras(config: Config) -> bool:

@@ -60,7 +60,7 @@ class DemoKeys:
 
     path: Path | None = None
     episodes: Size | None = None
-    select: str | StrictFloat | Sequence[Count] = "auto"
+    select: str | Annotated[StrictFloat, Field(allow_inf_nan=False)] | Sequence[Count] = "auto"
     avoid: ProperShare = 0.25
     reaction_steps: Count | None = None
     stride: Size = 1

@@ -160,7 +160,9 @@ class Environment:
     def steps_a_second(self) -> float:
         with closing(self.make()) as env:
             seconds = getattr(env.unwrapped, "dt", None)
-            if not (rate := 1 / seconds if seconds else env.metadata.get("render_fps")):
+            usual = 1 / seconds if seconds else env.metadata.get("render_fps")
+            # Where an env states a rate of control, as PushT does, its dt is that of its physics.
+            if not (rate := getattr(env.unwrapped, "control_hz", usual)):
                 raise ImitationError(
                     f"demos.fps needs the env's own rate, and {self.id} has neither a dt nor "
                     "metadata['render_fps']. Give it one, or leave the key out."

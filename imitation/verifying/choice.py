@@ -20,7 +20,8 @@ RANDOM_EPISODES = 10
 def with_choice(demos: Demonstrations, environment: Environment | None) -> Demonstrations:
     """With the episodes that `demos.select` chooses, and without the lead-ups to takeovers."""
     audit = demos.audit
-    choice = choose(audit, cache(partial(_random_returns, environment)))
+    longest = max(map(len, audit.episodes), default=0)
+    choice = choose(audit, cache(partial(_random_returns, environment, longest)))
     if all(episode.interventions is None for episode in audit.episodes):
         return replace(demos, choice=choice)
     steps = demos.keys.reaction_steps
@@ -42,7 +43,7 @@ def _rate(demos: Demonstrations, environment: Environment | None) -> float | Non
     return demos.recording.rate
 
 
-def _random_returns(environment: Environment | None) -> np.ndarray | None:
+def _random_returns(environment: Environment | None, longest: int) -> np.ndarray | None:
     """In an env of its own and from fixed seeds, so that it changes nothing in a run."""
     if environment is None:
         return None
@@ -54,4 +55,5 @@ def _random_returns(environment: Environment | None) -> np.ndarray | None:
             while not any(ends):
                 reward, *ends = game.step(actions.sample())
                 returns[seed] += reward
+    returns *= max(1, longest / environment.time_limit)  # As if it had played as long as they did.
     return returns if np.isfinite(returns).all() else None

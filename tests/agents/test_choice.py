@@ -38,6 +38,7 @@ def test_it_learns_which_of_the_demonstrated_ways_succeeds(reward, improves):
     task = [
         *toy("Cue"),
         "demos.path=guesses.npz",
+        "demos.select=all",  # Or the wrong guesses would not be cloned.
         "agent=choice",
         *f"reward_model={reward}".split(),
     ]

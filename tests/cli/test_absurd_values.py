@@ -18,7 +18,7 @@ from tests.support import imitate
 GROUPS = ("agent", "guidance", "policy", "reward_model", "discriminator", "logger")
 OPTIONS = [(group, option) for group in GROUPS for option in group_options()[group]]
 MAY_BE_NEGATIVE = {"initial_log_std", "target_entropy", "log_prob_floor", "offset", "value"}
-MAY_BE_NEGATIVE |= {"shift_actions", "drop_columns", "ranks"}
+MAY_BE_NEGATIVE |= {"shift_actions", "drop_columns", "ranks", "select"}
 NOT_ZERO = ("learning_rate", "_size", "_sizes", "_every", "num_envs", "round_steps", "tau")
 
 

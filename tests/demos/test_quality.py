@@ -253,3 +253,8 @@ def test_a_clone_of_a_mixture_balances_and_one_of_all_falls():
         )
         lengths[select] = np.mean([*map(len, played)])
     assert lengths["auto"] > 190 and lengths["all"] < 150
+
+
+def test_a_short_time_limit_divides_no_file():
+    shown = build("env=pendulum", "+env.kwargs.max_episode_steps=20").demonstrations
+    assert "mixed_quality" not in [finding.code for finding in shown.audit.findings]

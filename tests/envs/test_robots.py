@@ -81,6 +81,11 @@ def test_two_commands_lead_from_a_script_to_a_cloned_policy(arguments):
 
 
 @robots
+def test_pusht_s_rate_is_that_of_its_control():
+    assert environment_of("env=pusht").steps_a_second() == 10
+
+
+@robots
 def test_a_person_plays_pusht_by_keys_and_mouse_and_a_policy_learns_from_it(tab, start):
     task = ["env=pusht", "+env.kwargs.max_episode_steps=100000"]
     process = start("record", *task, "expert=person", "episodes=2", "out=mine.npz")

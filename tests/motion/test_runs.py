@@ -49,7 +49,8 @@ def test_a_run_says_how_it_moves_and_opens_from_anywhere(capsys, monkeypatch):
     )
     assert summary["clip_speed"] == approx(bodies.SPEED, abs=0.01)
     assert f"pose error {summary['pose_error']:.3f}" in capsys.readouterr().out
-    assert "auto" not in run.config.values() and run.config["env.stiffness"] == [60] * 8
+    assert [key for key, value in run.config.items() if value == "auto"] == ["demos.select"]
+    assert run.config["env.stiffness"] == [60] * 8
     Path("trot.npz").unlink()
     monkeypatch.chdir(run.path / "demos")
     env = run.make_env()

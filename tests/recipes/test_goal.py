@@ -57,8 +57,8 @@ def test_practice_and_trials_leave_out_the_waiting_and_evaluations_do_not():
     assert uncut.environment.training_horizon == uncut.selection.keys.episode_steps == 200
 
 
-def test_a_run_takes_all_of_its_steps_and_keeps_the_best():
-    algorithm = build(*task())
+def test_with_no_inferred_goal_a_run_takes_all_of_its_steps_and_keeps_the_best():
+    algorithm = build(*task(), "success.conditions=[]")
     assert (algorithm.steps, algorithm.selection.keys.stop, algorithm.keep) == (
         100_000,
         False,

@@ -29,6 +29,7 @@ SAC = Method(
     replays_demos=True,
     reward_reads_policy=False,
     needs_residual=False,
+    judges_by=None,
 )
 
 

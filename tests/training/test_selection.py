@@ -36,7 +36,7 @@ BLIND = "env.wrappers=[{_target_:tests.toys.ScrambledReward,_partial_:true,all_n
 class ScriptedValidation:
     """A policy's weights are its closeness in ten episodes of 100 steps."""
 
-    closeness = SimpleNamespace(of_expert=0.5)
+    judge = SimpleNamespace(of_expert=0.5)
 
     def play(self, policy, start, stop):
         return [(value, 100) for value in policy.weight[0, start:stop].tolist()]

@@ -84,7 +84,9 @@ def test_nor_did_it_in_an_env_that_never_ends_an_episode():
 def test_falls_are_told_from_stops_one_by_one():
     falls = scripted_episodes("CartPole-v1", lambda _, seen: int(seen[2] > 0), 3)
     episodes = [*falls, clean("cartpole")[0].part(0, 311), clean("cartpole")[1]]
-    demos = verified(plain(episodes, lengths=lengths_of(episodes)), "env=cartpole")
+    demos = verified(
+        plain(episodes, lengths=lengths_of(episodes)), "env=cartpole", "demos.select=all"
+    )
     assert [episode.terminated for episode in demos.episodes] == [True] * 3 + [False] * 2
 
 
