@@ -26,6 +26,9 @@ def mark(
     Every second episode is played with action_noise, as a share of the actions' half range, so
     that there are near misses among them. Each mark is saved at once, and the same command goes on
     until the file has that many episodes. port=0 takes any free port.
+
+    examples:
+      imitate mark run=RUN out=marks.npz episodes=40
     """
     from imitation.jobs.marking import mark_episodes  # It imports torch.
 

@@ -83,7 +83,10 @@ def test_a_complete_config_leaves_a_recipe_nothing_to_choose(overrides):
     first = built("env=pendulum", "device=auto", *overrides.split())
     again = build(first.config)
     assert first.chosen and not again.chosen and again.config == first.config
-    assert "auto" not in flattened(first.config).values()
+    # That one says how the file is read, and a resumed run checks that it reads the same.
+    assert [key for key, value in flattened(first.config).items() if value == "auto"] == [
+        "demos.select"
+    ]
 
 
 def test_a_run_says_what_was_chosen_and_why_and_stores_it(capsys):
