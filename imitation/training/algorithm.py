@@ -25,8 +25,8 @@ class NestedAlgorithm(Builder):
             self.averages.add("agent", cloned := self.agent.pretrain())
         if self.selection and (cloned or self.agent.context.initial_policy):
             self.selection.next_trial = 0  # The clone is a candidate, so no run ends below it.
-        if self.agent.guidance.retargeting_steps:
-            self.retarget()
+        if self.retargeting:
+            self.retargeting.teach(self)
 
     def round(self) -> None:
         self.compiler.begin_round()

@@ -1,7 +1,6 @@
 """Builds what a run is made of from a complete config, and holds it."""
 
 import inspect
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -34,8 +33,6 @@ from imitation.training.schedule import SelectionKeys
 from imitation.training.selection import Selection
 from imitation.training.signals import heed_signals
 from imitation.training.validation import Validation
-
-log = logging.getLogger(__name__)
 
 
 class Clock(NamedTuple):
@@ -198,29 +195,6 @@ class Builder(Stateful):
         judge = self._success(keys) or InferredSuccess(self.environment, goal)
         stream = Stream(self.seed, "retargeting")
         return Retargeting(shown, goal, judge, guidance.retargeting_noise, stream)
-
-    def retarget(self) -> None:
-        """The clone also learns from the demonstrations, as they are played from new starts."""
-        stage, guidance, selection = self.retargeting, self.agent.guidance, self.selection
-        assert stage is not None
-        if selection and not selection.next_trial:
-            with self.stopwatch.phase("choosing"):
-                self.played_steps += selection.validate(self.agent.final_policy, 0)
-            selection.next_trial = selection.rested_at = 0
-        log.info(
-            "It plays the demonstrations from new starts, for %s steps.",
-            f"{guidance.retargeting_steps:,}",
-        )
-        with self.stopwatch.phase("retargeting"):
-            left = self.steps - self.env_steps - (selection.most_steps if selection else 0)
-            kept = [*stage.successes(min(guidance.retargeting_steps, left))]
-            log.info("Of %d tries, %d reached the goal and are cloned.", stage.tries, len(kept))
-            self.played_steps += stage.steps
-            self.averages.add("agent", {"retargeted_share": len(kept) / max(1, stage.tries)})
-            if kept:
-                self.averages.add(
-                    "agent", self.agent.clone_also(kept, guidance.retargeting_updates)
-                )
 
     @property
     def environment(self) -> Environment:

@@ -1,8 +1,10 @@
 """The stage in which demonstrations are played from new starts, and their successes are kept."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +15,11 @@ from imitation.goals.goal import Goal
 from imitation.goals.retargeting import Retargeted, nearest_first
 from imitation.task.reaching import ReportedSuccess, Shown
 from imitation.training.evaluation import PlayedEpisode, copied
+
+if TYPE_CHECKING:
+    from imitation.training.builder import Builder
+
+log = logging.getLogger(__name__)
 
 TRIES = 2  # Of one start, each with another demonstration.
 PATIENCE = 20  # Tries with no success at all, after which the rest of the steps are saved.
@@ -29,6 +36,23 @@ class Retargeting:
     stream: Stream
     steps: int = 0
     tries: int = 0
+
+    def teach(self, run: "Builder") -> None:
+        """The run's clone is first validated as it is, and then also learns from the successes."""
+        agent, selection, steps = run.agent, run.selection, run.agent.guidance.retargeting_steps
+        if selection and not selection.next_trial:
+            with run.stopwatch.phase("choosing"):
+                run.played_steps += selection.validate(agent.final_policy, 0)
+            selection.next_trial = selection.rested_at = 0
+        log.info("It plays the demonstrations from new starts, for %s steps.", f"{steps:,}")
+        with run.stopwatch.phase("retargeting"):
+            left = run.steps - run.env_steps - (selection.most_steps if selection else 0)
+            kept = [*self.successes(min(steps, left))]
+            log.info("Of %d tries, %d reached the goal and are cloned.", self.tries, len(kept))
+            run.played_steps += self.steps
+            metrics = agent.clone_also(kept, agent.guidance.retargeting_updates) if kept else {}
+            run.averages.add("agent", {"retargeted_share": len(kept) / max(1, self.tries)})
+            run.averages.add("agent", metrics)
 
     def successes(self, most_steps: int) -> Iterator[Episode]:
         environment, shown, found = self.judge.environment, self.shown, False
