@@ -46,6 +46,7 @@ time_scale: auto  # In how many steps the demonstrated state moves by one standa
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
 compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
+bfloat16: true # Whether compiled updates round the operands of large matrix products to bfloat16, on a CPU that multiplies those faster.
 
 demos:
   path: null                 # The demonstrations: a file, a folder, a pattern or a Minari id. With null, the bundled ones are used.
@@ -160,6 +161,7 @@ recipe:
   validation_share: 0.1         # The largest share of the budget that it may take.
   clone_margin: 0.02            # selection.margin for a gait. With a goal it is 0.
   goal_rest: 3                  # selection.rest_after_loss with a goal. For a gait it is 0.
+  goal_steps: 400000            # The budget where success ranks the policies.
   goal_validation_episodes: 50  # selection.episodes, where success ranks the policies.
   goal_retargeting_steps: 20000 # guidance.retargeting_steps, where the demonstrations can be retargeted.
   goal_retargeting_share: 0.4   # The largest share of the budget that this may take.

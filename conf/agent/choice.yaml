@@ -9,6 +9,6 @@ batch_size: 256                  # How many decisions one update learns from.
 tau: 0.02                        # How fast the target network follows.
 reward_memory: 300               # Over how many batches the reward's mean and deviation are taken.
 round_steps: 256                 # How many env steps are collected between the agent's turns.
-updates_per_step: 0.125          # How many updates are made for each env step.
+updates_per_step: 0.03           # How many updates are made for each env step.
 start_steps: 2000                # How many env steps come before the first update.
 replay_size: 1000000             # The newest env steps that it learns from.

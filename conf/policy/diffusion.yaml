@@ -2,3 +2,4 @@
 defaults: [flow, _self_]
 
 _target_: imitation.nets.DiffusionPolicy
+sampling_steps: 10  # In how many steps noise is turned into a chunk.

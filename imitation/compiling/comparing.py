@@ -29,10 +29,13 @@ class Comparison:
         self.agrees = self.has_run = _forms(stage.values) == _forms(program.drawn_places)
         if self.has_run:
             _fill(program.written, before)
-            program.run([*inputs, *stage.values])
+            program.run(values := [*inputs, *stage.values], exactly=True)
             self.agrees = _results_agree(program.copy_results(), self._results) and _states_agree(
                 program.written, self._after, before
             )
+            if program.rounds:  # As any other call does.
+                _fill(program.written, before)
+                program.run(values)
 
     def eager_results(self) -> Any:
         _fill(self._program.written, self._after)

@@ -4,7 +4,6 @@ import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import call
-from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import torch
@@ -12,11 +11,11 @@ from torch import Tensor
 from torch.utils._python_dispatch import _disable_current_modes
 
 from imitation.compiling.cache import load_library
-from imitation.compiling.fusing import Kernel, fuse
-from imitation.compiling.places import copier, filler, number_reader
+from imitation.compiling.fusing import fuse
+from imitation.compiling.places import copier, filler
 from imitation.compiling.purity import pure
 from imitation.compiling.recording import Recorder
-from imitation.compiling.source import write_source
+from imitation.compiling.source import Source, write_source
 from imitation.compiling.tape import NotCompilable
 from imitation.compiling.trees import SWITCHES, leaves, mapped
 from imitation.data.staging import STAGE
@@ -27,10 +26,7 @@ T = TypeVar("T")
 class Program:
     """Its inputs have fixed places, which each call fills: arguments first, then what is drawn."""
 
-    def __init__(
-        self, step: Callable[..., Any], owner: Any, arguments: Sequence[Any], device: torch.device
-    ) -> None:
-        self.device = device
+    def __init__(self, step: Callable[..., Any], owner: Any, arguments: Sequence[Any]) -> None:
         self.arguments = mapped(self._place_for, arguments)
         places = [place for place in leaves(self.arguments) if isinstance(place, Tensor)]
         self.draws: list[tuple[Callable[[], Any], Any]] = []
@@ -49,7 +45,7 @@ class Program:
         written -= {recorder.keep(place) for place in self.drawn_places}
         kinds = {each.out.block: each.out.dtype for each in recorder.tape}
         self.written = [
-            torch.empty(0, dtype=dtype, device=device).set_(block.storage)
+            torch.empty(0, dtype=dtype).set_(block.storage)
             for block, dtype in kinds.items()
             if block in written and block.storage is not None
         ]
@@ -61,12 +57,12 @@ class Program:
         self._fillers = [filler(place) for place in (*places, *self.drawn_places)]
         self._outside = [each for each in recorder.read_from_outside if each() is not None]
         self._addresses = self._current_addresses()
-        self._step = step
 
-    def build(self, owner: Any) -> None:
-        is_cpu = self.device.type == "cpu"
-        self._run = _machine_code(self.kernels) if is_cpu else self._cuda_graph(owner)
-        self._readers = [(number_reader(number), use) for number, use in self.reports]
+    def build(self, bfloat16: bool) -> None:
+        source = write_source(self.kernels)
+        self.rounds = bfloat16 and source.room_size > 0
+        self._run = _machine_code(source)
+        self._readers = [(number.numpy().item, use) for number, use in self.reports]
         self._copiers = mapped(copier, self.results)
 
     def outdated(self) -> str | None:
@@ -85,10 +81,10 @@ class Program:
         self.run([*inputs, *drawn])
         return self.conclude()
 
-    def run(self, values: Sequence[Any]) -> None:
+    def run(self, values: Sequence[Any], exactly: bool = False) -> None:
         for fill, value in zip(self._fillers, values, strict=True):
             fill(value)
-        self._run()
+        self._run(self.rounds and not exactly)
 
     def conclude(self) -> Any:
         for read, use in self._readers:
@@ -115,28 +111,20 @@ class Program:
         if isinstance(value, SWITCHES):
             return value
         if isinstance(value, int | float):
-            return torch.tensor(value, device=self.device)
+            return torch.tensor(value)
         raise NotCompilable(f"it takes a {type(value).__name__}, and not tensors or numbers")
 
-    def _cuda_graph(self, owner: Any) -> Callable[[], None]:
-        """Capturing runs no kernel, so it changes no weight."""
-        graph, drawn = torch.cuda.CUDAGraph(), iter(self.draws)
-        self.reports.clear()
-        stage = SimpleNamespace(drawn=lambda draw: next(drawn)[1], when_known=self.when_known)
-        with torch.cuda.device(self.device), staged(stage), torch.cuda.graph(graph):
-            self.results = mapped(_copied, self._step(owner, *self.arguments))
-        return graph.replay
 
-
-def _machine_code(kernels: Sequence[Kernel]) -> Callable[[], None]:
-    source = write_source(kernels)
+def _machine_code(source: Source) -> Callable[[bool], None]:
     step = load_library(source.text).step
     step.restype = None
     addresses = [block.storage.data_ptr() for block in source.blocks if block.storage is not None]
     blocks = (ctypes.c_void_p * len(addresses))(*addresses)
     constants = (ctypes.c_double * len(source.constants))(*source.constants)
-    arena = torch.zeros(source.arena_size, dtype=torch.uint8)
-    return lambda: step(blocks, constants, ctypes.c_void_p(arena.data_ptr()))
+    arena, room = (torch.zeros(n, dtype=torch.uint8) for n in (source.arena_size, source.room_size))
+    return lambda rounds: step(
+        blocks, constants, *map(ctypes.c_void_p, (arena.data_ptr(), room.data_ptr() * rounds))
+    )
 
 
 def _result(value: Any) -> Any:

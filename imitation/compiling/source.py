@@ -11,7 +11,8 @@ from imitation.compiling.lowering import FORMULAS
 from imitation.compiling.recording import C_TYPES
 from imitation.compiling.tape import Block, Map, Product, View
 
-PRELUDE = Path(__file__).with_name("prelude.h")
+HEADERS = [Path(__file__).with_name(name) for name in ("prelude.h", "products.h")]
+LEAST_ROUNDED = 32, 64, 64  # Rows, columns and depth. Smaller products gain nothing by bfloat16.
 LANES = 8  # An axis that is shorter fills no vector register.
 COMBINATIONS = {  # The starting value, and the formula.
     "sum": ("0", FORMULAS["add"]),
@@ -22,12 +23,14 @@ COMBINATIONS = {  # The starting value, and the formula.
 
 @dataclass(frozen=True)
 class Source:
-    """`step(blocks, constants, arena)` runs the kernels in order."""
+    """`step(blocks, constants, arena, room)` runs the kernels in order."""
 
     text: str
     blocks: list[Block]
     constants: list[float]
     arena_size: int
+    room_size: int
+    """For operands that are rounded to bfloat16. Given no room, nothing is rounded."""
 
 
 def write_source(kernels: Sequence[Kernel]) -> Source:
@@ -41,22 +44,32 @@ def write_source(kernels: Sequence[Kernel]) -> Source:
 
     functions: dict[str, str] = {}  # Equal layers share one.
     constants: list[float] = []
-    calls = []
+    calls, room_size = [], 0
     for kernel in kernels:
         if isinstance(product := kernel.operations[0], Product):
             views = (product.out, product.left, product.right)
             batches = [f"{{{pointer(view)}, {_listed(view.strides)}}}" for view in views]
-            calls.append(f"multiply({_listed([*batches, *product.shape])});")
+            room_size = max(room_size, room := _room(product))
+            calls.append(f"multiply({_listed([*batches, *product.shape, room and 'room'])});")
             continue
         loop = _Loop([each for each in kernel.operations if isinstance(each, Map)], places)
         name = functions.setdefault(loop.function(), f"loop{len(functions)}")
         arguments = [f"constants + {len(constants)}", *map(pointer, loop.pointers)]
         calls.append(f"{name}({_listed(arguments)});")
         constants += loop.constants
-    lines = [PRELUDE.read_text(encoding="utf-8")]
+    lines = [header.read_text(encoding="utf-8") for header in HEADERS]
     lines += [f"KERNEL void {name}{text}" for text, name in functions.items()]
-    lines += ['extern "C" void step(char** blocks, double* constants, char* arena) {', *calls, "}"]
-    return Source("\n".join(lines), lasting, constants, arena_size)
+    lines += ['extern "C" void step(char** blocks, double* constants, char* arena, float* room) {']
+    return Source("\n".join([*lines, *calls, "}"]), lasting, constants, arena_size, room_size)
+
+
+def _room(product: Product) -> int:
+    """In bytes, or 0 for one that stays in float32. `paired` reads whole vectors of 16."""
+    _, rows, columns, depth = product.shape
+    operands = (rows, product.left.strides[1:]), (columns, product.right.strides[:0:-1])
+    is_whole = all(down == 1 or (across == 1 and not n % 16) for n, (across, down) in operands)
+    is_large = all(n >= least for n, least in zip(product.shape[1:], LEAST_ROUNDED, strict=True))
+    return 2 * (rows + columns + 32) * depth * (is_whole and is_large and not depth % 32)
 
 
 class _Loop:

@@ -65,7 +65,8 @@ class Compiler(Stateful):
 
     state = ("shapes", "has_updated", "calls", "disagreements")
 
-    def __init__(self, mode: CompileMode = False) -> None:
+    def __init__(self, mode: CompileMode = False, bfloat16: bool = False) -> None:
+        self.bfloat16 = bfloat16
         self.mode, self.enabled, self.has_updated = mode, False, False
         self.shapes: dict[str, str] = {}
         """For each step, those of its first call. It runs eager on any others, such as a run's
@@ -86,10 +87,10 @@ class Compiler(Stateful):
         if self.mode == "auto" and (updates < LEAST_UPDATES or device.type != "cpu"):
             return
         try:
-            if self.mode and device.type == "cpu":
-                toolchain()
-            elif self.mode and device.type != "cuda":
+            if self.mode and device.type != "cpu":
                 raise NotCompilable(f"nothing is compiled for device={device}")
+            if self.mode:
+                toolchain()
             self.enabled = bool(self.mode)
         except NotCompilable as error:
             fix = "Install g++ or clang++, or name one in CXX." * (device.type == "cpu")
@@ -176,13 +177,13 @@ class Compiler(Stateful):
             # It needs private names of torch. If one of them goes, only the compiling stops.
             from imitation.compiling.programs import Program
 
-            program = Program(step, owner, arguments, self.device)
+            program = Program(step, owner, arguments)
             if self.is_on_trial and not program.runs_users_code:
                 return None
             most = MOST_MULTIPLICATIONS / torch.get_num_threads() ** 2
             if is_new and multiplications(program.kernels) > most:
                 raise NotCompilable("its matrices are so large that compiling would gain nothing")
-            program.build(owner)
+            program.build(self.bfloat16)
         except Exception as error:  # If the step itself is at fault, it fails again in eager.
             log.debug("Recording or building failed.", exc_info=True)
             failure = f"it could not be compiled ({type(error).__name__}: {one_line(error, 200)})"

@@ -11,6 +11,7 @@ from imitation.goals.scene import MOST_WINDING, Scene, Take, own_columns
 AGREEMENT = 1 / 3  # The ends' greatest spread, as a share of how far earlier states lie from them.
 MARGIN = 0.2  # Of that travel, over the root of the number of ends, is added to their spread.
 BEYOND, LAST_STEPS = 0.7, 5  # Of the margin. The goal lies on in the way that such steps went.
+FARTHEST = 0.4  # A single number is aimed at up to this far from its median, as a quantile.
 MOST_NUMBERS = 32  # Of single numbers, only the sharpest count.
 MANY = 10  # With fewer ends, some single number agrees by chance.
 APPROACH = 0.5  # The least share of a demonstration's motion that comes before its arrival.
@@ -136,7 +137,8 @@ def _of_numbers(
     if not len(kept := kept[ratios[kept] < AGREEMENT]):
         return []
     # Where all came from one side, those that went farthest show the aim.
-    centre = centre + beyond * spread * np.sign(centre - earlier).mean(axis=0)
+    levels = 0.5 + FARTHEST * bool(beyond) * np.sign(centre - earlier).mean(axis=0)
+    centre = np.array([*map(np.quantile, ends.T, levels)])
     widths = (spread + MARGIN * travel / len(ends) ** 0.5)[kept]
     size = max(1, np.quantile(np.linalg.norm((ends - centre)[:, kept] / widths, axis=1), 0.9))
     radii = rounded(widths * size * (1 + 1 / len(ends)))

@@ -84,11 +84,10 @@ def build(
     task.aim_at(success_keys(config).conditions)
 
     terms = config["reward_model"].get("terms") or {}
+    plain_keys = "steps", "keep", "seed", "compile", "bfloat16"
     has_person = config["expert"] == PERSON
     algorithm = (partial(TakingOver, person_keys(config)) if has_person else NestedAlgorithm)(
-        **checked(
-            "", NestedAlgorithm, {key: config[key] for key in ("steps", "keep", "seed", "compile")}
-        ),
+        **checked("", NestedAlgorithm, {key: config[key] for key in plain_keys}),
         task=task,
         make_agent=partial(_agent, factories),
         make_reward_model=partial(assemble, factories["reward_model"], _term_factories(terms)),

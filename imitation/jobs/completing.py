@@ -93,5 +93,6 @@ def _method(
         replays_demos=replays,
         reward_reads_policy=getattr(reward, "reads_policy", False),
         judges_by=getattr(reward, "judges_by", None),
+        chooses_samples="agent.candidates" in keys,
         needs_residual=not is_plain or isinstance(init, ResidualPolicy),
     )

@@ -37,6 +37,7 @@ class Constants:
     validation_share: Share
     clone_margin: Weight
     goal_rest: Weight
+    goal_steps: Size
     goal_validation_episodes: Size
     goal_retargeting_steps: Count
     goal_retargeting_share: Share
@@ -66,6 +67,7 @@ class Method:
     reward_reads_policy: bool
     judges_by: str | None
     """The kind of success that the reward pays for, if it does."""
+    chooses_samples: bool
     needs_residual: bool
     """The policy has a memory or samples, or has a residual already."""
 

@@ -64,11 +64,15 @@ def choose_budget(draft: Draft, facts: Facts, constants: Constants) -> None:
     if not facts.closeness_ranks and draft["keep"] != "best":
         why = "the demonstrations differ too much for closeness to rank policies"
         draft.choose({"keep": "last", "selection.stop": False}, why)
-    if draft.is_open("steps"):
-        why = "it stops when it gains nothing more" * draft.is_open("selection.stop")
-        draft.choose({"steps": constants.most_steps, "selection.stop": True}, why)
+    choose_to_stop(draft, constants.most_steps)
     draft.choose({"keep": "best"}, "it imitates, so closeness to the demonstrations can choose")
     draft.choose({"selection.stop": False})
+
+
+def choose_to_stop(draft: Draft, most_steps: int) -> None:
+    if draft.is_open("steps"):
+        why = "it stops when it gains nothing more" * draft.is_open("selection.stop")
+        draft.choose({"steps": most_steps, "selection.stop": True}, why)
 
 
 def choose_validation(draft: Draft, facts: Facts, constants: Constants) -> None:

@@ -3,6 +3,7 @@
 import math
 
 from imitation.recipes.draft import Constants, Draft, Method, is_open
+from imitation.recipes.gait import choose_to_stop
 from imitation.task.facts import Facts
 
 
@@ -40,7 +41,7 @@ def goal(draft: Draft, facts: Facts, method: Method, constants: Constants) -> No
     if judge and draft["imitates"] and method.takes_steps and facts.lengths:
         draft.choose({"selection.by": judge}, "closeness cannot tell a near miss from a success")
     if draft["selection.by"] not in (None, "closeness"):
-        choose_by_success(draft, facts, constants)
+        choose_by_success(draft, facts, method, constants)
 
     # Without that, real gains in closeness are small, and most validations run to their end.
     why = "a policy that often misses narrowly is already about as close as the expert"
@@ -48,14 +49,15 @@ def goal(draft: Draft, facts: Facts, method: Method, constants: Constants) -> No
     draft.choose({"selection.margin": 0.0, "selection.rest_after_loss": constants.goal_rest})
 
 
-def choose_by_success(draft: Draft, facts: Facts, constants: Constants) -> None:
+def choose_by_success(draft: Draft, facts: Facts, method: Method, constants: Constants) -> None:
     limit = min(facts.time_limit, 2 * max(facts.lengths, default=facts.time_limit))
     if limit < facts.time_limit:
         draft.choose({"env.training_time_limit": limit}, "by then an episode has failed")
+    if method.chooses_samples and draft["selection.by"] != "success" and not facts.can_retarget:
+        why = "choosing among samples turns near misses into hits, which an inferred goal equates"
+        draft.choose({"keep": "last", "selection.stop": False}, why)
     draft.choose({"selection.episode_steps": limit, "keep": "best"})
-    if draft.is_open("steps"):
-        why = "it stops when it gains nothing more" * draft.is_open("selection.stop")
-        draft.choose({"steps": constants.most_steps, "selection.stop": True}, why)
+    choose_to_stop(draft, constants.goal_steps)
     affordable = int(
         constants.validation_share * draft["steps"] / max(1, draft["selection.episode_steps"])
     )

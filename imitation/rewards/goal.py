@@ -11,18 +11,20 @@ from torch import Tensor
 
 from imitation.data.arguments import Positive, Weight
 from imitation.data.spaces import Spaces
-from imitation.data.transitions import Transitions
+from imitation.data.transitions import NOTE, Transitions
 from imitation.errors import ImitationError
 from imitation.goals.scene import Scene, own_columns
 from imitation.rewards.base import RewardModel
 from imitation.rewards.function import RewardFunction
 
+PAID = "goal/paid"
 MOST_STATES, MOST_FEATURES = 600, 256  # Of the demonstrations, and of a state.
+HALVING = 0.3  # In radii. The env's own test is often narrower than the goal, so its centre pays most.
 FLOOR = 0.1  # Of the greatest deviation, so that a nearly constant feature rules no distance.
 
 
 class GoalFunction(RewardFunction):
-    """r = [d <= 1] (1 - d / 2) + max_k progress_k exp(-|features - shown_k|^2)."""
+    """r = 1 / (1 + d / 0.3) + max_k progress_k exp(-|features - shown_k|^2)."""
 
     kind = "goal_reward"
     projection: Tensor
@@ -56,12 +58,14 @@ class GoalFunction(RewardFunction):
         self.register_buffer("progress", torch.zeros(states))
 
     def forward(self, transitions: Transitions) -> Tensor:
+        if PAID in transitions.notes:
+            return transitions.notes[PAID]
         states = transitions.next_observations
         distance = ((states @ self.errors - self.centres).square() @ self.members).amax(-1).sqrt()
         features = states @ self.projection - self.origin
         apart = features.square().sum(-1, keepdim=True) + self.shown.square().sum(-1)
         apart = apart - 2 * features @ self.shown.T
-        return (distance <= 1) * (1 - distance / 2) + (self.progress * (-apart).exp()).amax(-1)
+        return 1 / (1 + distance / HALVING) + (self.progress * (-apart).exp()).amax(-1)
 
     def absorbing_rewards(self, endings: Transitions) -> Tensor:
         """Or an env that ends at its goal would pay least for reaching it."""
@@ -98,7 +102,16 @@ class GoalReward(RewardModel):
         function.origin.copy_(torch.from_numpy(features.mean(axis=0)))
         function.shown.copy_(torch.from_numpy(features - features.mean(axis=0)))
         function.progress.copy_(torch.from_numpy(self.progress_weight * progress))
+        if self.context.demo_rows_in_batches:
+            demos = self.demos
+            paid = [function(demos[rows]) for rows in np.array_split(demos.newest(), 20)]
+            demos.columns[NOTE + PAID] = torch.cat(paid).numpy()
         return function
+
+    @torch.no_grad()
+    def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
+        """It never changes, so each step is paid once, and not whenever it is replayed."""
+        return {PAID: self.function(rollout)}
 
 
 def _features(scene: Scene, usable: np.ndarray) -> np.ndarray:

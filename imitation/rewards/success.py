@@ -1,4 +1,7 @@
-"""The env's success signal as the reward: 1 for each step at which `info` reports success."""
+"""The env's success signal as the reward: 1 for each step at which `info` reports success.
+
+That alone says nothing of a near miss, so the inferred goal's reward is added where there is one.
+"""
 
 import math
 from dataclasses import dataclass
@@ -8,11 +11,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from imitation.data.arguments import Weight
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import NOTE, Transitions
 from imitation.protocols import Metrics, Need, Needs
 from imitation.rewards.base import RewardModel
 from imitation.rewards.function import RewardFunction
+from imitation.rewards.goal import PAID, GoalReward
 
 SUCCESS = "success"
 
@@ -25,14 +30,16 @@ class SuccessFunction(RewardFunction):
     least_reward: Tensor
     """Of a step that counts as a success."""
 
-    def __init__(self, spaces: Spaces) -> None:
+    def __init__(self, spaces: Spaces, goal_weight: float = 0.0) -> None:
         super().__init__(spaces)
+        self.goal_weight = goal_weight
         self.register_buffer("least_reward", torch.zeros(()))
 
     def forward(self, transitions: Transitions) -> Tensor:
         rewards = transitions.env_rewards
         shown = torch.where(rewards.isnan(), rewards, rewards >= self.least_reward)
-        return transitions.notes.get(SUCCESS, shown).float()
+        notes = transitions.notes
+        return notes.get(SUCCESS, shown).float() + self.goal_weight * notes.get(PAID, 0)
 
     def absorbing_rewards(self, endings: Transitions) -> Tensor:
         """Or an env that ends at success would pay least for it."""
@@ -45,10 +52,14 @@ class Success(RewardModel):
     reads_demos = False
     state = ("lowest_success", "highest_failure")
 
+    goal_weight: Weight = 0.5
+
     def setup(self) -> RewardFunction:
         shown = self.context.demos.episodes if self.context.demos else ()
         peaks = [float(np.max(each.rewards)) for each in shown if each.rewards is not None]
-        self.signal = SuccessFunction(self.context.spaces)
+        self.signal = SuccessFunction(self.context.spaces, self.goal_weight)
+        has_goal = self.goal_weight and self.context.goal and self.context.shown
+        self.nearness = GoalReward(context=self.context) if has_goal else None
         self.lowest_success, self.highest_failure = math.inf, -math.inf
         self.usual_peak = median(peaks or [0])
         self.signal.least_reward.fill_(self.usual_peak)  # Until the env shows better.
@@ -69,7 +80,8 @@ class Success(RewardModel):
         return {}
 
     def annotate(self, rollout: Transitions) -> dict[str, Tensor]:
-        return {SUCCESS: rollout.notes[SUCCESS]}
+        paid = self.nearness.annotate(rollout) if self.nearness else {}
+        return paid | {SUCCESS: rollout.notes[SUCCESS]}
 
     def observe(self, rollout: Transitions) -> Metrics:
         rewards, succeeded = rollout.env_rewards, rollout.notes[SUCCESS]

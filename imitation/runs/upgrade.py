@@ -26,7 +26,7 @@ RECIPE_OF_1_1 = {
     **{"motion_gamma": 0.93, "motion_steps": 150_000, "motion_episode_steps": 100},
     **{"motion_validation_episodes": 10, "motion_rest": 3, "style_steps": 300_000},
     **{"robust_gamma": 0.96, "robust_steps": 200_000, "goal_validation_episodes": 50},
-    **{"goal_retargeting_steps": 0, "goal_retargeting_share": 0.0},
+    **{"goal_retargeting_steps": 0, "goal_retargeting_share": 0.0, "goal_steps": 150_000},
 }
 """Its runs stored `null` and `auto`, and these constants complete them as it would have."""
 SELECTION_OF_1_1 = {
@@ -61,7 +61,9 @@ ADDED = [
     Added("reward_model.neighbourhood", 0.2, "Proximity"),
     Added("reward_model.proximity_waiting", 0.1, "GAILProximity"),
     Added("reward_model.proximity_neighbourhood", 0.2, "GAILProximity"),
+    Added("reward_model.goal_weight", 0.0, "Success"),
     Added("compile", False),
+    Added("bfloat16", False),
     Added("init", None),
     Added("expert", None),
     Added("vecnormalize", None),

@@ -61,12 +61,13 @@ class Builder(Stateful):
         keep: Literal["best", "last"],
         seed: Count,
         compile: CompileMode,
+        bfloat16: bool,
         init: Policy | None,
         expert: Actor | None,
         folder: Path | None,
     ) -> None:
         self.task, self.steps, self.keep, self.seed = task, steps, keep, seed
-        self.device, self.compiler, env = task.device, Compiler(compile), task.environment
+        self.device, self.compiler, env = task.device, Compiler(compile, bfloat16), task.environment
         self.stopwatch, self.averages = Stopwatch(), Averages()
         self.played_steps, self.updates, self.has_success = 0, 0, False
         self.envs = Envs(env, Stream(seed, "envs")) if env else None

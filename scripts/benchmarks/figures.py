@@ -13,7 +13,7 @@ from matplotlib.ticker import EngFormatter, ScalarFormatter
 from benchmarks.jobs import Job
 from benchmarks.plan import DRIVERS, GUIDED, IMITATE, LONG_GUIDED, PEER, UNGUIDED, Plan, Setting
 from benchmarks.sections import measured
-from benchmarks.sections.robots import PLAIN, SUCCESS
+from benchmarks.sections.goals import CLONE, NO_SIGNAL
 from benchmarks.sections.switches import manuals_sweep
 from benchmarks.tables import TARGET, curve
 
@@ -46,13 +46,15 @@ def draw_figures(plan: Plan, folder: Path) -> None:
 
 
 def _film_robots(plan: Plan, folder: Path) -> None:
-    """The first seed's clones, and their practice with the success signal or the learned reward."""
-    pusht = {setting.row: setting.jobs[0].after for setting in measured(plan, "pusht")}
-    films: dict[tuple[str, ...], list[Job | None]] = {
-        ("pusht", "10", "300", "5"): [pusht.get(r) for r in ("flow", f"flow, {SUCCESS.lower()}")],
-        ("metaworld", "1", "150", "5"): [
-            s.jobs[0] for s in measured(plan, "metaworld") if s.column not in (PLAIN, SUCCESS)
-        ],
+    """The first seed's clones, above what they became with no signal."""
+
+    def runs_of(section: str) -> list[Job | None]:
+        settings = measured(plan, section)
+        return [s.jobs[0].after for c in (CLONE, NO_SIGNAL) for s in settings if s.column == c]
+
+    films = {
+        ("pusht", "8", "300", "5"): runs_of("pusht"),
+        ("metaworld", "1", "150", "5"): runs_of("goals"),
     }
     for (name, *sizes), jobs in films.items():
         runs = [job.folder for job in jobs if job and job.done]

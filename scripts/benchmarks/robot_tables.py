@@ -2,22 +2,12 @@
 
 from statistics import mean, median
 
-from benchmarks.cells import by_row, grid, markdown, median_of, spread, values_of
+from benchmarks.cells import by_row, markdown, median_of, spread, values_of
 from benchmarks.plan import Setting
+from benchmarks.sections.goals import NO_SIGNAL
 
 
-def success_table(settings: list[Setting]) -> str:
-    """The last row is the mean over tasks of the median seed."""
-    table = grid(settings, lambda setting: spread(values_of(setting, "success_rate")))
-    rows = list(by_row(settings).values())
-    means = (
-        mean(median_of(cells[column], "success_rate") for cells in rows if column in cells)
-        for column in dict.fromkeys(setting.column for setting in settings)
-    )
-    return f"{table}\n| Mean | {' | '.join(f'{each:.2f}' for each in means)} |"
-
-
-def pusht_table(settings: list[Setting]) -> str:
+def clones_table(settings: list[Setting]) -> str:
     rows = []
     for setting in settings:
         runs = [run for job in setting.jobs if job.after and (run := job.after.result())]
@@ -33,19 +23,18 @@ def pusht_table(settings: list[Setting]) -> str:
 
 
 def goals_table(settings: list[Setting]) -> str:
-    """The last row is the mean over all tasks and seeds."""
+    """The inferred rate and the time are of the runs with no signal. The last row has the means."""
     rows, columns = [], dict[str, list[float]]()
     for name, cells in by_row(settings).items():
         own = {column: _measured(setting, "Success") for column, setting in cells.items()}
-        last = [*cells.values()][-1]
-        runs = [run for job in last.jobs if job.after and (run := job.after.result())]
-        own["Inferred"] = _measured(last, "Inferred")
-        rows.append([name.removesuffix(", tries"), *map(spread, own.values())])
-        rows[-1].append(f"{median([run.core_seconds for run in runs] or [0]) / 60:.1f}")
+        own["Inferred"] = _measured(cells[NO_SIGNAL], "Inferred")
+        runs = [run for job in cells[NO_SIGNAL].jobs if job.after and (run := job.after.result())]
+        minutes = max(run.core_seconds for run in runs) / 60
+        rows.append([name, *map(spread, own.values()), f"{minutes:.1f}"])
         for column, values in own.items():
             columns.setdefault(column, []).extend(values)
-    means = ["Mean", *(f"{mean(each or [0]):.2f}" for each in columns.values()), ""]
-    return markdown(["", *columns, "CPU minutes"], [*rows, *[means] * (len(rows) > 1)])
+    means = ["Mean", *(f"{mean(each):.3f}" for each in columns.values()), ""]
+    return markdown(["", *columns, "Most CPU minutes"], [*rows, *[means] * (len(rows) > 2)])
 
 
 def _measured(setting: Setting, key: str) -> list[float]:

@@ -12,7 +12,7 @@ from benchmarks.cells import by_row, grid, markdown, median_of, score_cell, spre
 from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.jobs import Result
 from benchmarks.plan import GUIDED, PEER, Plan, Setting
-from benchmarks.robot_tables import goals_table, pusht_table, success_table
+from benchmarks.robot_tables import clones_table, goals_table
 from benchmarks.sections import SECTIONS, measured
 from benchmarks.sections.asking import corrections_table, other_experts_table
 from benchmarks.sections.more_methods import scores_afterwards, visit_distances
@@ -43,14 +43,14 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
     makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
-    makers |= dict.fromkeys(("goals", "signal", "door"), goals_table)
+    makers |= dict.fromkeys(("goals", "goal_policies", "door", "pusht"), goals_table)
     makers |= {"ablation": ablation_table}
     makers |= dict.fromkeys(("mixtures", "unlabelled"), shares_table)
     makers |= {"latency": own_table}
     makers |= {"other_experts": other_experts_table, "corrections": corrections_table}
     makers |= dict.fromkeys(("tracking", "commands", "pushes", "style", "pixels"), motion_table)
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
-    makers |= {"ported": progress_table, "pusht": pusht_table, "metaworld": success_table}
+    makers |= {"ported": progress_table, "clones": clones_table}
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "r2d2"), cost_table)
     makers |= dict.fromkeys(("hardcore", "humanoid"), cost_table)
     makers |= dict.fromkeys(

@@ -52,7 +52,7 @@ class Choice(Agent):
     tau: Rate = 0.02
     reward_memory: Size = 300
     round_steps: Size = 256
-    updates_per_step: Positive = 0.125
+    updates_per_step: Positive = 0.03
     start_steps: Count = 2000
     replay_size: Size = 1_000_000
 

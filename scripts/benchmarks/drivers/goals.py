@@ -1,6 +1,6 @@
 """Records tries that stop at their success, and judges a policy by the success that it never saw.
 
-usage: goals.py record TASK SEED | goals.py judge RUN | goals.py pixels TASK SEED
+usage: goals.py record TASK SEED | goals.py judge RUN EPISODES | goals.py pixels TASK SEED
 """
 
 import json
@@ -49,7 +49,7 @@ def record(task: str, seed: str) -> dict[str, float]:
     return {"Success": fmean(bool(each.outcome.success) for each in played)}
 
 
-def judge(run: str) -> dict[str, float]:
+def judge(run: str, episodes: str) -> dict[str, float]:
     config = saved_config(Path(run))
     env = build_environment(config | {"env": config["env"] | {"wrappers": []}})
     goal = Goal([Condition(**each) for each in config["success"]["conditions"]])
@@ -60,7 +60,7 @@ def judge(run: str) -> dict[str, float]:
         return bool(game.success) and game.seed in reached
 
     worker = RolloutWorker(env, config["seed"], "judging")
-    played = [*worker.play(load_policy(run), EPISODES, until=is_over)]
+    played = [*worker.play(load_policy(run), int(episodes), until=is_over)]
     return {
         "Success": fmean(bool(each.outcome.success) for each in played),
         "Inferred": fmean(map(inferred.of, played)),

@@ -29,7 +29,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         ablation.ablation,
         *(quality.mixtures, quality.unlabelled),
         *(motion.tracking, motion.commands, motion.pushes, motion.style),
-        *(goals.goals, goals.signal, goals.door, goals.pixels),
+        *(goals.goals, goals.goal_policies, goals.door, goals.pusht, goals.pixels),
         *(race.peer, speed.release, speed.throughput, speed.products, speed.limit),
         *(methods.unguided, methods.published),
         *(methods.classic, methods.methods, methods.red, methods.other_expert),
@@ -39,7 +39,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(more_methods.bco, more_methods.transport, switches.switches),
         *(environments.box2d, environments.pong, environments.minigrid, environments.r2d2),
         *(environments.hardcore, environments.humanoid, environments.ported),
-        *(robots.pusht, robots.metaworld),
+        robots.clones,
         *(tools.reading, tools.from_disk, tools.launchers, tools.report),
     )
 }
