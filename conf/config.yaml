@@ -39,10 +39,12 @@ init: null     # An earlier run, or a policy file, whose policy this run starts 
 expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, scripted, or person.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
 steps: null    # The run's budget of env steps, counted over all envs. With null the recipe chooses, and imitation stops by itself.
+minutes: null  # The run ends within about this time, as a finished run with its best policy. With null only steps and its own stopping end it.
 keep: null     # Which policy the run ends with: best (by selection.by, or for cloning by held-out loss) or last. With null the recipe chooses.
 goal: auto     # Whether the task is to hit something: true, false, or auto for where the env reports success or the demonstrations show a goal.
 imitates: auto    # Whether the method's aim is to match the demonstrations: true, false, or auto for as its class says.
 time_scale: auto  # In how many steps the demonstrated state moves by one standard deviation. With auto it is measured.
+step_seconds: auto  # How long a step of the env takes. From 0.01 on, a run saves the steps that teach nothing. With auto it is measured, and stored as 0 where it does not matter.
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
 compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
@@ -125,7 +127,7 @@ selection:
   stop: null             # Whether the run stops when it gains nothing more.
   episodes: null         # How many episodes a whole validation has.
   episode_steps: null    # After how many steps such an episode is cut.
-  least_steps: 15000     # Before this many env steps, only the clone is validated and no run stops.
+  least_steps: null      # Before this many env steps, only the clone is validated and no run stops.
   interval: 2000         # The least number of env steps between two validations.
   interval_share: 0.06   # The interval is also at least this share of the steps so far.
   rest: 3                # After a new best, and for this many times its validation's steps, only a policy that could end the run is validated to the end.
@@ -148,6 +150,7 @@ recipe:
   arrival_margin: 2.5           # With a goal, it lasts this many times the steps that the typical demonstration takes to arrive.
   most_steps: 150000            # The budget of a run that stops by itself.
   fixed_steps: 100000           # The budget of any other.
+  least_steps: 15000            # selection.least_steps, where the time allows ten times as many.
   expected_steps: 50000         # The length for which the schedule of a run that stops by itself is made.
   warm_start_updates: 1000      # The updates of a warm start.
   cloning_updates: 2000         # The updates of agent=bc.
@@ -223,7 +226,7 @@ hydra:
         hydra/launcher basic joblib submitit_slurm submitit_local ray
 
       common keys:
-        steps keep goal seed name device env.num_envs demos.path demos.episodes demos.stride
+        steps minutes keep goal seed name device env.num_envs demos.path demos.episodes demos.stride
         demos.columns demos.fps reward_model.env_weight reward_model.reward_type
         discriminator.spectral_norm discriminator.gradient_penalty
 

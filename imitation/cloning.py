@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from imitation.compiling import Compiler, compiled
+from imitation.data.pacing import paced
 from imitation.data.staging import drawn
 from imitation.data.streams import Stream
 from imitation.nets.idle import idle_columns
@@ -75,8 +76,8 @@ class Cloning:
     def fit(self, updates: int, learning_rate: float, anneal_to: float) -> Tensor:
         """All at once, with an optimiser of its own. Returns the last loss."""
         fitting = replace(self, optimizer=Adam("cloning", self.policy.parameters(), learning_rate))
-        for update in range(updates):
-            loss = fitting.update(1 + (anneal_to - 1) * update / updates)
+        for done in paced("cloning", updates):
+            loss = fitting.update(1 + (anneal_to - 1) * done)
         return loss
 
     @compiled

@@ -1,6 +1,7 @@
 """Tiny envs whose right answers are known."""
 
 import os
+import time
 
 import gymnasium as gym
 import numpy as np
@@ -275,3 +276,15 @@ gym.register("Succeeds-v0", Succeeds, max_episode_steps=4)
 gym.register("Unrepeatable-v0", Unrepeatable, max_episode_steps=5)
 gym.register("Sealed-v0", Sealed, max_episode_steps=60)
 gym.register("OwnClock-v0", OwnClock)
+
+
+class Slow(gym.Wrapper):
+    """Each step waits, as one of a simulator in another program does."""
+
+    def __init__(self, env, seconds):
+        super().__init__(env)
+        self.seconds = seconds
+
+    def step(self, action):
+        time.sleep(self.seconds)
+        return self.env.step(action)

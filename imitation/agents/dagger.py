@@ -19,6 +19,7 @@ from imitation.compiling import compiled
 from imitation.data.arguments import Count, Positive, Rows, Share, Size, Weight
 from imitation.data.buffer import Buffer
 from imitation.data.experience import Experience
+from imitation.data.pacing import paced
 from imitation.data.restoring import restored
 from imitation.data.transitions import NOTE
 from imitation.nets.optimizer import Adam
@@ -69,7 +70,7 @@ class DAgger(Agent):
     def pretrain(self) -> Metrics:
         metrics = super().pretrain()
         if self.shown and self.context.initial_policy is None:
-            for _ in range(self.demo_updates):
+            for _ in paced("cloning", self.demo_updates):
                 observations, actions = self.shown.draw(self.batch_size, self.stream)
                 observations = self.policy.augmented(observations, self.stream)
                 metrics = {"cloning_loss": self.clone(observations, actions, 1.0)}

@@ -16,7 +16,8 @@ from imitation.errors import ImitationError, suggestion
 Config = dict[str, Any]
 KEYS = (
     *("name", "seed", "device", "threads", "compile", "bfloat16"),
-    *("init", "expert", "vecnormalize", "steps", "keep", "goal", "imitates", "time_scale"),
+    *("init", "expert", "vecnormalize"),
+    *("steps", "minutes", "step_seconds", "keep", "goal", "imitates", "time_scale"),
     *("demos", "schedule", "success", "selection", "recipe", "person", "env", "logger"),
 )
 FACTORY_GROUPS = ("agent", "reward_model", "guidance", "policy", "discriminator")

@@ -5,6 +5,7 @@ import logging
 import math
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from copy import deepcopy
@@ -27,6 +28,7 @@ from imitation.errors import ImitationError
 
 HELD = re.compile(r"(^|:)(Fetch|HandReach|HandManipulate)")  # Their goal must be met at the end.
 PROBED_STEPS, PROBED_EPISODES = 10_000, 300
+SLOW_STEP, TIMED_STEPS = 0.01, 5  # Seconds from which an env counts as slow.
 REPEATING_WRAPPERS = {  # Each with the attribute that says how often.
     "ActionRepeat": "times",
     "AtariPreprocessing": "frame_skip",
@@ -61,6 +63,8 @@ class Environment:
     image_encoder: str | None = None
     actions: gym.spaces.Box | None = None
     """The action space, with what the demonstrations show of its rotations."""
+    is_slow: bool = False
+    """If so, its `processes` also play the episodes that validate and evaluate."""
 
     def __post_init__(self) -> None:
         if self.task is not None and self.task not in self.id:
@@ -111,6 +115,21 @@ class Environment:
                     "Give it one with +env.kwargs.max_episode_steps=1000."
                 )
             return spaces, limit
+
+    @cached_property
+    def step_seconds(self) -> float:
+        """The quickest of a few, since a busy machine only ever adds to it."""
+        seconds = []
+        with closing(self.make()) as env:
+            env.reset(seed=0)
+            env.action_space.seed(0)
+            for _ in range(TIMED_STEPS):
+                action, started = env.action_space.sample(), time.perf_counter()
+                *_, terminated, truncated, _ = env.step(action)
+                seconds.append(time.perf_counter() - started)
+                if terminated or truncated:
+                    break
+        return float(f"{min(seconds):.2g}")
 
     def reports_success(self) -> bool:
         """Whether `info` reports success or its lack from the first step on, as a robot's does."""

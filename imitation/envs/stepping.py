@@ -93,7 +93,7 @@ class Envs:
         if self._group is not None:
             return [getattr(self._group, method)(items)]
         if not self._workers:  # Not sooner, so that a run which is refused starts no process.
-            self._workers += (Worker(self.environment, self._seeds[s]) for s in self._shares)
+            self._workers += (Worker(Group, self.environment, self._seeds[s]) for s in self._shares)
             for worker in self._workers:
                 worker.answer()
         for worker, share in zip(self._workers, self._shares, strict=True):

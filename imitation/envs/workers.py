@@ -10,14 +10,11 @@ import signal
 import subprocess
 import sys
 import traceback
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Any
 
 import cloudpickle
 
-from imitation.envs.groups import Group
-from imitation.envs.making import Environment
 from imitation.errors import ImitationError
 
 START = (
@@ -30,9 +27,9 @@ PATIENCE = 5  # Seconds for an env to close.
 class Worker:
     """Answers come in the order of the requests. The first is to its construction."""
 
-    def __init__(self, environment: Environment, seeds: Sequence[int]) -> None:
+    def __init__(self, kind: type, *arguments: Any) -> None:
         try:
-            task = cloudpickle.dumps((environment, seeds))  # It also takes a notebook's functions.
+            task = cloudpickle.dumps((kind, arguments))  # It also takes a notebook's functions.
         except (pickle.PicklingError, AttributeError, TypeError) as error:
             raise ImitationError(
                 f"The env cannot be sent to another process ({error}). Use env.processes=0."
@@ -99,7 +96,7 @@ def serve() -> None:
             try:
                 first, second = pickle.load(requests)
                 result = None if group is None else getattr(group, first)(second)
-                group = group or Group(first, second)
+                group = group or first(*second)
             except EOFError:
                 break
             except Exception as error:

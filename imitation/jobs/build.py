@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from imitation.agents import Agent
 from imitation.agents.wrappers.residual import Residual
@@ -18,7 +18,7 @@ from imitation.config.inputs import (
     factory,
     section,
 )
-from imitation.data.arguments import Positive, checked, construct
+from imitation.data.arguments import Positive, Weight, checked, construct
 from imitation.data.spaces import Spaces
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, MissingDemosError
@@ -63,6 +63,8 @@ def build(
     earlier = None if config["init"] is None else Earlier.read(Path(str(config["init"])))
     began_with = _spaces_of(resumed)
     task = Task(env, build_demos(config), device, earlier, began_with)
+    times = checked("", _times, {key: config[key] for key in ("minutes", "step_seconds")})
+    task.allow(times["minutes"], None if times["step_seconds"] == "auto" else times["step_seconds"])
     init = earlier.policy if earlier else None
     shown = None if task.environment or began_with else task.whole_dataset or task.dataset
     if init and shown and (wider := refitted(init, shown)):
@@ -125,6 +127,9 @@ def _agent(factories: Factories, context: Context) -> Agent:
 
 
 def _wrapping(residual: bool, residual_scale: Positive) -> None: ...
+
+
+def _times(minutes: Positive | None, step_seconds: Weight | Literal["auto"]) -> None: ...
 
 
 def _spaces_of(run: RunFolder | None) -> Spaces | None:

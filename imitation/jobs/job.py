@@ -1,5 +1,6 @@
 """A run that is to be trained."""
 
+import logging
 import os
 import time
 from collections.abc import Collection
@@ -16,6 +17,7 @@ from imitation.config.inputs import (
     refuse_wrong_keys,
 )
 from imitation.data.arguments import Count, Size, checked
+from imitation.data.pacing import telling
 from imitation.demos.selection import digest_and_checksum
 from imitation.envs.functions import EnvFunction
 from imitation.envs.rendering import gl_variables
@@ -26,9 +28,12 @@ from imitation.jobs.inheriting import (
     with_suitable_envs,
     with_suitable_reward,
 )
+from imitation.monitoring.console import say
 from imitation.motion import RobotEnvironment
 from imitation.runs.folder import Row, RunFolder
 from imitation.runs.settings import by_key, differing_keys, flattened
+
+log = logging.getLogger(__name__)
 
 ABOUT_THE_LAUNCH = ("repeats", "objective", "search")
 """Keys that are no part of any one run."""
@@ -54,17 +59,18 @@ class Job:
 
         if not resume and (encoder := self.config["env"].get("image_encoder")):
             refuse_other_resnet(str(encoder))
-        return run_job(
-            self.config,
-            self.folder.path,
-            self.overrides,
-            started,
-            resume,
-            quiet,
-            self.make_env,
-            self.swept,
-            self.chosen,
-        )
+        with telling(log.debug if quiet else say):
+            return run_job(
+                self.config,
+                self.folder.path,
+                self.overrides,
+                started,
+                resume,
+                quiet,
+                self.make_env,
+                self.swept,
+                self.chosen,
+            )
 
     def complete(self, quiet: bool = False) -> tuple[Row, str]:
         """Skip the run if it has finished, resume it if it has begun, and else start it."""

@@ -14,7 +14,7 @@ from imitation.runs.folder import RunFolder
 from imitation.runs.measures import clock_of
 from imitation.runs.settings import refuse_repeats, values_by_key, with_values
 
-CHANGEABLE = ("steps", "device", "threads", "compile", "demos.path")
+CHANGEABLE = ("steps", "minutes", "device", "threads", "compile", "demos.path")
 OF_THE_EXPERT = ("expert", "vecnormalize")
 """They may say where the expert is now. It must still give the run's labels."""
 BY_THE_BUDGET = ("keep", "compile", "selection.stop", "selection.episodes", "schedule.")
@@ -27,7 +27,7 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
     run = Path(values_by_key(named)["resume"])
     config, summary = saved_config(run), RunFolder(run).read_summary()
     # Repeating the original command line, with resume= added, undoes no later budget or path.
-    machine = ("device=", "threads=", "compile=")
+    machine = ("minutes=", "device=", "threads=", "compile=")
     repeated = [a for a in summary["overrides"] if not a.startswith(machine)]
     options = values_by_key(a for a in arguments if a not in repeated)
     del options["resume"]
@@ -57,7 +57,8 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
         elif not key.startswith("hydra."):
             _refuse_change(config, key, text, summary["overrides"])
     is_longer = budget_key in options and owner[name] != budget
-    if summary["status"] == "finished" and not is_longer:
+    has_more_time = "minutes" in options and summary.get("out_of_time")
+    if summary["status"] == "finished" and not (is_longer or has_more_time):
         least = budget or summary[clock]
         print(
             f"{run} has finished. To train it further, give more {budget_key}= than {least:,.0f}."

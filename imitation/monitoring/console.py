@@ -13,21 +13,27 @@ from rich import get_console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from imitation.data.files import writing
+from imitation.data.pacing import seconds_left
 from imitation.runs.folder import Row
 from imitation.runs.measures import describe_briefly, describe_result
 
 log = logging.getLogger(__name__)
 PLAIN_ONLY = {"plain_only": True}
 REFRESH = 0.25  # Seconds between two pictures of the bar.
+SILENCE = 30  # The most seconds between two lines, where there is no bar.
+
+
+def say(line: str) -> None:
+    try:
+        print(line, flush=True)  # The bar redirects this to above itself.
+    except OSError:  # The reader has gone, or its disk is full. The run has its log.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class _Printer(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if not (hasattr(record, "plain_only") and (sys.stdout.isatty() or _in_notebook())):
-            try:
-                print(record.getMessage(), flush=True)  # The bar redirects this to above itself.
-            except OSError:  # The reader has gone, or its disk is full. The run has its log.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            say(record.getMessage())
 
 
 class _LogFile(logging.FileHandler):
@@ -81,6 +87,7 @@ class ProgressReport:
     ) -> None:
         self.level = logging.DEBUG if quiet else logging.INFO
         self.method, self.unit, self.end, self.seconds = method, unit, end, seconds
+        self.spoke_at = seconds
         self.latest, self.left = "", "left at most" if may_stop else "left"
         self.bar = Progress(
             TextColumn("{task.description}", markup=False),
@@ -110,9 +117,12 @@ class ProgressReport:
             self.bar.update(self.task, status=f"{self._pace()}  {self.latest}")
         if self.cell:
             self.cell.refresh()
+        if seconds > self.spoke_at + SILENCE:
+            self.spoke_at = seconds
+            log.log(self.level, "%s  %s", self.method, self._pace(), extra=PLAIN_ONLY)
 
     def evaluated(self, now: int, seconds: float, result: Row) -> None:
-        self.latest = describe_briefly(result)
+        self.latest, self.spoke_at = describe_briefly(result), seconds
         self.advance(now, seconds)
         line = f"{self.method}  {self._pace()}  {describe_result(result)}"
         log.log(self.level, "%s", line, extra=PLAIN_ONLY)
@@ -122,7 +132,8 @@ class ProgressReport:
         text = f"{task.completed:,.0f}/{self.end:,} {self.unit}"
         if task.speed is None or task.time_remaining is None:
             return text
-        return f"{text}  {task.speed:,.0f}/s  {timedelta(seconds=task.time_remaining)} {self.left}"
+        left = timedelta(seconds=round(min(task.time_remaining, seconds_left())))
+        return f"{text}  {task.speed:,.0f}/s  {left} {self.left}"
 
 
 class _NotebookOutput:

@@ -22,7 +22,7 @@ def complete(keys: Mapping[str, Any], facts: Facts, method: Method, constants: C
     draft = Draft(keys)
     choose_goal(draft, facts, method)
     draft.choose({"imitates": method.imitates and bool(facts.lengths)})
-    draft.choose({"time_scale": facts.time_scale})
+    draft.choose({"time_scale": facts.time_scale, "step_seconds": facts.step_seconds})
     applies = {
         cloning: not method.takes_steps,
         motion: facts.robot,

@@ -24,6 +24,7 @@ class Constants:
     arrival_margin: Positive
     most_steps: Size
     fixed_steps: Size
+    least_steps: Count
     expected_steps: Size
     warm_start_updates: Count
     cloning_updates: Size

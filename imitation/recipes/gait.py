@@ -78,6 +78,9 @@ def choose_to_stop(draft: Draft, most_steps: int) -> None:
 def choose_validation(draft: Draft, facts: Facts, constants: Constants) -> None:
     draft.choose({"selection.margin": constants.clone_margin, "selection.rest_after_loss": 0})
     draft.choose({"selection.by": "closeness", "guidance.retargeting_steps": 0})
+    soon = int(min(constants.least_steps, constants.validation_share * facts.affordable_steps))
+    why = "its time allows few steps" * (soon < constants.least_steps)
+    draft.choose({"selection.least_steps": soon}, why)
     if not facts.lengths:
         draft.choose({"selection.episode_steps": 0, "selection.episodes": 0})
         draft.overrule({"selection.stop": False}, "there are no demonstrations to come close to")
@@ -87,7 +90,7 @@ def choose_validation(draft: Draft, facts: Facts, constants: Constants) -> None:
     steps, longest = draft["steps"], max(1, draft["selection.episode_steps"])
     wanted = round(constants.validation_steps / fmean(min(n, longest) for n in facts.lengths))
     wanted = min(max(wanted, constants.least_episodes), constants.most_episodes)
-    affordable = int(constants.validation_share * steps / longest)
+    affordable = int(constants.validation_share * min(steps, facts.affordable_steps) / longest)
     draft.choose({"selection.episodes": max(1, min(wanted, affordable))})
     # The first policy and the last are both validated, and as much again goes into training.
     if 0 < steps < (least := 4 * draft["selection.episodes"] * longest):

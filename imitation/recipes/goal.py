@@ -53,19 +53,18 @@ def choose_by_success(draft: Draft, facts: Facts, method: Method, constants: Con
     limit = min(facts.time_limit, 2 * max(facts.lengths, default=facts.time_limit))
     if limit < facts.time_limit:
         draft.choose({"env.training_time_limit": limit}, "by then an episode has failed")
-    if method.chooses_samples and draft["selection.by"] != "success" and not facts.can_retarget:
-        why = "choosing among samples turns near misses into hits, which an inferred goal equates"
+    if method.chooses_samples and not facts.can_retarget:
+        why = "choosing among samples gains slowly, and by less than a validation can tell"
         draft.choose({"keep": "last", "selection.stop": False}, why)
     draft.choose({"selection.episode_steps": limit, "keep": "best"})
     choose_to_stop(draft, constants.goal_steps)
-    affordable = int(
-        constants.validation_share * draft["steps"] / max(1, draft["selection.episode_steps"])
-    )
+    budget = min(draft["steps"], facts.affordable_steps)
+    affordable = int(constants.validation_share * budget / max(1, draft["selection.episode_steps"]))
     draft.choose(
         {"selection.episodes": max(1, min(constants.goal_validation_episodes, affordable))}
     )
     if facts.can_retarget and draft["success.conditions"]:
-        steps = int(constants.goal_retargeting_share * draft["steps"])
+        steps = int(constants.goal_retargeting_share * budget)
         draft.choose(
             {"guidance.retargeting_steps": min(steps, constants.goal_retargeting_steps)},
             "the actions move a hand, whose path can be shifted with the things that it touches",

@@ -11,6 +11,7 @@ from imitation.cloning import Cloning, standardize
 from imitation.compiling import compiled
 from imitation.data.arguments import Positive, Rows, Size, Width
 from imitation.data.buffer import Buffer
+from imitation.data.pacing import paced
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.distributions import ActionDistribution, Categorical, TanhGaussian
@@ -106,7 +107,7 @@ class CSIL(JointRewardModel):
         """The reward and the agent both start as clones, so the agent starts optimal for it."""
         for observations, _ in self.dataset.pairs.blocks():
             self.coherent.normalizer.update(observations)
-        for _ in range(self.cloning_updates):
+        for _ in paced("cloning", self.cloning_updates):
             loss = self.fit_clone(self.drawn(self.demos))
         if self.context.initial_policy is None:
             policy = self.context.policy
@@ -120,7 +121,7 @@ class CSIL(JointRewardModel):
         return self.optimizer.minimize(-self.coherent.log_ratio(expert).mean())
 
     def learn(self, replay: Buffer) -> Metrics:
-        for _ in range(self.updates):
+        for _ in paced("fitting the reward", self.updates):
             loss = self.refine(self.drawn(self.demos), self.drawn(replay, self.window))
         return {"loss": loss}
 

@@ -19,7 +19,7 @@ from imitation.rewards.function import RewardFunction
 
 PAID = "goal/paid"
 MOST_STATES, MOST_FEATURES = 600, 256  # Of the demonstrations, and of a state.
-HALVING = 0.3  # In radii. The env's own test is often narrower than the goal, so its centre pays most.
+HALVING = 0.3  # In radii. The env's own test may be narrower, so the centre pays most.
 FLOOR = 0.1  # Of the greatest deviation, so that a nearly constant feature rules no distance.
 
 

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from imitation.data.arguments import Finite, Positive, Rows, Size, Weight, Width
+from imitation.data.pacing import paced
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
@@ -94,7 +95,7 @@ class RankingRewardModel(RewardModel):
         network.features.normalizer.update(episodes.all().observations)
         optimizer = Adam("ranking", network.parameters(), self.learning_rate, self.weight_decay)
         metrics: Metrics = {}
-        for _ in range(self.updates):
+        for _ in paced("fitting the reward", self.updates):
             chosen = pairs[self.stream.integers(0, len(pairs), self.batch_size)].T
             positions, inside = self.snippets(episodes.starts[chosen], episodes.lengths[chosen])
             features = network.features(episodes[positions])

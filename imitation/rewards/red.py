@@ -9,6 +9,7 @@ from pydantic import Field
 from torch import Tensor
 
 from imitation.data.arguments import Positive, Rows, Share, Size, Width
+from imitation.data.pacing import paced
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.optimizer import Adam
@@ -57,7 +58,7 @@ class RED(RewardModel):
 
     def fit(self) -> Metrics:
         optimizer = Adam("RED", self.errors.predictor.parameters(), self.learning_rate)
-        for _ in range(self.updates):
+        for _ in paced("fitting the reward", self.updates):
             rows = self.demos[self.demos.draw(self.batch_size, self.stream)]
             loss = optimizer.minimize(self.errors.loss(self.errors.features(rows)))
         with torch.no_grad():

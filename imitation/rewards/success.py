@@ -52,7 +52,7 @@ class Success(RewardModel):
     reads_demos = False
     state = ("lowest_success", "highest_failure")
 
-    goal_weight: Weight = 0.5
+    goal_weight: Weight = 4.0
 
     def setup(self) -> RewardFunction:
         shown = self.context.demos.episodes if self.context.demos else ()

@@ -23,6 +23,9 @@ class Facts:
 
     has_env: bool = False
     time_limit: int = 0
+    step_seconds: float = 0.0
+    affordable_steps: float = math.inf
+    """In the minutes that the run has, or that a run in a slow env is planned for."""
     has_continuous_actions: bool = True
     reports_success: bool = False
     """Or its lack, from the first step on, as a robot's env does."""
@@ -57,6 +60,8 @@ def measure(task: Task) -> Facts:
             facts,
             has_env=True,
             time_limit=env.time_limit,
+            step_seconds=task.allowance.step_seconds,
+            affordable_steps=task.allowance.steps,
             reports_success=env.reports_success(),
             holds_its_goal=env.holds_its_goal,
         )

@@ -17,12 +17,14 @@ from imitation.demos.episodes import Episode, column
 from imitation.demos.keys import DemoKeys
 from imitation.demos.selection import Demonstrations
 from imitation.envs import Environment, NoEnvironment
+from imitation.envs.making import SLOW_STEP
 from imitation.errors import ImitationError, one_line
 from imitation.goals.goal import Condition, Goal
 from imitation.motion import RobotEnvironment
 from imitation.nets.adoption import read_policy
 from imitation.nets.policy import Policy
 from imitation.runs.folder import RunFolder
+from imitation.task.allowance import Allowance
 from imitation.task.closeness import Closeness, MotionCloseness
 from imitation.task.dataset import Dataset, split
 from imitation.task.features import pairs_of
@@ -61,6 +63,7 @@ class Task:
         self.demonstrations = shown = verified_demos(keys, self.environment)
         self.remarks: list[str] = []
         self.goal: Goal | None = None
+        self.allowance = Allowance()
         self.dataset: Dataset | None = None
         self.whole_dataset: Dataset | None = None
         self.held_out: Pairs | None = None
@@ -123,6 +126,20 @@ class Task:
             return None
         is_readable = not (self.dataset.columns or codec.pixels or codec.choices)
         return Shown(self.whole_dataset or self.dataset, env) if is_readable else None
+
+    def allow(self, minutes: float | None, step_seconds: float | None) -> None:
+        """Without `step_seconds`, the env is timed."""
+        if (env := self.environment) is None:
+            self.allowance = Allowance(minutes)
+            return
+        if step_seconds is None:  # Where it does not matter it is 0, so that configs repeat.
+            step_seconds = env.step_seconds
+            step_seconds *= bool(minutes) or step_seconds >= SLOW_STEP
+        self.environment = replace(env, is_slow=step_seconds >= SLOW_STEP)
+        shown = [2 * len(each) for each in self.dataset.episodes] if self.dataset else []
+        steps = min(env.time_limit, max(shown, default=env.time_limit))
+        processes = min(env.processes, env.num_envs) if self.environment.is_slow else 0
+        self.allowance = Allowance(minutes, step_seconds, steps, max(1, processes))
 
     def aim_at(self, conditions: Sequence[Condition] | None) -> None:
         if conditions and self.environment:

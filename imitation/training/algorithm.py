@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from imitation.data.experience import Experience
+from imitation.data.pacing import seconds_left
 from imitation.data.transitions import NOTE, Transitions
 from imitation.training.builder import Builder
 
@@ -28,6 +29,14 @@ class NestedAlgorithm(Builder):
         if self.retargeting:
             self.retargeting.teach(self)
 
+    def heed_clock(self, time_used: float) -> None:
+        """When its time is up, the budget ends with the last policy's validation."""
+        self.time_used = time_used
+        if time_used == 1 and not (self.is_out_of_time or self.finished):
+            reserved = self.selection.most_steps if self.selection else 0
+            self.steps = min(self.steps, self.env_steps + reserved)
+            self.most_updates, self.is_out_of_time = self.updates, True
+
     def round(self) -> None:
         self.compiler.begin_round()
         if self.offline:
@@ -44,7 +53,7 @@ class NestedAlgorithm(Builder):
         return self._fine_tune(left)
 
     def _fine_tune(self, left: int) -> None:
-        progress = self.replay.added / (self.replay.added + left)
+        progress = max(self.replay.added / (self.replay.added + left), self.time_used)
         rollout = self._collect(min(self.agent.round_steps, left))
         with self.stopwatch.phase("reward"):
             notes = self.reward_model.annotate(rollout) if self.rewarded else {}
@@ -78,6 +87,8 @@ class NestedAlgorithm(Builder):
                 after = step["next_observations"], step["terminated"] | step["truncated"]
                 notes = self.agent.observe(*(torch.from_numpy(x).to(self.device) for x in after))
                 steps.append(step | {NOTE + name: x.cpu().numpy() for name, x in notes.items()})
+            if not seconds_left():  # In a slow env, a round may take minutes.
+                break
         for outcome in self.envs.finished_episodes():
             self.note(outcome)
         columns = {name: np.stack([step[name] for step in steps]) for name in steps[0]}
@@ -88,5 +99,8 @@ class NestedAlgorithm(Builder):
         count = min(max(1, end // 50), MOST_UPDATES_A_ROUND, end - self.updates)
         with self.stopwatch.phase("agent"):
             for _ in range(count):
-                self.averages.add("agent", self.agent.update_offline(self.updates / end))
+                progress = max(self.updates / end, self.time_used)
+                self.averages.add("agent", self.agent.update_offline(progress))
                 self.updates += 1
+                if not seconds_left():
+                    break

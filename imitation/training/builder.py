@@ -70,6 +70,8 @@ class Builder(Stateful):
         self.device, self.compiler, env = task.device, Compiler(compile, bfloat16), task.environment
         self.stopwatch, self.averages = Stopwatch(), Averages()
         self.played_steps, self.updates, self.has_success = 0, 0, False
+        self.time_used, self.is_out_of_time = 0.0, False
+        """The share of the minutes for learning, and whether their end has cut the budget."""
         self.envs = Envs(env, Stream(seed, "envs")) if env else None
         context = Context(
             spaces=task.spaces,
@@ -92,6 +94,7 @@ class Builder(Stateful):
         )
         self.agent = self._make_agent(make_agent, context)
         self.reward_model = self._make_reward_model(make_reward_model, make_discriminator, context)
+        self.most_updates = self.agent.offline_updates
         self.selection = self._make_selection(selection)
         self.retargeting = self._make_retargeting(selection)
         sizes = {
@@ -229,7 +232,7 @@ class Builder(Stateful):
     @property
     def clock(self) -> Clock:
         if self.offline:
-            return Clock("updates", self.updates, self.agent.offline_updates)
+            return Clock("updates", self.updates, self.most_updates)
         return Clock("steps", self.env_steps, self.steps)
 
     @property

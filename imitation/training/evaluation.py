@@ -12,11 +12,13 @@ import numpy as np
 
 from imitation.cloning import held_out_loss
 from imitation.data.nested import leaves
+from imitation.data.pacing import Phase
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode, mean_return
 from imitation.envs.guard import refuse_non_finite
 from imitation.envs.making import Environment
 from imitation.envs.playing import Outcome, Playing
+from imitation.envs.remote import RemoteEnv, remote_envs
 from imitation.envs.wrappers import Env
 from imitation.nets.policy import Policy
 from imitation.runs.folder import Row
@@ -83,11 +85,22 @@ class RolloutWorker:
             return len(game.actions) == most_steps or until(game)
 
         seeds = self.seeds(skip + episodes)[skip:]
+        if self.environment.is_slow and self.environment.processes and not self.envs:
+            self.envs = remote_envs(self.environment, self.at_once)
         while len(self.envs) < min(episodes, self.at_once):
             self.envs.append(self.environment.make())
+        phase, longest = (
+            Phase(f"playing for {self.purpose}"),
+            most_steps or self.environment.time_limit,
+        )
         for start in range(0, episodes, self.at_once):
+            batch = seeds[start : start + self.at_once]
+
+            def tell(steps: int, before: int = start, count: int = len(batch)) -> None:
+                phase.tell((before + count * steps / longest) / episodes)
+
             with repeatable(threads=1):  # More only wait for each other, on such small batches.
-                played = self._play_together(actor, seeds[start : start + self.at_once], is_over)
+                played = self._play_together(actor, batch, is_over, tell)
             yield from played
 
     def close(self) -> None:
@@ -95,7 +108,11 @@ class RolloutWorker:
             env.close()
 
     def _play_together(
-        self, actor: Actor | Beginner, seeds: list[int], is_over: Callable[[Playing], bool]
+        self,
+        actor: Actor | Beginner,
+        seeds: list[int],
+        is_over: Callable[[Playing], bool],
+        tell: Callable[[int], None],
     ) -> list[PlayedEpisode]:
         codec = self.environment.spaces.observations
         games = [*map(self.environment.play, self.envs, seeds)]
@@ -105,6 +122,10 @@ class RolloutWorker:
         act = begun(actor, seeds)
         while running := [game for game in games if game not in terminations]:
             actions = act([seen[game][-1] for game in running], [*map(games.index, running)])
+            tell(len(running[0].actions))
+            for game, action in zip(running, actions, strict=True):
+                if isinstance(game.env, RemoteEnv):
+                    game.env.begin_step(action)
             for game, action in zip(running, actions, strict=True):
                 reward, terminated, truncated = game.step(action)
                 seen[game].append(copied(game.observation))
@@ -142,10 +163,10 @@ class ReferenceReturns:
 
     @classmethod
     def measure(
-        cls, environment: Environment, reference_return: float | None
+        cls, environment: Environment, reference_return: float | None, count: int = RANDOM_EPISODES
     ) -> "ReferenceReturns":
         with closing(RolloutWorker(environment, seed=0)) as worker:
-            episodes = worker.play(random_actor(environment, seed=0), RANDOM_EPISODES)
+            episodes = worker.play(random_actor(environment, seed=0), count)
             returns = [mean_return([episode]) for episode in episodes]  # Frames are not kept.
         return cls(float(np.array(returns, dtype=float).mean()), reference_return)
 

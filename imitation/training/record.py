@@ -20,7 +20,7 @@ from imitation.runs.measures import OF_MOTION
 from imitation.runs.settings import flattened
 from imitation.training.algorithm import NestedAlgorithm
 from imitation.training.checkpoints import load_checkpoint, save_checkpoint
-from imitation.training.evaluation import ReferenceReturns
+from imitation.training.evaluation import RANDOM_EPISODES, ReferenceReturns
 from imitation.verifying.quality import check_returns
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,9 @@ class RunRecord:
         task, reference = algorithm.task, demos.reference_return if demos else None
         simulator, closeness = task.environment, task.closeness
         anchors = (
-            ReferenceReturns.measure(simulator, reference)
+            ReferenceReturns.measure(
+                simulator, reference, task.allowance.random_episodes(RANDOM_EPISODES)
+            )
             if simulator
             else ReferenceReturns(None, reference)
         )
@@ -181,6 +183,7 @@ class RunRecord:
         stopwatch = self.algorithm.stopwatch
         self.summary |= {
             "status": status,
+            "out_of_time": self.algorithm.is_out_of_time,
             "device": str(self.algorithm.device),
             "compiled": self.algorithm.compiler.has_updated,
             **self._clocks(),

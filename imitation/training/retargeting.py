@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from imitation.data.pacing import Phase
 from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode
 from imitation.envs.playing import Playing
@@ -56,8 +57,12 @@ class Retargeting:
 
     def successes(self, most_steps: int) -> Iterator[Episode]:
         environment, shown, found = self.judge.environment, self.shown, False
+        phase = Phase("retargeting", share=0.5)
         with closing(environment.make()) as env:
             while self.steps < most_steps and (found or self.tries < PATIENCE):
+                if (done := max(self.steps / most_steps, phase.time_used)) == 1:
+                    return
+                phase.tell(done)
                 game = environment.play(env, seed := self.stream.seed())
                 controllers = nearest_first(shown.takes, self._state(game), shown.scene, self.goal)
                 for number, controller in enumerate(controllers[:TRIES]):

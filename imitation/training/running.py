@@ -2,11 +2,15 @@
 
 import json
 import logging
+import math
+import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from imitation.data.arguments import Width
+from imitation.data.pacing import Phase, within
 from imitation.errors import ImitationError, Interrupted
 from imitation.monitoring.console import ProgressReport, logging_to
 from imitation.monitoring.loggers import Logger
@@ -74,9 +78,22 @@ def train(
             record.summary |= recipe
             files.write_config(config)
             record.set_status("running")  # From here on, the folder holds a run.
-            with _reporting(record, unread, config, quiet):
+            schedule, seconds = _in_time(algorithm, schedule)
+            left = seconds - (time.perf_counter() - started)
+            with _reporting(record, unread, config, quiet), within(left):
                 _run_rounds(record, schedule, unread, pretrained, quiet)
     return record.summary
+
+
+def _in_time(algorithm: NestedAlgorithm, schedule: Schedule) -> tuple[Schedule, float]:
+    """With the episodes that it can afford. Also the seconds after which learning must end."""
+    allowance, keys = algorithm.task.allowance, algorithm.selection and algorithm.selection.keys
+    interim = allowance.interim_episodes(schedule.episodes)
+    final = allowance.final_episodes(schedule.final_episodes)
+    ending = allowance.seconds_of(final) * (2 if keys and interim else 1)
+    ending += allowance.seconds_of(keys.episodes, keys.episode_steps) if keys else 0
+    seconds = 60 * allowance.minutes - ending if allowance.minutes else math.inf
+    return replace(schedule, episodes=interim, final_episodes=final), seconds
 
 
 def _run_rounds(
@@ -89,12 +106,14 @@ def _run_rounds(
 
     def log_evaluation(episodes: int) -> None:
         with stopwatch.phase("evaluation"):
-            result = _assess_last(algorithm, evaluator, episodes)
+            # Where there is no time for the policies along the way, there is none for the last.
+            result = _assess_last(algorithm, evaluator, episodes) if schedule.episodes else {}
             if algorithm.finished:
                 last = {f"last_{key}": result[key] for key in OF_THE_LAST if key in result}
                 result = _assess_kept(algorithm, evaluator, episodes, result) | last
         record.log(result)
-        progress.evaluated(algorithm.clock.now, stopwatch.seconds, result)
+        if result:
+            progress.evaluated(algorithm.clock.now, stopwatch.seconds, result)
 
     def due(before: int, every: int) -> bool:
         return not algorithm.finished and algorithm.clock.now // every > before // every
@@ -107,12 +126,14 @@ def _run_rounds(
             if not algorithm.finished:
                 log_evaluation(schedule.episodes)
                 record.checkpoint()
+        learning = Phase("learning")
         while not algorithm.finished:
             if signals.pending:
                 record.checkpoint()
                 signals.deliver()
             before = algorithm.clock.now
             algorithm.round()
+            algorithm.heed_clock(learning.time_used)
             unread.refuse_once_trained()
             progress.advance(algorithm.clock.now, stopwatch.seconds)
             if due(before, schedule.evaluate_every):
@@ -196,13 +217,17 @@ def _reporting(record: RunRecord, unread: UnreadKeys, config: Row, quiet: bool) 
         *(summary["method"], describe_result(summary), f"{now:,} {unit}"),
         *(summary["wall_seconds"], path),
     )
+    if record.algorithm.is_out_of_time:
+        log.info(
+            "Its minutes ended it. Continue: imitate train %s minutes=N",
+            record.folder.resume_argument,
+        )
     if record.algorithm.selection and record.algorithm.keep == "best":
         log.info("%s", _choice(summary, record.algorithm.selection))
-    elif record.algorithm.agent.kept and summary["kept_step"] < now:
-        kept = (
-            f"It kept the policy of update {summary['kept_step']:,}, whose held-out loss was least"
-        )
-        log.info("%s. The last had %.3g.", kept, summary["last_held_out_loss"])
+    elif record.algorithm.agent.kept and (step := summary["kept_step"]) < now:
+        kept = f"It kept the policy of update {step:,}, whose held-out loss was least."
+        last = summary["last_held_out_loss"]
+        log.info("%s", kept if last is None else f"{kept} The last had {last:.3g}.")
     for failure in summary["diagnosis"]:
         log.warning("%(message)s", failure)
 
@@ -223,9 +248,12 @@ def _choice(summary: Row, selection: Selection) -> str:
     if selection.keys.by != "closeness":
         rate = f"{selection.keys.by.replace('_', ' ')} rate in validation, {selection.share:.2f},"
         return f"It kept {kept}, whose {rate} was the best."
+    choice = f"It kept {kept}, which came closest to the demonstrations."
+    if summary["last_closeness"] is None:
+        return choice
     last = f"closeness {summary['last_closeness']:.2f}"
     last += "" if score is None else f" and score {score:.2f}"
-    return f"It kept {kept}, which came closest to the demonstrations. The last had {last}."
+    return f"{choice} The last had {last}."
 
 
 def _moment(record: RunRecord) -> str:

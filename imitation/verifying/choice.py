@@ -7,11 +7,13 @@ from functools import cache, partial
 
 import numpy as np
 
+from imitation.data.pacing import Phase
 from imitation.demos.audit.findings import counted
 from imitation.demos.quality.choosing import choose
 from imitation.demos.quality.takeovers import leads_to_takeover, reaction_steps
 from imitation.demos.selection import Demonstrations
 from imitation.envs import Environment
+from imitation.envs.making import SLOW_STEP
 from imitation.errors import ImitationError
 
 RANDOM_EPISODES = 10
@@ -47,13 +49,16 @@ def _random_returns(environment: Environment | None, longest: int) -> np.ndarray
     """In an env of its own and from fixed seeds, so that it changes nothing in a run."""
     if environment is None:
         return None
-    returns, actions = np.zeros(RANDOM_EPISODES), deepcopy(environment.spaces.action_space)
+    count = 1 if environment.step_seconds >= SLOW_STEP else RANDOM_EPISODES
+    phase = Phase("playing at random")
+    returns, actions = np.zeros(count), deepcopy(environment.spaces.action_space)
     actions.seed(0)
     with closing(environment.make()) as env:
-        for seed in range(RANDOM_EPISODES):
+        for seed in range(count):
             game, ends = environment.play(env, seed), [False]
             while not any(ends):
                 reward, *ends = game.step(actions.sample())
                 returns[seed] += reward
+                phase.tell((seed + len(game.actions) / environment.time_limit) / count)
     returns *= max(1, longest / environment.time_limit)  # As if it had played as long as they did.
     return returns if np.isfinite(returns).all() else None

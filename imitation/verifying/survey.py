@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from imitation.data.nested import as_rows
+from imitation.data.pacing import Phase
 from imitation.envs import Environment
 from imitation.verifying.variables import Variables
 
@@ -99,7 +100,11 @@ class Survey:
         taken = (
             step for seed in count(first_seed) for step in islice(self._episode(seed), longest)
         )
-        *arrays, first, terminated, variables = zip(*islice(taken, steps), strict=True)
+        phase, played = Phase("trying the env"), []
+        for step in islice(taken, steps):
+            played.append(step)
+            phase.tell(len(played) / steps)
+        *arrays, first, terminated, variables = zip(*played, strict=True)
         return Played(
             Steps(*map(np.array, arrays)), np.array(first), np.array(terminated), list(variables)
         )
