@@ -48,7 +48,7 @@ step_seconds: auto  # How long a step of the env takes. From 0.01 on, a run save
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
 compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
-bfloat16: true # Whether compiled updates round the operands of large matrix products to bfloat16, on a CPU that multiplies those faster.
+bfloat16: true # Whether large matrix products of compiled updates, and a clone's convolutions, round their operands to bfloat16, on a CPU that has instructions for it.
 
 demos:
   path: null                 # The demonstrations: a file, a folder, a pattern or a Minari id. With null, the bundled ones are used.
@@ -79,6 +79,7 @@ demos:
     interventions: null      # The flags that say that a person had taken over.
   cameras: null              # Which pictures are parts of the observations: true, false, or a list of their names.
   image_size: null           # Resize each picture to [height, width].
+  most_pixels: null          # Without an image_size, larger pictures are shrunk to this many pixels. With null none are, and env=none sets it.
   layout: null               # The leading axes: steps, episodes (episode, time) or parallel (time, env).
   drop_columns: []           # Columns of the observations to leave out, counted from 0.
   episode_length: null       # End an episode every N steps, or after each length of a list.

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor
 
 from imitation.compiling import Compiler, compiled
-from imitation.data.pacing import paced
+from imitation.data.pacing import Phase, paced
 from imitation.data.staging import drawn
 from imitation.data.streams import Stream
+from imitation.nets.convolutions import in_bfloat16
 from imitation.nets.idle import idle_columns
 from imitation.nets.optimizer import Adam, MovingAverage
 from imitation.nets.policy import CloningLoss, Policy
@@ -29,8 +30,10 @@ def examples(policy: Policy, pairs: Pairs) -> Pairs | Windows:
 def standardize(policy: Policy, pairs: Pairs, is_final: bool = False) -> None:
     """Move the policy's normaliser to the demonstrations. `is_final` if it sees nothing else."""
     normalizer = policy.normalizer
+    phase, seen = Phase("standardising"), 0
     for observations, _ in pairs.blocks():
         normalizer.update(observations)
+        phase.tell((seen := seen + len(observations)) / len(pairs))
     if is_final and normalizer.follows_rows and normalizer.pixels < normalizer.size:
         observations, actions = next(pairs.blocks())
         numbers = normalizer.as_floats(observations)[:, normalizer.pixels :].cpu().numpy()
@@ -71,7 +74,8 @@ class Cloning:
         if self.observation_noise:
             noise = self.stream.normal(observations) * self.observation_noise
             observations = observations + noise / self.policy.normalizer.scale
-        return self.policy.training_loss(observations, actions, self.kind, self.stream, *known)
+        with in_bfloat16(self.compiler.bfloat16):
+            return self.policy.training_loss(observations, actions, self.kind, self.stream, *known)
 
     def fit(self, updates: int, learning_rate: float, anneal_to: float) -> Tensor:
         """All at once, with an optimiser of its own. Returns the last loss."""

@@ -90,9 +90,9 @@ def _curve(draw):
     return call
 
 
-def _plain_env(environment, reference):
+def _plain_env(environment, reference, count=20):
     is_plain = environment.id in PLAIN_ENVS and not (environment.wrappers or environment.function)
-    return (environment.id, repr(environment.kwargs), reference) if is_plain else None
+    return (environment.id, repr(environment.kwargs), reference, count) if is_plain else None
 
 
 def _mode(hydra, config_name, overrides):

@@ -114,6 +114,11 @@ class Agent(Named, Stateful, ABC):
         return None
 
     @property
+    def gains_nothing(self) -> bool:
+        """Whether the rest of its offline updates can be saved."""
+        return False
+
+    @property
     def untaught_policy(self) -> Policy:
         """One that is trained alike, but never on the held-out episodes."""
         return self.final_policy

@@ -25,7 +25,7 @@ class BC(Agent):
     """With `refit` it learns from held-out episodes too, and a twin that does not is judged."""
 
     name = "bc"
-    state = ("optimizer", "twin", "done", "best", "best_update", "losses")
+    state = ("optimizer", "twin", "done", "best", "best_update", "near_best_at", "losses")
     needs_plain_policy = False
     gamma: ClassVar[float] = 0.0
     round_steps: ClassVar[int] = 0
@@ -38,6 +38,7 @@ class BC(Agent):
     observation_noise: Weight = 0.0
     loss: CloningLoss = "mse"
     refit: bool = True
+    patience: Positive | None = 0.2
 
     def setup(self) -> None:
         parameters = self.policy.parameters()
@@ -53,7 +54,7 @@ class BC(Agent):
         self.twin = self._make_twin() if self.refit and self.context.held_out else None
         chooses = self.context.keep == "best" and self.context.held_out
         self.best = deepcopy(self.final_policy) if chooses else None
-        self.done, self.best_update = 0, 0
+        self.done, self.best_update, self.near_best_at = 0, 0, 0
         self.losses = dict.fromkeys(("first", "least", "last"), math.inf)
 
     def _make_twin(self) -> "BC":
@@ -95,6 +96,15 @@ class BC(Agent):
         if loss <= self.losses["least"]:
             best.load_state_dict(self.final_policy.state_dict())
             self.best_update, self.losses["least"] = self.done, loss
+        if not self.kept:
+            self.near_best_at = self.done
+
+    @property
+    def gains_nothing(self) -> bool:
+        """It has been memorising for as long as it learned, and for its patience."""
+        if not (self.patience and self.kept):
+            return False
+        return self.done - self.near_best_at >= max(self.near_best_at, self.patience * self.updates)
 
     @property
     def kept(self) -> Kept | None:

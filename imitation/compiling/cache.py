@@ -11,9 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from imitation.compiling.tape import NotCompilable
+from imitation.data.files import cache_home
 from imitation.errors import one_line
 
 X86 = ("x86_64", "amd64", "x86", "i386", "i686")  # As Linux, macOS, Windows and BSD name it.
@@ -25,7 +25,7 @@ FLAGS = (
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("IMITATION_CACHE") or user_cache_path("imitation")) / "compiled"
+    return cache_home() / "compiled"
 
 
 def toolchain() -> str:

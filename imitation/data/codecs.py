@@ -8,6 +8,7 @@ import numpy as np
 
 from imitation.data.nested import as_rows, leaves, natural_order, structured, width
 from imitation.data.on_disk import OnDisk
+from imitation.data.resizing import is_enlarged, resized_picture, sides_of
 from imitation.errors import ImitationError
 
 if TYPE_CHECKING:
@@ -73,10 +74,14 @@ class Codec:
             return width(values) == math.prod(self.shape)
         return [n for n in values.shape[1:] if n != 1] == [n for n in self.shape if n != 1]
 
+    def fitted(self, batch: np.ndarray) -> np.ndarray:
+        """With any pictures that are only too large shrunk, as a dataset's are."""
+        return batch
+
     def checked(self, values: Any, name: str) -> np.ndarray:
         """`encode`, for values from a user."""
         try:
-            batch = self._batch(values)
+            batch = self.fitted(self._batch(values))
             given = f"shape {batch.shape[1:]}" if batch.ndim else "no rows"
             if batch.ndim and self.accepts(batch):
                 self.refuse_meaningless(batch, name)
@@ -184,6 +189,12 @@ class Image(Codec):
     def frames(self) -> int:
         return self.images[0][0]
 
+    def fitted(self, batch: np.ndarray) -> np.ndarray:
+        is_camera = batch.dtype == np.uint8 and batch.ndim == 4 and len(self.shape) == 3
+        if is_camera and is_enlarged(sides_of(batch.shape[1:]), size := sides_of(self.shape)):
+            return np.stack([resized_picture(each, size) for each in batch])
+        return batch
+
     def refuse_meaningless(self, batch: np.ndarray, name: str) -> None:
         """As bytes, a picture from 0 to 1 would be black."""
         if batch.dtype == np.uint8:
@@ -265,6 +276,11 @@ class Nested(Codec):
             )
         named = values.dtype.names == tuple(self.parts)
         return named and all(part.accepts(values[name]) for name, part in self.parts.items())
+
+    def fitted(self, batch: np.ndarray) -> np.ndarray:
+        if batch.dtype.names == tuple(self.parts):
+            return structured({name: part.fitted(batch[name]) for name, part in self.parts.items()})
+        return self.leaves[0].fitted(batch) if len(self.leaves) == 1 else batch
 
     def _parts_of(self, batch: np.ndarray) -> Iterator[tuple[Codec, np.ndarray]]:
         arrays = list(leaves(batch))

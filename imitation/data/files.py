@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from imitation.errors import ImitationError
 
 UNFINISHED = ".imitation-unfinished"
@@ -66,3 +68,7 @@ def refuse_existing(key: str, path: Path, overwrite: bool) -> Path:
     except OSError as error:
         raise ImitationError(f"Cannot make {path}: {error.strerror}. Change {key}=.") from error
     return path
+
+
+def cache_home() -> Path:
+    return Path(os.environ.get("IMITATION_CACHE") or user_cache_path("imitation"))

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from imitation.data.pacing import Phase
+
 BYTES_AT_ONCE = 2**24
 
 
@@ -56,7 +58,9 @@ class OnDisk:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         values = np.empty(self.shape, self.dtype)
         at_once = max(1, BYTES_AT_ONCE // max(1, values[:1].nbytes))
+        phase = Phase("reading the pictures")
         for start in range(0, len(self), at_once):
+            phase.tell(start / len(self))
             values[start : start + at_once] = self.read(self.rows[start : start + at_once])
         return values if dtype is None else values.astype(dtype, copy=False)
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from imitation.data.nested import as_rows, width
+from imitation.data.pacing import Phase
 
 ARRAYS = ("observations", "actions", "rewards", "next_observations")
 NUMBERS_A_BLOCK = 2**18
@@ -114,7 +115,9 @@ def blocks(arrays: Sequence[np.ndarray], beside: int = 0) -> Iterator[np.ndarray
     if max(map(len, parts), default=0) > size:
         parts = [array[at : at + size] for array in parts for at in range(0, len(array), size)]
     start, rows_before = 0, np.cumsum([0, *map(len, parts)])
+    phase = Phase("reading the demonstrations")
     while start < len(parts):  # Once a block, since there may be a million short episodes.
+        phase.tell(start / len(parts))
         stop = int(rows_before.searchsorted(rows_before[start] + size))
         yield as_rows(np.concatenate(parts[start:stop]))
         start = stop

@@ -71,6 +71,7 @@ class DemoKeys:
     fields: dict[Role, Selector | None] = field(default_factory=dict)
     cameras: bool | str | Sequence[str] | None = None
     image_size: tuple[Side, Side] | None = None
+    most_pixels: Annotated[int, Field(ge=256)] | None = None
     layout: Literal["steps", "episodes", "parallel"] | None = None
     drop_columns: int | Sequence[int] = ()
     episode_length: Size | Sequence[Size] | None = None

@@ -1,6 +1,6 @@
 """The step from a resolved config to objects."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -23,7 +23,13 @@ from imitation.data.spaces import Spaces
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError, MissingDemosError
 from imitation.experts.person.keys import person_keys
-from imitation.jobs.completing import Factories, drafted, success_keys
+from imitation.jobs.completing import (
+    FOR_A_GOAL,
+    Factories,
+    drafted,
+    reward_for_a_goal,
+    success_keys,
+)
 from imitation.jobs.dynamics import other_dynamics
 from imitation.jobs.filming import film
 from imitation.jobs.same_expert import bind_to_expert, expert_of
@@ -56,9 +62,13 @@ def build(
     make_env: EnvFunction | None = None,
     folder: Path | None = None,
     resumed: RunFolder | None = None,
+    overrides: Sequence[str] | None = None,
     **own: Any,
 ) -> Built:
-    """`own` are classes or partials, in the place of the config's groups."""
+    """`own` are classes or partials, in the place of the config's groups.
+
+    Given the `overrides` of a new run, it may choose the reward model where they do not.
+    """
     env, device = build_env_or_none(config, make_env), resolve_device(str(config["device"]))
     earlier = None if config["init"] is None else Earlier.read(Path(str(config["init"])))
     began_with = _spaces_of(resumed)
@@ -73,6 +83,12 @@ def build(
     factories = {group: factory(group, config) for group in FACTORY_GROUPS}
     factories |= {group: partial(each) for group, each in own.items()}
     draft = drafted(config, factories, task, init)
+    chosen: dict[str, Row] = {}
+    if overrides is not None and (reward := reward_for_a_goal(config, overrides, draft, task)):
+        chosen["reward_model"] = {"asked": config["reward_model"], "why": FOR_A_GOAL}
+        config = config | {"reward_model": reward}
+        factories["reward_model"] = factory("reward_model", config)
+        draft = drafted(config, factories, task, init)
     config = with_values(config, draft.values)
     for key, value in draft.values.items():
         group, _, name = key.partition(".")
@@ -103,8 +119,8 @@ def build(
     )
     usual_name = f"{algorithm.method}-{algorithm.agent.name}-{task.id}"
     draft.choose({"name": usual_name, "device": str(device), "compile": algorithm.compiler.enabled})
-    chosen = {key: {"asked": draft.asked[key], "why": why} for key, why in draft.reasons.items()}
-    return Built(algorithm, with_values(config, draft.values), draft.name, chosen)
+    keys = {key: {"asked": draft.asked[key], "why": why} for key, why in draft.reasons.items()}
+    return Built(algorithm, with_values(config, draft.values), draft.name, keys | chosen)
 
 
 def _term_factories(terms: Config) -> Factories:
@@ -159,7 +175,8 @@ def run_job(
     start = {"init": own.policy} if resume and config["init"] and own.checkpoint.exists() else {}
     try:
         with repeatable(threads):  # Spectral norm already sums as it is built.
-            built = build(config | start, make_env, folder, own if resume else None)
+            resumed, typed = (own, None) if resume else (None, overrides)
+            built = build(config | start, make_env, folder, resumed, typed)
     except MissingDemosError as error:
         env = [each for key, each in by_key(overrides).items() if key.partition(".")[0] == "env"]
         expert = command_line([*env, "reward_model=env", "hydra.run.dir=outputs/expert"])

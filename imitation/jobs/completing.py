@@ -1,12 +1,13 @@
 """Gives a recipe what it reads, and writes what it chose into the config."""
 
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from imitation.config.composition import compose_config
 from imitation.config.inputs import Config, section
 from imitation.data.arguments import Count, checked, construct
 from imitation.errors import ImitationError
@@ -14,13 +15,14 @@ from imitation.nets import Policy, ResidualPolicy
 from imitation.recipes import complete
 from imitation.recipes.draft import Constants, Draft, Method, is_open
 from imitation.rewards.gail import AdversarialRewardModel
-from imitation.runs.settings import flattened
+from imitation.runs.settings import by_key, flattened
 from imitation.task.facts import measure, with_goal
 from imitation.task.reaching import SuccessKeys
 from imitation.task.task import Task
 from imitation.training.schedule import SelectionKeys
 
 Factories = Mapping[str, partial[Any]]
+FOR_A_GOAL = "a reward for moving as the demonstrations do hardly tells a near miss from a success"
 
 
 def _of_a_run(
@@ -59,6 +61,20 @@ def drafted(config: Config, factories: Factories, task: Task, init: Policy | Non
         is_expected = keys["goal"] is True or facts.reports_success or bool(method.judges_by)
         facts = with_goal(facts, task.shown, success, is_expected)
     return complete(keys, facts, method, constants)
+
+
+def reward_for_a_goal(
+    config: Config, overrides: Sequence[str], draft: Draft, task: Task
+) -> Config | None:
+    """In the default one's place, where a clone is fine-tuned and the user has named no reward."""
+    keys = by_key(overrides)
+    is_named = any(key.startswith(("reward_model", "discriminator")) for key in keys)
+    is_named |= not keys.keys().isdisjoint({"guidance", "experiment"})
+    can_clone = task.shown and task.shown.dataset.has_actions
+    if is_named or not can_clone or draft["selection.by"] != "inferred_success":
+        return None
+    usual, goal = (compose_config(each)["reward_model"] for each in ([], ["reward_model=goal"]))
+    return goal if config["reward_model"] == usual else None
 
 
 def success_keys(config: Config) -> SuccessKeys:

@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 CPU = torch.device("cpu")
 OF_A_LAYOUT = (
     *("fields", "layout", "drop_columns", "delimiter", "decimal", "max_gigabytes"),
-    *("cameras", "image_size"),
+    *("cameras", "image_size", "most_pixels"),
     *("split_at_jumps", "skip_steps", "shift_actions", "repair"),
     *("columns", "scale_columns", "action_order", "flip_actions", "verify"),
 )

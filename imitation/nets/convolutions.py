@@ -1,7 +1,9 @@
 """Convolutions over an observation's images, and random shifts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +20,18 @@ Convolutions = Sequence[tuple[Width, Width, Width]]
 
 FOR_LARGE_IMAGES = ((16, 8, 4), (32, 4, 2), (32, 3, 1))  # Half of Mnih et al. 2015's channels.
 LARGE, SMALL = 48, 6  # Pixels a side.
+_ROUNDS = ContextVar("rounds", default=False)
+
+
+@contextmanager
+def in_bfloat16(is_wanted: bool) -> Iterator[None]:
+    """Image encoders compute so within this, if the CPU has instructions for it."""
+    abilities = getattr(torch.cpu, "get_capabilities", dict)()  # An older torch does not tell.
+    token = _ROUNDS.set(is_wanted and bool(abilities.get("avx512_bf16")))
+    try:
+        yield
+    finally:
+        _ROUNDS.reset(token)
 
 
 def suited_to(shape: ImageShape) -> Convolutions:
@@ -55,7 +69,8 @@ class ImageEncoder(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:
         *images, others = rows.reshape(-1, rows.shape[-1]).split(self.sizes, dim=1)
         parts = zip(self.towers, images, self.shapes, strict=True)
-        embeddings = [tower(pixels.unflatten(1, shape)) for tower, pixels, shape in parts]
+        with torch.autocast("cpu", torch.bfloat16) if _ROUNDS.get() else nullcontext():
+            embeddings = [tower(pixels.unflatten(1, shape)) for tower, pixels, shape in parts]
         return torch.cat([*embeddings, others], dim=1).reshape(*rows.shape[:-1], self.size)
 
 

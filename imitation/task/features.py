@@ -9,8 +9,7 @@ import torch
 from filelock import FileLock
 from gymnasium.spaces import Box
 
-from imitation.compiling.cache import cache_folder
-from imitation.data.files import replacing, writing
+from imitation.data.files import cache_home, replacing, writing
 from imitation.data.spaces import Spaces
 from imitation.demos.episodes import Episode
 from imitation.task.pairs import Pairs
@@ -46,7 +45,7 @@ def _kept(values: np.ndarray, spaces: Spaces) -> np.ndarray:
     layout = VERSION, spaces.encoder.digest, str(spaces.observations), values.dtype, values.shape
     key = hashlib.sha256(repr(layout).encode())
     key.update(values.tobytes())
-    path = cache_folder().parent / "features" / f"{key.hexdigest()}.npy"
+    path = cache_home() / "features" / f"{key.hexdigest()}.npy"
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):  # A sweep's jobs want the same ones at once.

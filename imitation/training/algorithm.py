@@ -16,7 +16,8 @@ MOST_UPDATES_A_ROUND = 50  # Of an agent that takes no env steps, between looks 
 class NestedAlgorithm(Builder):
     @property
     def finished(self) -> bool:
-        return self.clock.now >= self.clock.end or bool(self.selection and self.selection.stops)
+        stops = self.selection.stops if self.selection else self.agent.gains_nothing
+        return stops or self.clock.now >= self.clock.end
 
     def pretrain(self) -> None:
         """The first stage, in which the agent clones."""

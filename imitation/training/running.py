@@ -235,6 +235,7 @@ def _reporting(record: RunRecord, unread: UnreadKeys, config: Row, quiet: bool) 
 def _recipe(summary: Row, config: Row) -> str:
     """Each reason, with the values that were chosen for it. config.yaml has all the rest."""
     values: dict[str, list[str]] = {}
+    config = config | {"reward_model": summary["reward_model"]}
     for key, chosen in summary["chosen"].items():
         if chosen["why"]:
             values.setdefault(chosen["why"], []).append(f"{key}={json.dumps(config[key])}")

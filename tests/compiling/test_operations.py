@@ -8,15 +8,16 @@ from torch.nn import functional
 
 from imitation import Stream, compiled
 from imitation.compiling import Compiler
+from imitation.compiling.cache import toolchain
 from tests.support import CPU
 
 
-def compile_and_call(function, *arguments):
+def compile_and_call(function, *arguments, bfloat16=False):
     class Owner:
         step = compiled(lambda self, *tensors: function(*tensors))
 
     owner = Owner()
-    owner.stream, owner.compiler = Stream(0, "test"), Compiler(True)
+    owner.stream, owner.compiler = Stream(0, "test"), Compiler(True, bfloat16)
     owner.compiler.plan(0, CPU)
     owner.step(*(torch.ones_like(each) for each in arguments))  # No value may stay in the program.
     results = owner.step(*arguments)
@@ -114,3 +115,21 @@ def test_nan_is_never_hidden_by_a_bound():
     results = compile_and_call(bounded, torch.full((20,), torch.nan), torch.zeros(20))
     results += compile_and_call(extremes, one_a_row)
     assert all(result.isnan().all() for result in results)
+
+
+def test_products_in_bfloat16_are_those_of_the_rounded_operands():
+    """Or exact, on a CPU with no instructions for it. Odd and small ones always are."""
+    shapes = [(48, 64, 80), (128, 576, 64), (33, 96, 65), (48, 65, 80), (8, 64, 64)]
+    pairs = [x for n, k, m in shapes for x in (random(2, n, k), random(2, k, m, seed=1))]
+
+    def products(*tensors):
+        layouts = [(x, x.mT.contiguous().mT) for x in tensors]
+        pairs = zip(layouts[::2], layouts[1::2], strict=True)
+        return [left @ right for lefts, rights in pairs for left in lefts for right in rights]
+
+    results = compile_and_call(products, *pairs, bfloat16=True)
+    exact, rounded = products(*pairs), products(*(x.bfloat16().float() for x in pairs))
+    can_round = "__AVX512BF16__" in toolchain()
+    is_rounded = [True] * 8 + [False, True, False, False] + [False] * 8
+    for result, *both, rounds in zip(results, exact, rounded, is_rounded, strict=True):
+        torch.testing.assert_close(result, both[rounds and can_round], rtol=1e-4, atol=2e-4)

@@ -19,6 +19,7 @@ from imitation.data.nested import as_rows
 from imitation.data.on_disk import is_on_disk
 from imitation.demos.episodes import digest
 from imitation.demos.keys import DemoKeys
+from imitation.demos.readers import pictures
 from imitation.demos.selection import open_demos
 from tests.robot_files import (
     ACTIONS,
@@ -180,6 +181,21 @@ def test_frames_are_resized_wherever_their_channels_are(axis):
     data = {"obs": np.moveaxis(TOP, 3, axis), "action": ACTIONS, "reward": STATES[:, 0]}
     (episode,) = load_demos(data, image_size=[16, 20])
     assert looks_like(np.moveaxis(episode.observations, axis, 3), TOP[:, ::4, ::4])
+
+
+def test_a_real_camera_is_shrunk_and_decoded_once_and_its_policy_takes_either_size(monkeypatch):
+    large = TOP.repeat(3, axis=1).repeat(3, axis=2)
+    np.savez("large.npz", obs=large, action=ACTIONS, reward=STATES[:, 0])
+    plain, sizes = pictures.resized_picture, []
+    monkeypatch.setattr(pictures, "resized_picture", lambda x, to: sizes.append(to) or plain(x, to))
+    keys = ["env=none", "policy=cnn", "demos.path=large.npz", "agent.updates=3"]
+    assert imitate("train", *keys, "hydra.run.dir=run") == 0
+    assert sizes == [(99, 124)] * len(large)
+    policy = load_policy("run")
+    assert np.array_equal(policy.act(large[3]), policy.act(plain(large[3], (99, 124))))
+    with pytest.raises(ImitationError, match="has shape"):
+        policy.act(large[3, :150])
+    assert load_demos("large.npz")[0].observations.shape[1:] == large.shape[1:]
 
 
 @pytest.mark.parametrize("writer", WRITERS)

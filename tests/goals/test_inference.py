@@ -12,6 +12,9 @@ from imitation import ImitationError, load_demos
 from imitation.demos.native import save_demos
 from imitation.demos.selection import BUNDLED
 from imitation.goals.goal import Condition, Goal
+from imitation.goals.inference import infer_goal
+from imitation.goals.probing import Body
+from imitation.goals.scene import Scene, Take
 from tests import forking
 from tests.browser import assert_whole
 from tests.goals.carrying import NAMES, THING, demonstrated, expert, played, succeeds
@@ -135,6 +138,28 @@ def test_the_reward_grows_along_a_new_episode_and_is_greatest_at_the_goal():
     paid = model.reward(transitions((len(states),), next_observations=states))
     arrival = int(succeeds(states).argmax())
     assert paid[0] < paid[arrival // 2] < paid[arrival - 6] < 0.5 < 1 < paid[-1] <= 1.5
+
+
+def test_the_reward_s_formula_and_that_replay_keeps_what_it_paid():
+    given = "success.conditions=[{columns:[3],centre:[1],radii:[0.5]}]"
+    model = build(
+        *demonstrated(), given, "reward_model=goal", "reward_model.progress_weight=0"
+    ).reward_model
+    states = np.zeros((3, 7), np.float32)
+    states[:, 3] = 1, 1.15, 2.35
+    rows = transitions((3,), next_observations=states)
+    assert model.reward(rows).tolist() == pytest.approx([1, 0.5, 0.1], abs=1e-4)
+    assert model.reward(replace(rows, notes=model.annotate(rows))).equal(model.reward(rows))
+    shown = model.demos[model.demos.newest()]
+    assert model.reward(shown) == pytest.approx(model.reward(replace(shown, notes={})), abs=1e-6)
+
+
+def test_a_number_that_is_approached_from_one_side_is_aimed_at_where_the_best_got():
+    """And never beyond all of them, where there may be a stop."""
+    takes = [Take(np.linspace(0, end, 50)[:, None], None) for end in np.linspace(1, 1.2, 11)]
+    (condition,) = infer_goal(takes, Scene(Body())).conditions
+    assert condition.centre == pytest.approx([1.18], abs=0.015)
+    assert np.mean([condition.distance(take.states[-1]) <= 1 for take in takes]) >= 0.9
 
 
 def test_a_person_marks_episodes_in_a_browser_and_a_kill_loses_none(tab):

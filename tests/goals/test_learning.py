@@ -1,20 +1,25 @@
 """Retargeting, and runs that are chosen and stopped by success."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import numpy as np
 import pytest
+import torch
 
 from imitation import load_policy, load_reward
 from imitation.goals import inference
 from imitation.goals.retargeting import nearest_first
 from imitation.training import NestedAlgorithm
 from tests.goals.carrying import Carry, demonstrated, expert, played, succeeds, success_rate
-from tests.support import TINY, bits, build, case, imitate, later_wins, summary_of
+from tests.support import TINY, bits, build, case, imitate, later_wins, summary_of, transitions
 
 QUICK = [
     *("guidance.warm_start_updates=300", "guidance.retargeting_updates=1500", "compile=false"),
     *("steps=12000", "selection.least_steps=0", "selection.stop=true", "selection.enough=0.8"),
     *("policy.hidden_sizes=[64,64]", "schedule.final_episodes=20"),
 ]
+OF_A_REWARD = ("reward_model", "discriminator")
 SHORT = later_wins(*TINY["sac"], "steps=1600", "guidance.retargeting_updates=5")
 
 
@@ -81,3 +86,27 @@ def test_a_run_resumes_exactly_with_the_goal_that_it_began_with(reward, monkeypa
         assert np.all(
             load_reward("whole")(end.observations, end.actions, end.next_observations) > 1
         )
+
+
+def test_the_goal_is_the_reward_unless_another_is_named(capsys):
+    keys = [*demonstrated(), *(key for key in SHORT if not key.startswith(OF_A_REWARD))]
+    assert imitate("train", "-m", *keys, "seed=0", "hydra.sweep.dir=sweep") == 0
+    (run,) = (summary.parent for summary in Path("sweep").glob("*/summary.json"))
+    assert summary_of(run)["method"] == "goal+bc+residual"
+    assert imitate("train", "-m", *keys, "seed=0", "hydra.sweep.dir=sweep") == 0
+    assert "skipped" in capsys.readouterr().out
+    assert imitate("train", f"resume={run}", "steps=1700") == 0
+    assert imitate("train", *keys, "reward_model=gail_proximity", "hydra.run.dir=named") == 0
+    assert imitate("train", "resume=named", "steps=1700") == 0
+    assert summary_of("named")["reward_model"] == "gail+proximity"
+
+
+@pytest.mark.parametrize("weight", [0, 4])
+def test_success_also_pays_for_nearing_the_inferred_goal(weight):
+    keys = [*demonstrated(), "+env.kwargs.tells=true"]
+    goal = build(*keys, "reward_model=goal").reward_model
+    model = build(*keys, "reward_model=success", f"reward_model.goal_weight={weight}").reward_model
+    rows = transitions((2,), next_observations=played(7).next_observations[[0, -1]])
+    rows = replace(rows, notes={"success": torch.tensor([False, True])})
+    paid = model.reward(replace(rows, notes=model.annotate(rows)))
+    assert paid == pytest.approx(torch.tensor([0, 1]) + weight * goal.reward(rows))

@@ -122,6 +122,17 @@ def test_cloning_ends_with_its_best_policy(capsys):
     assert evaluated(capsys, last.path, "demos.path=other.npz")["held_out_loss"] > 2.5
 
 
+def test_cloning_stops_once_it_only_memorises_and_keeps_the_same_policy():
+    seen, done = np.random.default_rng(0).normal(size=(2, 10, 5, 8))
+    data = {"observations": seen, "actions": done[..., :1]}
+    short, whole = (
+        imitation.train(demos=data, overrides=["agent.updates=300", *keys]).summary
+        for keys in ([], ["agent.patience=null"])
+    )
+    assert short["status"] == "finished" and short["updates"] < 200 and whole["updates"] == 300
+    assert short["held_out_loss"] == whole["held_out_loss"]
+
+
 def test_a_slight_rise_of_the_held_out_loss_is_not_memorising():
     agent = build("env=pendulum", "agent=bc").agent
     agent.best_update, agent.losses = 7, {"first": 1.0, "least": 0.01, "last": 0.03}

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from imitation.data.resizing import at_most, sides_of
 from imitation.demos.columns.fields import Fields, entry_at, listed
 from imitation.demos.columns.values import Values, numbers
 from imitation.demos.keys import DemoKeys, Role
@@ -19,13 +20,19 @@ def with_cameras(
 ) -> Fields:
     if keys.cameras is not None:
         fields = _with_chosen(fields, node, unused, keys.cameras)
-    if size := keys.image_size:
-        for role in [role for role in fields if role in STATES]:
-            smaller: Parts = {
-                path: resized(each, size) for path, each in _cameras(fields[role]).items()
-            }
-            fields = fields | {role: replace(fields[role], parts={**fields[role].parts, **smaller})}
+    for role in [role for role in fields if role in STATES]:
+        smaller: Parts = {
+            path: resized(each, size)
+            for path, each in _cameras(fields[role]).items()
+            if (size := _new_size(sides_of(each.shape[1:]), keys))
+        }
+        fields = fields | {role: replace(fields[role], parts={**fields[role].parts, **smaller})}
     return fields
+
+
+def _new_size(sides: tuple[int, int], keys: DemoKeys) -> tuple[int, int] | None:
+    is_large = keys.most_pixels and sides[0] * sides[1] > keys.most_pixels
+    return keys.image_size or (at_most(sides, keys.most_pixels or 0) if is_large else None)
 
 
 def _with_chosen(

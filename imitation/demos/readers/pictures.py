@@ -12,6 +12,8 @@ import numpy as np
 from PIL import Image
 
 from imitation.data.on_disk import OnDisk
+from imitation.data.resizing import resized_picture
+from imitation.data.scratch import remembered
 from imitation.data.spaces import SMALLEST_IMAGE
 from imitation.demos.readers.source import Node, Unreadable, blaming, innermost, is_list, shown
 
@@ -107,16 +109,13 @@ def decoded(data: bytes) -> np.ndarray:
 
 
 def resized(camera: Any, size: Sequence[int]) -> OnDisk:
-    """To this height and width, with the channels where they were."""
-    axis = 2 if camera.shape[3] <= camera.shape[1] else 0
-
-    def read(rows: np.ndarray) -> np.ndarray:
-        return np.stack([one(camera[row]) for row in rows])
-
-    def one(picture: np.ndarray) -> np.ndarray:
-        planes = map(Image.fromarray, np.moveaxis(picture, axis, 0))
-        smaller = [each.resize((size[1], size[0]), Image.Resampling.BILINEAR) for each in planes]
-        return np.stack([*map(np.asarray, smaller)], axis)
-
-    shape = (*size, camera.shape[3]) if axis else (camera.shape[1], *size)
-    return OnDisk(read, np.arange(len(camera)), shape, camera.dtype)
+    """To this height and width. Each frame is decoded and resized once."""
+    channels_last = camera.shape[3] <= camera.shape[1]
+    shape = (*size, camera.shape[3]) if channels_last else (camera.shape[1], *size)
+    frame = remembered(lambda row: resized_picture(np.asarray(camera[row]), size), shape)
+    return OnDisk(
+        lambda rows: np.stack([*map(frame, rows.tolist())]),
+        np.arange(len(camera)),
+        shape,
+        camera.dtype,
+    )
