@@ -154,7 +154,9 @@ recipe:
   least_steps: 15000            # selection.least_steps, where the time allows ten times as many.
   expected_steps: 50000         # The length for which the schedule of a run that stops by itself is made.
   warm_start_updates: 1000      # The updates of a warm start.
-  cloning_updates: 2000         # The updates of agent=bc.
+  cloning_updates: 2000         # The fewest updates of agent=bc.
+  cloning_updates_per_step: 1.0 # Its updates for each demonstrated step.
+  most_cloning_updates: 20000   # Its most updates.
   goal_cloning_updates: 10000   # The updates of either, where the task has a goal.
   reward_updates: 3             # A discriminator's updates in a round.
   on_policy_reward_updates: 16  # The same, under an on-policy agent.

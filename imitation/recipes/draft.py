@@ -28,6 +28,8 @@ class Constants:
     expected_steps: Size
     warm_start_updates: Count
     cloning_updates: Size
+    cloning_updates_per_step: Weight
+    most_cloning_updates: Size
     goal_cloning_updates: Size
     reward_updates: Size
     on_policy_reward_updates: Size

@@ -8,7 +8,7 @@ from imitation.task.facts import Facts
 
 def gait(draft: Draft, facts: Facts, method: Method, constants: Constants) -> None:
     choose_horizons(draft, facts, constants)
-    choose_cloning(draft, method, constants)
+    choose_cloning(draft, facts, method, constants)
     choose_reward(draft, method, constants)
     choose_budget(draft, facts, constants)
     choose_validation(draft, facts, constants)
@@ -36,10 +36,13 @@ def choose_horizons(draft: Draft, facts: Facts, constants: Constants) -> None:
     draft.choose({key: None})
 
 
-def choose_cloning(draft: Draft, method: Method, constants: Constants) -> None:
+def choose_cloning(draft: Draft, facts: Facts, method: Method, constants: Constants) -> None:
     if draft["init"] is not None:
         draft.choose({"guidance.warm_start_updates": 0}, "cloning would overwrite that policy")
     draft.choose({"guidance.warm_start_updates": constants.warm_start_updates})
+    updates = round(constants.cloning_updates_per_step * facts.shown_steps)
+    if (updates := min(updates, constants.most_cloning_updates)) > constants.cloning_updates:
+        draft.choose({"agent.updates": updates}, f"there are {facts.shown_steps:,} steps to learn")
     draft.choose({"agent.updates": constants.cloning_updates})
     if method.needs_residual:
         draft.overrule({"agent.residual": True}, "this policy can only be frozen and corrected")

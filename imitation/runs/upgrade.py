@@ -17,7 +17,7 @@ RECIPE_OF_1_1 = {
     **{"least_horizon": 25, "horizon_growth": 8, "most_horizon": 100},
     **{"n_step_growth": 0.6, "most_n_step": 8, "n_step_share": 0.125},
     **{"episode_horizons": 8, "arrival_margin": 2.5},
-    "least_steps": 15_000,
+    **{"least_steps": 15_000, "cloning_updates_per_step": 0.0, "most_cloning_updates": 20_000},
     **{"most_steps": 150_000, "fixed_steps": 100_000, "expected_steps": 50_000},
     **{"warm_start_updates": 1000, "cloning_updates": 2000, "goal_cloning_updates": 10_000},
     **{"reward_updates": 3, "on_policy_reward_updates": 16, "visit_memory": 10_000},

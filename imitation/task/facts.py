@@ -36,6 +36,7 @@ class Facts:
     shows_rewards: bool = False
     shows_some_columns: bool = False
     """And not the whole observation."""
+    shown_steps: int = 0
     lengths: Sequence[int] = ()
     time_scale: float = math.inf
     """The steps in which the demonstrated state moves by one standard deviation."""
@@ -71,6 +72,7 @@ def measure(task: Task) -> Facts:
         facts = replace(
             facts,
             shows_actions=task.dataset.has_actions,
+            shown_steps=sum(map(len, task.dataset.episodes)) // task.dataset.stride,
             shows_rewards=task.dataset.has_rewards,
             shows_some_columns=bool(task.dataset.columns),
         )
