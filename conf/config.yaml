@@ -134,9 +134,10 @@ selection:
   rest: 3                # After a new best, and for this many times its validation's steps, only a policy that could end the run is validated to the end.
   rest_after_loss: null  # The interval is also at least this many times the last validation's steps.
   margin: null           # By what share of the expert's closeness a policy must beat the clone.
+  depth: 0.2             # An inferred success counts in full within this share of the goal's radius, and half at its edge.
   enough: 0.95           # The share of the expert's closeness at which the run stops.
   gain: 0.01             # The least gain, as such a share, that renews the patience.
-  patience: 300000       # How many env steps the run waits for a gain, for each unit of share that it lacks.
+  patience: null         # How many env steps the run waits for a gain, for each unit of share that it lacks.
   patience_share: 0.75   # It waits at least this share of the steps that the last gain took to come.
 
 # The constants from which a recipe derives the keys that are left null or auto.
@@ -160,6 +161,10 @@ recipe:
   goal_cloning_updates: 10000   # The updates of either, where the task has a goal.
   reward_updates: 3             # A discriminator's updates in a round.
   on_policy_reward_updates: 16  # The same, under an on-policy agent.
+  updates_per_step: 0.5         # SAC's agent.updates_per_step.
+  demo_share: 0.12              # guidance.demo_share.
+  residual_scale: 0.2           # agent.residual_scale.
+  patience: 300000              # selection.patience.
   visit_memory: 10000           # The nearest-neighbour reward's memory, where batches have no demonstration rows.
   validation_steps: 5000        # About how many steps a whole validation has.
   least_episodes: 5             # Its fewest episodes, if the budget has room.
@@ -168,6 +173,10 @@ recipe:
   clone_margin: 0.02            # selection.margin for a gait. With a goal it is 0.
   goal_rest: 3                  # selection.rest_after_loss with a goal. For a gait it is 0.
   goal_steps: 400000            # The budget where success ranks the policies.
+  goal_residual_steps: 250000   # The same for a residual that is paid for nearing the goal.
+  goal_residual_scale: 0.4      # agent.residual_scale there.
+  goal_updates_per_step: 0.25   # agent.updates_per_step there.
+  goal_patience: 600000         # selection.patience there.
   goal_validation_episodes: 50  # selection.episodes, where success ranks the policies.
   goal_retargeting_steps: 20000 # guidance.retargeting_steps, where the demonstrations can be retargeted.
   goal_retargeting_share: 0.4   # The largest share of the budget that this may take.

@@ -22,11 +22,11 @@ entropy_in_targets: false        # Whether the critics value the noisy policy an
 initial_log_std: -1.5            # The log of the exploration noise's deviation at the start, before tanh.
 average_rate: 0.004              # The final policy follows the live one at this rate a policy update. 1: no average.
 round_steps: 32                  # How many env steps are collected between the agent's turns.
-updates_per_step: 0.5            # How many critic updates are made for each env step.
+updates_per_step: null           # How many critic updates are made for each env step. With null the recipe chooses.
 actor_every: 2                   # How many critic updates are made for each actor update.
 actor_start_updates: 200         # How many critic updates come before the first actor update.
 start_steps: 500                 # How many env steps come before the first update.
 random_steps: 0                  # For how many env steps, at the start, actions are uniformly random.
 replay_size: 1000000             # The newest env steps that it learns from.
 residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned. With null it is where the task has a goal. One with memory or sampling always is.
-residual_scale: 0.2              # The largest correction, in deviations of the clone's actions.
+residual_scale: null             # The largest correction, in deviations of the clone's actions. With null the recipe chooses.

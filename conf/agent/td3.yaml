@@ -26,4 +26,4 @@ target_noise: 0.2                # The deviation of the noise that smooths the t
 target_noise_clip: 0.5           # The most that the target policy's noise may be, either way.
 saturation_weight: 1.0           # The weight of a penalty on actions beyond 2 before tanh, where the policy would get no gradient.
 residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned. With null it is where the task has a goal. One with memory or sampling always is.
-residual_scale: 0.2              # The largest correction, in deviations of the clone's actions.
+residual_scale: null             # The largest correction, in deviations of the clone's actions. With null the recipe chooses.

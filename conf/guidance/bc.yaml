@@ -1,7 +1,7 @@
 _target_: imitation.agents.Guidance
 warm_start_updates: null  # Cloning updates before the first env step. With null the recipe chooses.
 cloning_weight: 80.0      # The weight of the cloning term in the policy's loss.
-demo_share: 0.12          # The share of demonstration rows in an off-policy agent's batches.
+demo_share: null          # The share of demonstration rows in an off-policy agent's batches. With null the recipe chooses.
 observation_noise: 0.0    # The noise that is added to cloned observations, in their standard deviations.
 batch_size: 128           # How many demonstration rows one cloning loss is taken over.
 learning_rate: 3.0e-3     # The warm start's learning rate, which falls to 0 over it.

@@ -33,6 +33,10 @@ class Constants:
     goal_cloning_updates: Size
     reward_updates: Size
     on_policy_reward_updates: Size
+    updates_per_step: Positive
+    demo_share: Share
+    residual_scale: Positive
+    patience: Weight
     visit_memory: Size
     validation_steps: Size
     least_episodes: Size
@@ -41,6 +45,10 @@ class Constants:
     clone_margin: Weight
     goal_rest: Weight
     goal_steps: Size
+    goal_residual_steps: Size
+    goal_residual_scale: Positive
+    goal_updates_per_step: Positive
+    goal_patience: Weight
     goal_validation_episodes: Size
     goal_retargeting_steps: Count
     goal_retargeting_share: Share

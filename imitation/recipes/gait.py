@@ -7,6 +7,8 @@ from imitation.task.facts import Facts
 
 
 def gait(draft: Draft, facts: Facts, method: Method, constants: Constants) -> None:
+    usual = "agent.updates_per_step agent.residual_scale guidance.demo_share selection.patience"
+    draft.choose({key: getattr(constants, key.partition(".")[2]) for key in usual.split()})
     choose_horizons(draft, facts, constants)
     choose_cloning(draft, facts, method, constants)
     choose_reward(draft, method, constants)

@@ -57,6 +57,9 @@ def choose_by_success(draft: Draft, facts: Facts, method: Method, constants: Con
         why = "choosing among samples gains slowly, and by less than a validation can tell"
         draft.choose({"keep": "last", "selection.stop": False}, why)
     draft.choose({"selection.episode_steps": limit, "keep": "best"})
+    pays_for_nearing = method.judges_by and draft["reward_model.goal_weight"] != 0
+    if pays_for_nearing and draft["success.conditions"] and draft["agent.residual"]:
+        choose_residual(draft, constants)
     choose_to_stop(draft, constants.goal_steps)
     budget = min(draft["steps"], facts.affordable_steps)
     affordable = int(constants.validation_share * budget / max(1, draft["selection.episode_steps"]))
@@ -69,3 +72,12 @@ def choose_by_success(draft: Draft, facts: Facts, method: Method, constants: Con
             {"guidance.retargeting_steps": min(steps, constants.goal_retargeting_steps)},
             "the actions move a hand, whose path can be shifted with the things that it touches",
         )
+
+
+def choose_residual(draft: Draft, constants: Constants) -> None:
+    why = "the reward shows the way, and replayed demonstrations promise more than the clone does"
+    draft.choose({"guidance.demo_share": 0.0}, why)
+    draft.choose({"agent.residual_scale": constants.goal_residual_scale})
+    draft.choose({"agent.updates_per_step": constants.goal_updates_per_step})
+    draft.choose({"selection.patience": constants.goal_patience})
+    choose_to_stop(draft, constants.goal_residual_steps)

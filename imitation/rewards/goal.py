@@ -65,7 +65,10 @@ class GoalFunction(RewardFunction):
         features = states @ self.projection - self.origin
         apart = features.square().sum(-1, keepdim=True) + self.shown.square().sum(-1)
         apart = apart - 2 * features @ self.shown.T
-        return 1 / (1 + distance / HALVING) + (self.progress * (-apart).exp()).amax(-1)
+        progress = (self.progress * (-apart).exp()).amax(-1)
+        # Or the demonstrations' arrivals, at the goal's edge, would pay more than its centre.
+        progress = torch.where(distance <= 1, self.progress.max(), progress)
+        return 1 / (1 + distance / HALVING) + progress
 
     def absorbing_rewards(self, endings: Transitions) -> Tensor:
         """Or an env that ends at its goal would pay least for reaching it."""

@@ -145,13 +145,25 @@ class InferredSuccess(ReportedSuccess):
 
     def of(self, episode: Episode) -> float:
         first = -1 if self.environment.success_at == "last" else 0
-        return float(
-            self.goal.distance(self.codec.encode(episode.next_observations[first:])).min() <= 1
-        )
+        states = self.codec.encode(episode.next_observations[first:])
+        return self._worth(self.goal.distance(states).min())
 
     def is_decided(self, game: Playing) -> bool:
-        if game.must_last or _is_encoded(
-            self.environment.spaces
-        ):  # Pictures are encoded in batches.
+        # Pictures are encoded in batches.
+        if game.must_last or _is_encoded(self.environment.spaces):
             return False
-        return bool(self.goal.distance(self.codec.encode([game.observation])[0]) <= 1)
+        return self._worth(self.goal.distance(self.codec.encode([game.observation])[0])) == 1
+
+    def _worth(self, distance: float) -> float:
+        return float(distance <= 1)
+
+
+class DeepSuccess(InferredSuccess):
+    """For ranking policies. The env's own test may be narrower, so the edge counts only half."""
+
+    def __init__(self, environment: Environment, goal: Goal, depth: float) -> None:
+        super().__init__(environment, goal)
+        self.depth = depth
+
+    def _worth(self, distance: float) -> float:
+        return float(np.interp(distance, [self.depth, 1], [1, 0.5], right=0))

@@ -22,7 +22,7 @@ from imitation.errors import ImitationError, MissingDemosError
 from imitation.nets import Discriminator, Policy
 from imitation.protocols import Context, Kept, RewardContext
 from imitation.rewards.base import RewardModel
-from imitation.task.reaching import InferredSuccess, ReportedSuccess
+from imitation.task.reaching import DeepSuccess, InferredSuccess, ReportedSuccess
 from imitation.task.task import Task
 from imitation.training.evaluation import Actor, RolloutWorker
 from imitation.training.memory import refuse_beyond_memory
@@ -185,7 +185,8 @@ class Builder(Stateful):
             )
         if keys.by == "success":
             return ReportedSuccess(self.environment)
-        return self.task.inferred_success if keys.by == "inferred_success" else None
+        goal = self.task.goal if keys.by == "inferred_success" else None
+        return goal and DeepSuccess(self.environment, goal, keys.depth)
 
     def _make_retargeting(self, keys: SelectionKeys) -> Retargeting | None:
         guidance, shown, goal = self.agent.guidance, self.task.shown, self.task.goal
@@ -196,7 +197,8 @@ class Builder(Stateful):
                 "guidance.retargeting_steps needs a goal, demonstrated actions that move a hand "
                 "along its axes, and a greater budget of steps. Leave it out."
             )
-        judge = self._success(keys) or InferredSuccess(self.environment, goal)
+        env = self.environment
+        judge = ReportedSuccess(env) if keys.by == "success" else InferredSuccess(env, goal)
         stream = Stream(self.seed, "retargeting")
         return Retargeting(shown, goal, judge, guidance.retargeting_noise, stream)
 

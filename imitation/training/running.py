@@ -247,7 +247,7 @@ def _choice(summary: Row, selection: Selection) -> str:
     step, score = summary["kept_step"], summary["last_score"]
     kept = f"the policy of step {step:,}" if step else "the policy that it began with"
     if selection.keys.by != "closeness":
-        rate = f"{selection.keys.by.replace('_', ' ')} rate in validation, {selection.share:.2f},"
+        rate = f"{selection.keys.by.replace('_', ' ')} in validation, {selection.share:.2f},"
         return f"It kept {kept}, whose {rate} was the best."
     choice = f"It kept {kept}, which came closest to the demonstrations."
     if summary["last_closeness"] is None:

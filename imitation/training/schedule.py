@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from imitation.data.arguments import Count, Share, Size, Weight
+from imitation.data.arguments import Count, ProperShare, Share, Size, Weight
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +30,7 @@ class SelectionKeys:
     rest: Weight
     rest_after_loss: Weight
     margin: Weight
+    depth: ProperShare
     enough: Weight
     gain: Weight
     patience: Weight
