@@ -1,7 +1,7 @@
 """Convolutions over an observation's images, and random shifts."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 
@@ -26,7 +26,8 @@ _ROUNDS = ContextVar("rounds", default=False)
 @contextmanager
 def in_bfloat16(is_wanted: bool) -> Iterator[None]:
     """Image encoders compute so within this, if the CPU has instructions for it."""
-    abilities = getattr(torch.cpu, "get_capabilities", dict)()  # An older torch does not tell.
+    # An older torch does not tell.
+    abilities: Mapping[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
     token = _ROUNDS.set(is_wanted and bool(abilities.get("avx512_bf16")))
     try:
         yield

@@ -193,7 +193,7 @@ class FlowPolicy(RobotPolicy):
 
     history: Span = 2
     chunk: Span = 16
-    sampling_steps: Span = 10
+    sampling_steps: Span = 5
 
     def make_head(self, inputs: int, size: int) -> Head:
         return Flow(self.network(inputs + size + 2 * FREQUENCIES, size), size, self.sampling_steps)
@@ -202,6 +202,8 @@ class FlowPolicy(RobotPolicy):
 @dataclass(eq=False, repr=False)
 class DiffusionPolicy(FlowPolicy):
     kind = "diffusion_policy"
+
+    sampling_steps: Span = 10
 
     def make_head(self, inputs: int, size: int) -> Head:
         network = self.network(inputs + size + 2 * FREQUENCIES, size)

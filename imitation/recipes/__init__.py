@@ -13,6 +13,7 @@ from imitation.recipes.gait import gait
 from imitation.recipes.goal import choose_goal, goal
 from imitation.recipes.motion import motion
 from imitation.recipes.reinforcement import reinforcement
+from imitation.recipes.schedule import choose_schedule
 from imitation.recipes.style import style
 from imitation.task.facts import Facts
 
@@ -34,5 +35,6 @@ def complete(keys: Mapping[str, Any], facts: Facts, method: Method, constants: C
     recipes = [recipe for recipe, is_used in applies.items() if is_used]
     for recipe in recipes:
         recipe(draft, facts, method, constants)
+    choose_schedule(draft, constants)
     draft.name = recipes[0].__name__
     return draft

@@ -8,3 +8,8 @@ def cloning(draft: Draft, facts: Facts, method: Method, constants: Constants) ->
     draft.choose({"steps": 0, "selection.stop": False})
     draft.overrule({"steps": 0, "selection.stop": False}, "this method takes no env steps")
     draft.choose({"keep": "best" if draft["agent.refit"] else "last"})
+    if draft["goal"]:
+        return
+    updates = round(constants.cloning_updates_per_step * facts.shown_steps)
+    if (updates := min(updates, constants.most_cloning_updates)) > constants.cloning_updates:
+        draft.choose({"agent.updates": updates}, f"there are {facts.shown_steps:,} steps to learn")

@@ -10,11 +10,10 @@ def gait(draft: Draft, facts: Facts, method: Method, constants: Constants) -> No
     usual = "agent.updates_per_step agent.residual_scale guidance.demo_share selection.patience"
     draft.choose({key: getattr(constants, key.partition(".")[2]) for key in usual.split()})
     choose_horizons(draft, facts, constants)
-    choose_cloning(draft, facts, method, constants)
+    choose_cloning(draft, method, constants)
     choose_reward(draft, method, constants)
     choose_budget(draft, facts, constants)
     choose_validation(draft, facts, constants)
-    choose_schedule(draft, constants)
     draft.choose({"env.success_at": "last" if facts.holds_its_goal else "any"})
 
 
@@ -38,13 +37,10 @@ def choose_horizons(draft: Draft, facts: Facts, constants: Constants) -> None:
     draft.choose({key: None})
 
 
-def choose_cloning(draft: Draft, facts: Facts, method: Method, constants: Constants) -> None:
+def choose_cloning(draft: Draft, method: Method, constants: Constants) -> None:
     if draft["init"] is not None:
         draft.choose({"guidance.warm_start_updates": 0}, "cloning would overwrite that policy")
     draft.choose({"guidance.warm_start_updates": constants.warm_start_updates})
-    updates = round(constants.cloning_updates_per_step * facts.shown_steps)
-    if (updates := min(updates, constants.most_cloning_updates)) > constants.cloning_updates:
-        draft.choose({"agent.updates": updates}, f"there are {facts.shown_steps:,} steps to learn")
     draft.choose({"agent.updates": constants.cloning_updates})
     if method.needs_residual:
         draft.overrule({"agent.residual": True}, "this policy can only be frozen and corrected")
@@ -101,10 +97,3 @@ def choose_validation(draft: Draft, facts: Facts, constants: Constants) -> None:
     if 0 < steps < (least := 4 * draft["selection.episodes"] * longest):
         why = f"there is no room to validate policies below steps={least}"
         draft.overrule({"keep": "last", "selection.stop": False}, why)
-
-
-def choose_schedule(draft: Draft, constants: Constants) -> None:
-    length = draft["steps"] or draft["agent.updates"] or 0
-    length = min(length, constants.expected_steps) if draft["selection.stop"] else length
-    for event, times in (("log", 50), ("evaluate", 10), ("checkpoint", 10)):
-        draft.choose({f"schedule.{event}_every": max(1, length // times)})

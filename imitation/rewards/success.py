@@ -36,14 +36,16 @@ class SuccessFunction(RewardFunction):
         self.register_buffer("least_reward", torch.zeros(()))
 
     def forward(self, transitions: Transitions) -> Tensor:
-        rewards = transitions.env_rewards
-        shown = torch.where(rewards.isnan(), rewards, rewards >= self.least_reward)
-        notes = transitions.notes
-        return notes.get(SUCCESS, shown).float() + self.goal_weight * notes.get(PAID, 0)
+        return self._successes(transitions) + self.goal_weight * transitions.notes.get(PAID, 0)
 
     def absorbing_rewards(self, endings: Transitions) -> Tensor:
-        """Or an env that ends at success would pay least for it."""
-        return self.forward(endings)
+        """Or an env that ends at success would pay least for it. A failure pays no more."""
+        return self.forward(endings) * self._successes(endings)
+
+    def _successes(self, transitions: Transitions) -> Tensor:
+        rewards = transitions.env_rewards
+        shown = torch.where(rewards.isnan(), rewards, rewards >= self.least_reward)
+        return transitions.notes.get(SUCCESS, shown).float()
 
 
 @dataclass(kw_only=True, eq=False)

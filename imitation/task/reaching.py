@@ -152,7 +152,7 @@ class InferredSuccess(ReportedSuccess):
         # Pictures are encoded in batches.
         if game.must_last or _is_encoded(self.environment.spaces):
             return False
-        return self._worth(self.goal.distance(self.codec.encode([game.observation])[0])) == 1
+        return self._worth(self.goal.distance(self.codec.encode([game.observation]))[0]) == 1
 
     def _worth(self, distance: float) -> float:
         return float(distance <= 1)

@@ -9,8 +9,7 @@ from imitation.data.experience import Experience
 from imitation.data.pacing import seconds_left
 from imitation.data.transitions import NOTE, Transitions
 from imitation.training.builder import Builder
-
-MOST_UPDATES_A_ROUND = 50  # Of an agent that takes no env steps, between looks at the schedule.
+from imitation.training.offline import update_offline
 
 
 class NestedAlgorithm(Builder):
@@ -30,18 +29,10 @@ class NestedAlgorithm(Builder):
         if self.retargeting:
             self.retargeting.teach(self)
 
-    def heed_clock(self, time_used: float) -> None:
-        """When its time is up, the budget ends with the last policy's validation."""
-        self.time_used = time_used
-        if time_used == 1 and not (self.is_out_of_time or self.finished):
-            reserved = self.selection.most_steps if self.selection else 0
-            self.steps = min(self.steps, self.env_steps + reserved)
-            self.most_updates, self.is_out_of_time = self.updates, True
-
     def round(self) -> None:
         self.compiler.begin_round()
         if self.offline:
-            return self._update_offline()
+            return update_offline(self)
         left = self.steps - self.env_steps
         if self.selection:
             left -= self.selection.most_steps + self.replay.num_envs - 1
@@ -94,14 +85,3 @@ class NestedAlgorithm(Builder):
             self.note(outcome)
         columns = {name: np.stack([step[name] for step in steps]) for name in steps[0]}
         return Transitions.from_columns(columns, self.device)
-
-    def _update_offline(self) -> None:
-        end = self.agent.offline_updates
-        count = min(max(1, end // 50), MOST_UPDATES_A_ROUND, end - self.updates)
-        with self.stopwatch.phase("agent"):
-            for _ in range(count):
-                progress = max(self.updates / end, self.time_used)
-                self.averages.add("agent", self.agent.update_offline(progress))
-                self.updates += 1
-                if not seconds_left():
-                    break

@@ -186,7 +186,7 @@ class Builder(Stateful):
         if keys.by == "success":
             return ReportedSuccess(self.environment)
         goal = self.task.goal if keys.by == "inferred_success" else None
-        return goal and DeepSuccess(self.environment, goal, keys.depth)
+        return DeepSuccess(self.environment, goal, keys.depth) if goal else None
 
     def _make_retargeting(self, keys: SelectionKeys) -> Retargeting | None:
         guidance, shown, goal = self.agent.guidance, self.task.shown, self.task.goal

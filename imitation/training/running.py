@@ -2,11 +2,9 @@
 
 import json
 import logging
-import math
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 
 from imitation.data.arguments import Width
@@ -19,6 +17,7 @@ from imitation.runs.folder import Row, RunFolder
 from imitation.runs.measures import describe_result
 from imitation.runs.settings import flattened
 from imitation.training.algorithm import NestedAlgorithm
+from imitation.training.deadline import heed_clock, in_time
 from imitation.training.evaluation import Evaluator
 from imitation.training.record import RunRecord
 from imitation.training.repeatability import repeatable
@@ -78,22 +77,11 @@ def train(
             record.summary |= recipe
             files.write_config(config)
             record.set_status("running")  # From here on, the folder holds a run.
-            schedule, seconds = _in_time(algorithm, schedule)
+            schedule, seconds = in_time(algorithm, schedule)
             left = seconds - (time.perf_counter() - started)
             with _reporting(record, unread, config, quiet), within(left):
                 _run_rounds(record, schedule, unread, pretrained, quiet)
     return record.summary
-
-
-def _in_time(algorithm: NestedAlgorithm, schedule: Schedule) -> tuple[Schedule, float]:
-    """With the episodes that it can afford. Also the seconds after which learning must end."""
-    allowance, keys = algorithm.task.allowance, algorithm.selection and algorithm.selection.keys
-    interim = allowance.interim_episodes(schedule.episodes)
-    final = allowance.final_episodes(schedule.final_episodes)
-    ending = allowance.seconds_of(final) * (2 if keys and interim else 1)
-    ending += allowance.seconds_of(keys.episodes, keys.episode_steps) if keys else 0
-    seconds = 60 * allowance.minutes - ending if allowance.minutes else math.inf
-    return replace(schedule, episodes=interim, final_episodes=final), seconds
 
 
 def _run_rounds(
@@ -133,7 +121,7 @@ def _run_rounds(
                 signals.deliver()
             before = algorithm.clock.now
             algorithm.round()
-            algorithm.heed_clock(learning.time_used)
+            heed_clock(algorithm, learning.time_used)
             unread.refuse_once_trained()
             progress.advance(algorithm.clock.now, stopwatch.seconds)
             if due(before, schedule.evaluate_every):

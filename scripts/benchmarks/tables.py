@@ -54,7 +54,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "r2d2"), cost_table)
     makers |= dict.fromkeys(("hardcore", "humanoid"), cost_table)
     makers |= dict.fromkeys(
-        ("products", "closeness", "reading", "cameras", "launchers", "report"),
+        ("products", "closeness", "reading", "from_disk", "cameras", "launchers", "report"),
         own_table,
     )
     tables = {}

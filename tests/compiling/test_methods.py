@@ -124,11 +124,19 @@ def test_a_compiled_step_does_what_the_eager_one_does(case, monkeypatch):
         return results
 
     monkeypatch.setattr(Compiler, "run", run)
-    algorithm = build(*overrides, "compile=true")
+    algorithm = build(*overrides, "compile=true", "bfloat16=false")
     algorithm.pretrain()
     finish(algorithm)
     assert sorted(name for _, name in compared) == sorted(steps.split())
     assert "eager" not in algorithm.compiler.shapes.values()
+
+
+def test_rounding_to_bfloat16_is_not_taken_for_a_disagreement_with_eager():
+    algorithm = build("env=pendulum", "steps=1200", "keep=last", "compile=true")
+    algorithm.pretrain()
+    compiler = finish(algorithm).compiler
+    assert compiler.bfloat16 and compiler.calls["SAC.update_actor"] > 3
+    assert "eager" not in compiler.shapes.values()
 
 
 def test_a_killed_run_resumes_on_the_same_bits():

@@ -142,8 +142,9 @@ def test_the_reward_grows_along_a_new_episode_and_is_greatest_at_the_goal():
 
 def test_the_reward_s_formula_and_that_replay_keeps_what_it_paid():
     given = "success.conditions=[{columns:[3],centre:[1],radii:[0.5]}]"
+    replays = "guidance.demo_share=0.1"
     model = build(
-        *demonstrated(), given, "reward_model=goal", "reward_model.progress_weight=0"
+        *demonstrated(), given, replays, "reward_model=goal", "reward_model.progress_weight=0"
     ).reward_model
     states = np.zeros((3, 7), np.float32)
     states[:, 3] = 1, 1.15, 2.35
@@ -152,6 +153,14 @@ def test_the_reward_s_formula_and_that_replay_keeps_what_it_paid():
     assert model.reward(replace(rows, notes=model.annotate(rows))).equal(model.reward(rows))
     shown = model.demos[model.demos.newest()]
     assert model.reward(shown) == pytest.approx(model.reward(replace(shown, notes={})), abs=1e-6)
+
+
+def test_validation_counts_the_goal_s_edge_half_and_the_reported_rate_in_full():
+    run = build(*demonstrated(), "success.conditions=[{columns:[3],centre:[0],radii:[1]}]")
+    judge, episode = run.selection.validation.judge, played(0)
+    ends = [replace(episode, next_observations=np.full((2, 7), x)) for x in (0.1, 0.6, 1, 1.1)]
+    assert [*map(judge.of, ends)] == pytest.approx([1, 0.75, 0.5, 0])
+    assert [*map(run.task.inferred_success.of, ends)] == [1, 1, 1, 0]
 
 
 def test_a_number_that_is_approached_from_one_side_is_aimed_at_where_the_best_got():

@@ -28,6 +28,7 @@ SAC = Method(
     is_on_policy=False,
     replays_demos=True,
     reward_reads_policy=False,
+    chooses_samples=False,
     needs_residual=False,
     judges_by=None,
 )
@@ -49,6 +50,15 @@ def test_worked_numbers():
     assert (draft["steps"], draft["selection.stop"], draft["keep"]) == (150_000, True, "best")
     assert chosen(GAIT, "recipe.horizon_growth=1")["agent.gamma"] == 0.967
     assert chosen(GAIT, "time_scale=0.625")["agent.gamma"] == 0.967
+
+
+def test_cloning_makes_an_update_for_each_demonstrated_step_within_bounds():
+    config, method = compose_config(["env=none"]), replace(SAC, takes_steps=False)
+    drafts = (
+        complete(flattened(config), Facts(shown_steps=steps), method, Constants(**config["recipe"]))
+        for steps in (500, 11_000, 10**6)
+    )
+    assert [draft["agent.updates"] for draft in drafts] == [2000, 11_000, 20_000]
 
 
 def test_with_a_goal_an_episode_lasts_two_and_a_half_times_the_way_there():

@@ -48,9 +48,9 @@ def test_what_two_minutes_at_twenty_steps_a_second_allow():
     [("sac", "steps=10000000", "env_steps"), ("bc", "agent.updates=10000000", "updates")],
 )
 def test_minutes_end_a_run_as_a_finished_one_that_can_go_on(agent, budget, clock, monkeypatch):
-    plain, looks = running._in_time, iter(range(10**9))
+    plain, looks = running.in_time, iter(range(10**9))
     monkeypatch.setattr(pacing, "time", SimpleNamespace(perf_counter=lambda: next(looks) * 5))
-    monkeypatch.setattr(running, "_in_time", lambda *given: (plain(*given)[0], 20_000))
+    monkeypatch.setattr(running, "in_time", lambda *given: (plain(*given)[0], 20_000))
     keys = later_wins("env=pendulum", *TINY[agent], budget, "minutes=9", "compile=false")
     assert imitate("train", *keys, "hydra.run.dir=run") == 0
     first = summary_of("run")

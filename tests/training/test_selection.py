@@ -50,6 +50,7 @@ def player(*shares):
 
 def selection_of(share, now=0, **changed):
     keys = {"stop": True, "episodes": 5, "episode_steps": 100, "margin": 0.02, "rest_after_loss": 0}
+    keys |= {"least_steps": 15_000, "patience": 300_000}
     keys = SelectionKeys(**compose_config([])["selection"] | keys | changed)
     kept = Selection(player(0), ScriptedValidation(), keys)
     assert kept.validate(player(share), now) == 500

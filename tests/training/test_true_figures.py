@@ -110,7 +110,7 @@ def guesses(seed):
 
 def test_cloning_ends_with_its_best_policy(capsys):
     np.savez("other.npz", **guesses(1))
-    overrides = ["agent.updates=400", "agent.learning_rate=0.003"]
+    overrides = ["agent.updates=400", "agent.learning_rate=0.003", "agent.patience=null"]
     best, last = (
         imitation.train(demos=guesses(0), overrides=[*overrides, *keep])
         for keep in ([], ["keep=last"])

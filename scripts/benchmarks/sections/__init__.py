@@ -40,7 +40,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(environments.box2d, environments.pong, environments.minigrid, environments.r2d2),
         *(environments.hardcore, environments.humanoid, environments.ported),
         robots.clones,
-        *(tools.reading, tools.cameras, tools.launchers, tools.report),
+        *(tools.reading, tools.from_disk, tools.cameras, tools.launchers, tools.report),
     )
 }
 

@@ -11,6 +11,10 @@ def reading(plan: Plan) -> Iterator[Setting]:
     yield _own_table(plan, "reading")
 
 
+def from_disk(plan: Plan) -> Iterator[Setting]:
+    yield _own_table(plan, "from_disk")
+
+
 def cameras(plan: Plan) -> Iterator[Setting]:
     yield _own_table(plan, "cameras")
 
