@@ -54,7 +54,7 @@ def _film_robots(plan: Plan, folder: Path) -> None:
 
     films = {
         ("pusht", "8", "300", "5"): runs_of("pusht"),
-        ("metaworld", "1", "150", "5"): runs_of("goals"),
+        ("metaworld", "1", "150", "10"): runs_of("goals"),
     }
     for (name, *sizes), jobs in films.items():
         runs = [job.folder for job in jobs if job and job.done]

@@ -1,6 +1,6 @@
-"""Films each run's first evaluation episodes side by side: clones above, their practice below.
+"""Films each run's first evaluation episodes side by side: clones above, what they became below.
 
-usage: montage.py OUT EPISODES STEPS EVERY CLONE PRACTISED [CLONE PRACTISED ...]
+usage: montage.py OUT EPISODES STEPS EVERY CLONES... FINE_TUNED...
 """
 
 import os
@@ -24,7 +24,8 @@ FRAME_COLORS = {False: "#d0d0d0", True: "#009e73"}  # By whether the episode has
 
 def clips(path: str, side: int, episodes: int, steps: int, every: int) -> Iterator[Clip]:
     run, inner = RunFolder(path), (side - 2 * BORDER,) * 2
-    environment = build_environment(run.read_config())
+    config = run.read_config()  # Its wrappers hide the success.
+    environment = build_environment(config | {"env": config["env"] | {"wrappers": []}})
     with closing(RolloutWorker(environment, run.read_summary()["seed"])) as player:
         played = list(player.play(load_policy(path), episodes, most_steps=steps))
     for seed, episode in zip(player.seeds(episodes), played, strict=True):
@@ -60,5 +61,6 @@ if __name__ == "__main__":
     os.environ.setdefault("MUJOCO_GL", "egl")
     out, sizes, runs = sys.argv[1], [int(each) for each in sys.argv[2:5]], sys.argv[5:]
     side = WIDTH // (sizes[0] * len(runs) // 2)
-    rows = [[clip for run in runs[row::2] for clip in clips(run, side, *sizes)] for row in (0, 1)]
+    halves = runs[: len(runs) // 2], runs[len(runs) // 2 :]
+    rows = [[clip for run in half for clip in clips(run, side, *sizes)] for half in halves]
     save(out, [tiled(rows, frame) for frame in range(len(rows[0][0]))])
