@@ -48,7 +48,7 @@ step_seconds: auto  # How long a step of the env takes. From 0.01 on, a run save
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
 compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
-bfloat16: true # Whether large matrix products of compiled updates, and a clone's convolutions, round their operands to bfloat16, on a CPU that has instructions for it.
+bfloat16: auto # Whether large matrix products of compiled updates, and a clone's convolutions, round their operands to bfloat16, on a CPU that has instructions for it. With auto they do in cloning and where the task has a goal.
 
 demos:
   path: null                 # The demonstrations: a file, a folder, a pattern or a Minari id. With null, the bundled ones are used.

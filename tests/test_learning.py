@@ -59,9 +59,7 @@ def test_walker2d_needs_the_discriminator():
     ],
 )
 def test_gail_learns_without_guidance(env, agent):
-    """In float32, so that it does not turn on whether the CPU has bfloat16."""
-    keys = ["experiment=gail", "bfloat16=false", *BUDGET[agent]]
-    summary = run(f"env={env}", f"agent={agent}", *keys)
+    summary = run(f"env={env}", f"agent={agent}", "experiment=gail", *BUDGET[agent])
     assert summary["score"] >= 0.9 and summary["diagnosis"] == []
 
 

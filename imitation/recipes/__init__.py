@@ -24,6 +24,8 @@ def complete(keys: Mapping[str, Any], facts: Facts, method: Method, constants: C
     choose_goal(draft, facts, method)
     draft.choose({"imitates": method.imitates and bool(facts.lengths)})
     draft.choose({"time_scale": facts.time_scale, "step_seconds": facts.step_seconds})
+    # Gaits and robots learned no better with it, and perhaps a little worse.
+    draft.choose({"bfloat16": draft["goal"] or not method.takes_steps})
     applies = {
         cloning: not method.takes_steps,
         motion: facts.robot,

@@ -132,7 +132,7 @@ def test_a_compiled_step_does_what_the_eager_one_does(case, monkeypatch):
 
 
 def test_rounding_to_bfloat16_is_not_taken_for_a_disagreement_with_eager():
-    algorithm = build("env=pendulum", "steps=1200", "keep=last", "compile=true")
+    algorithm = build("env=pendulum", "steps=1200", "keep=last", "compile=true", "bfloat16=true")
     algorithm.pretrain()
     compiler = finish(algorithm).compiler
     assert compiler.bfloat16 and compiler.calls["SAC.update_actor"] > 3

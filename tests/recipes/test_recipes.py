@@ -52,6 +52,11 @@ def test_worked_numbers():
     assert chosen(GAIT, "time_scale=0.625")["agent.gamma"] == 0.967
 
 
+def test_only_goals_and_cloning_round_to_bfloat16_by_default():
+    assert chosen(GAIT)["bfloat16"] is False and chosen(GAIT, "bfloat16=true")["bfloat16"]
+    assert chosen(replace(GAIT, reports_success=True))["bfloat16"] is True
+
+
 def test_cloning_makes_an_update_for_each_demonstrated_step_within_bounds():
     config, method = compose_config(["env=none"]), replace(SAC, takes_steps=False)
     drafts = (
