@@ -62,7 +62,6 @@ def build(
     make_env: EnvFunction | None = None,
     folder: Path | None = None,
     resumed: RunFolder | None = None,
-    *,
     overrides: Sequence[str] | None = None,
     **own: Any,
 ) -> Built:
@@ -177,7 +176,7 @@ def run_job(
     try:
         with repeatable(threads):  # Spectral norm already sums as it is built.
             resumed, typed = (own, None) if resume else (None, overrides)
-            built = build(config | start, make_env, folder, resumed, overrides=typed)
+            built = build(config | start, make_env, folder, resumed, typed)
     except MissingDemosError as error:
         env = [each for key, each in by_key(overrides).items() if key.partition(".")[0] == "env"]
         expert = command_line([*env, "reward_model=env", "hydra.run.dir=outputs/expert"])
