@@ -6,9 +6,14 @@ import numpy as np
 from PIL import Image
 
 
+def has_channels_last(shape: Sequence[int]) -> bool:
+    """Of one picture. Otherwise they come first."""
+    return shape[2] <= shape[0]
+
+
 def sides_of(shape: Sequence[int]) -> tuple[int, int]:
-    """The height and width of one picture, whose channels come first or last."""
-    return (shape[0], shape[1]) if shape[2] <= shape[0] else (shape[1], shape[2])
+    """The height and width of one picture."""
+    return (shape[0], shape[1]) if has_channels_last(shape) else (shape[1], shape[2])
 
 
 def resized_picture(picture: np.ndarray, size: Sequence[int]) -> np.ndarray:
@@ -18,7 +23,7 @@ def resized_picture(picture: np.ndarray, size: Sequence[int]) -> np.ndarray:
         image = Image.fromarray(pixels).resize((size[1], size[0]), Image.Resampling.BILINEAR)
         return np.asarray(image)
 
-    axis = 2 if picture.shape[2] <= picture.shape[0] else 0
+    axis = 2 if has_channels_last(picture.shape) else 0
     if axis and picture.shape[2] == 3:
         return one(picture)
     return np.stack([*map(one, np.moveaxis(picture, axis, 0))], axis)

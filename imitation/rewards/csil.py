@@ -121,7 +121,7 @@ class CSIL(JointRewardModel):
         return self.optimizer.minimize(-self.coherent.log_ratio(expert).mean())
 
     def learn(self, replay: Buffer) -> Metrics:
-        for _ in paced("fitting the reward", self.updates):
+        for _ in range(self.updates):
             loss = self.refine(self.drawn(self.demos), self.drawn(replay, self.window))
         return {"loss": loss}
 

@@ -135,10 +135,11 @@ class Task:
         if step_seconds is None:  # Where it does not matter it is 0, so that configs repeat.
             step_seconds = env.step_seconds
             step_seconds *= bool(minutes) or step_seconds >= SLOW_STEP
-        self.environment = replace(env, is_slow=step_seconds >= SLOW_STEP)
+        if is_slow := step_seconds >= SLOW_STEP:  # A copy has to make an env again for its spaces.
+            self.environment = replace(env, is_slow=True)
         shown = [2 * len(each) for each in self.dataset.episodes] if self.dataset else []
         steps = min(env.time_limit, max(shown, default=env.time_limit))
-        processes = min(env.processes, env.num_envs) if self.environment.is_slow else 0
+        processes = min(env.processes, env.num_envs) if is_slow else 0
         self.allowance = Allowance(minutes, step_seconds, steps, max(1, processes))
 
     def aim_at(self, conditions: Sequence[Condition] | None) -> None:

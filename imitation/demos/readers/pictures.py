@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from imitation.data.on_disk import OnDisk
-from imitation.data.resizing import resized_picture
+from imitation.data.resizing import has_channels_last, resized_picture
 from imitation.data.scratch import remembered
 from imitation.data.spaces import SMALLEST_IMAGE
 from imitation.demos.readers.source import Node, Unreadable, blaming, innermost, is_list, shown
@@ -110,7 +110,7 @@ def decoded(data: bytes) -> np.ndarray:
 
 def resized(camera: Any, size: Sequence[int]) -> OnDisk:
     """To this height and width. Each frame is decoded and resized once."""
-    channels_last = camera.shape[3] <= camera.shape[1]
+    channels_last = has_channels_last(camera.shape[1:])
     shape = (*size, camera.shape[3]) if channels_last else (camera.shape[1], *size)
     frame = remembered(lambda row: resized_picture(np.asarray(camera[row]), size), shape)
     return OnDisk(
