@@ -46,6 +46,7 @@ imitates: auto    # Whether the method's aim is to match the demonstrations: tru
 time_scale: auto  # In how many steps the demonstrated state moves by one standard deviation. With auto it is measured.
 step_seconds: auto  # How long a step of the env takes. From 0.01 on, a run saves the steps that teach nothing. With auto it is measured, and stored as 0 where it does not matter.
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
+cores: auto    # How many cores the run may keep busy. With auto it takes up to four that are idle, and one under a parallel launcher. The bits are the same with any number.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
 compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
 bfloat16: auto # Whether large matrix products of compiled updates, and a clone's convolutions, round their operands to bfloat16, on a CPU that has instructions for it. With auto they do in cloning and where the task has a goal.

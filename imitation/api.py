@@ -113,7 +113,10 @@ def check_method(
         with explaining(arguments := [*(usual | given).values()]):
             config = compose_config(arguments)
         make_env = env if callable(env) else None
-        check(group, lambda: build(config, make_env, None, None, None, **{group: method}).algorithm)
+        check(
+            group,
+            lambda: build(config, make_env, None, None, None, None, **{group: method}).algorithm,
+        )
 
 
 def _by_key(overrides: Sequence[str]) -> dict[str, str]:

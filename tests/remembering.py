@@ -90,7 +90,7 @@ def _curve(draw):
     return call
 
 
-def _plain_env(environment, reference, count=20):
+def _plain_env(environment, reference, count=20, pool=None):
     is_plain = environment.id in PLAIN_ENVS and not (environment.wrappers or environment.function)
     return (environment.id, repr(environment.kwargs), reference, count) if is_plain else None
 

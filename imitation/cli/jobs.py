@@ -36,12 +36,13 @@ def perform(config: DictConfig, launch_id: str, directory: Path, swept: list[str
     launch = Launch(Path(hydra.sweep.dir), launch_id)
     launch.refuse_if_out_of_reach()
     run_job = _on_worker if has_workers(hydra) else _in_sweep
-    quiet = hydra.runtime.choices["hydra/launcher"] != "basic"  # Jobs share the terminal.
+    quiet = hydra.runtime.choices["hydra/launcher"] != "basic"  # Jobs share a terminal, and cores.
     with chdir(directory) if directory.is_dir() and not hydra.job.chdir else nullcontext():
         try:
             varied = [*swept, *(hydra.sweeper.get("params") or ())]
             jobs = [
-                replace(job, swept=varied) for job in jobs_of(folder, resolved(config), overrides)
+                replace(job, swept=varied, cores=1 if quiet and job.cores == "auto" else job.cores)
+                for job in jobs_of(folder, resolved(config), overrides)
             ]
         except (ImitationError, OmegaConfBaseException) as error:
             _note_failure(Job(RunFolder(folder), {}, overrides), error, launch)

@@ -12,6 +12,7 @@ from torch.utils._python_dispatch import _disable_current_modes
 
 from imitation.compiling.cache import load_library
 from imitation.compiling.fusing import fuse
+from imitation.compiling.helper import Helper
 from imitation.compiling.places import copier, filler
 from imitation.compiling.purity import pure
 from imitation.compiling.recording import Recorder
@@ -58,10 +59,10 @@ class Program:
         self._outside = [each for each in recorder.read_from_outside if each() is not None]
         self._addresses = self._current_addresses()
 
-    def build(self, bfloat16: bool) -> None:
+    def build(self, bfloat16: bool, helper: Helper | None) -> None:
         source = write_source(self.kernels)
         self.rounds = bfloat16 and source.room_size > 0
-        self._run = _machine_code(source)
+        self._run = _machine_code(source, helper if source.has_halves else None)
         self._readers = [(number.numpy().item, use) for number, use in self.reports]
         self._copiers = mapped(copier, self.results)
 
@@ -115,16 +116,19 @@ class Program:
         raise NotCompilable(f"it takes a {type(value).__name__}, and not tensors or numbers")
 
 
-def _machine_code(source: Source) -> Callable[[bool], None]:
-    step = load_library(source.text).step
-    step.restype = None
+def _machine_code(source: Source, helper: Helper | None) -> Callable[[bool], None]:
+    library = load_library(source.text)
+    library.step.restype = library.help.restype = None
     addresses = [block.storage.data_ptr() for block in source.blocks if block.storage is not None]
     blocks = (ctypes.c_void_p * len(addresses))(*addresses)
     constants = (ctypes.c_double * len(source.constants))(*source.constants)
     arena, room = (torch.zeros(n, dtype=torch.uint8) for n in (source.arena_size, source.room_size))
-    return lambda rounds: step(
-        blocks, constants, *map(ctypes.c_void_p, (arena.data_ptr(), room.data_ptr() * rounds))
-    )
+
+    def run(rounds: bool) -> None:
+        memory = map(ctypes.c_void_p, (arena.data_ptr(), room.data_ptr() * rounds))
+        library.step(blocks, constants, *memory, helper and helper.summon(library.help))
+
+    return run
 
 
 def _result(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Writes kernels as C++. The text holds shapes and formulas, but no address and no constant."""
 
-from collections.abc import Container, Sequence
+import math
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +12,11 @@ from imitation.compiling.lowering import FORMULAS
 from imitation.compiling.recording import C_TYPES
 from imitation.compiling.tape import Block, Map, Product, View
 
-HEADERS = [Path(__file__).with_name(name) for name in ("prelude.h", "products.h")]
+HEADERS = [Path(__file__).with_name(name) for name in ("prelude.h", "products.h", "sharing.h")]
 LEAST_ROUNDED = 32, 64, 64  # Rows, columns and depth. Smaller products gain nothing by bfloat16.
 LANES = 8  # An axis that is shorter fills no vector register.
+LEAST_SHARED_PRODUCT, LEAST_SHARED_LOOP = 2**17, 2**12  # Multiplications, and elements.
+WHOLE_VECTORS = 64  # Elements. A loop's remainder is scalar, and exp may round differently there.
 COMBINATIONS = {  # The starting value, and the formula.
     "sum": ("0", FORMULAS["add"]),
     "amax": ("lowest<{type}>", FORMULAS["maximum"]),
@@ -23,7 +26,7 @@ COMBINATIONS = {  # The starting value, and the formula.
 
 @dataclass(frozen=True)
 class Source:
-    """`step(blocks, constants, arena, room)` runs the kernels in order."""
+    """`step(blocks, constants, arena, room, team)` runs the kernels in order."""
 
     text: str
     blocks: list[Block]
@@ -31,6 +34,8 @@ class Source:
     arena_size: int
     room_size: int
     """For operands that are rounded to bfloat16. Given no room, nothing is rounded."""
+    has_halves: bool
+    """Whether some kernel is large enough for two threads."""
 
 
 def write_source(kernels: Sequence[Kernel]) -> Source:
@@ -44,23 +49,57 @@ def write_source(kernels: Sequence[Kernel]) -> Source:
 
     functions: dict[str, str] = {}  # Equal layers share one.
     constants: list[float] = []
-    calls, room_size = [], 0
-    for kernel in kernels:
+    cases, calls, room_size, has_halves = [], [], 0, False
+    for number, kernel in enumerate(kernels):
         if isinstance(product := kernel.operations[0], Product):
-            views = (product.out, product.left, product.right)
-            batches = [f"{{{pointer(view)}, {_listed(view.strides)}}}" for view in views]
-            room_size = max(room_size, room := _room(product))
-            calls.append(f"multiply({_listed([*batches, *product.shape, room and 'room'])});")
-            continue
-        loop = _Loop([each for each in kernel.operations if isinstance(each, Map)], places)
-        name = functions.setdefault(loop.function(), f"loop{len(functions)}")
-        arguments = [f"constants + {len(constants)}", *map(pointer, loop.pointers)]
-        calls.append(f"{name}({_listed(arguments)});")
-        constants += loop.constants
+            room_size, is_halved = max(room_size, 2 * _room(product)), _axis(product) is not None
+            call = _multiplication(product, pointer)
+        else:
+            loop = _Loop([each for each in kernel.operations if isinstance(each, Map)], places)
+            name = functions.setdefault(loop.function(), f"loop{len(functions)}")
+            call, is_halved = loop.call(name, len(constants), pointer), loop.is_halved
+            constants += loop.constants
+        cases.append(f"case {number}: {call} break;")
+        calls.append(
+            f"share(team, kernels, call, {number});"
+            if is_halved
+            else f"kernels(call, {number}, 0, 1);"
+        )
+        has_halves |= is_halved
     lines = [header.read_text(encoding="utf-8") for header in HEADERS]
     lines += [f"KERNEL void {name}{text}" for text, name in functions.items()]
-    lines += ['extern "C" void step(char** blocks, double* constants, char* arena, float* room) {']
-    return Source("\n".join([*lines, *calls, "}"]), lasting, constants, arena_size, room_size)
+    lines += [
+        "KERNEL void kernels(const Call& call, long kernel, long half, long halves) {",
+        "auto [blocks, constants, arena, room] = call;",
+        *("switch (kernel) {", *cases, "}}"),
+        'extern "C" void step(char** blocks, double* constants, char* arena, float* room,',
+        "Team* team) {",
+        *("Call call = {blocks, constants, arena, room};", *calls, "}"),
+    ]
+    return Source("\n".join(lines), lasting, constants, arena_size, room_size, has_halves)
+
+
+def _axis(product: Product) -> int | None:
+    """Along which it is halved: its matrices or its rows. Neither changes the order of a sum."""
+    count, rows, *_ = product.shape
+    if math.prod(product.shape) < LEAST_SHARED_PRODUCT:
+        return None
+    return 0 if count % 2 == 0 else 1 if rows % 32 == 0 else None
+
+
+def _multiplication(product: Product, pointer: Callable[[View], str]) -> str:
+    views, sizes = (product.out, product.left, product.right), [*map(str, product.shape)]
+    starts = [pointer(view) for view in views]
+    if (axis := _axis(product)) is not None:
+        length = product.shape[axis] // 2
+        sizes[axis] = f"halves * {length}"
+        for index, view in enumerate(views[: 2 if axis else 3]):  # All rows need the right one.
+            starts[index] += f" + half * {length * view.strides[axis]}"
+    operands = [
+        f"{{{at}, {_listed(view.strides)}}}" for at, view in zip(starts, views, strict=True)
+    ]
+    room = f"room ? room + half * {_room(product) // 4} : 0" if _room(product) else 0
+    return f"multiply({_listed([*operands, *sizes, room])});"
 
 
 def _room(product: Product) -> int:
@@ -78,6 +117,8 @@ class _Loop:
         views = (view for each in maps for view in (*each.reads, each.out))
         self.pointers = list({view: None for view in views if view.block in in_memory})
         self.sizes, self.strides = _nest(maps[0].shape, self.pointers)
+        self.is_halved = self._can_be_halved()
+        self.sizes[0] //= 1 + self.is_halved
         self.constants: list[float] = []
         self.setup: list[str] = []
         self.row_start: list[str] = []
@@ -85,6 +126,22 @@ class _Loop:
         self.row_end: list[str] = []
         self.pragma = "#pragma omp simd"
         self.values: dict[View, str] = {}
+
+    def _can_be_halved(self) -> bool:
+        """Along its outermost axis, if each half then has its own part of every sum."""
+        unit = 2 * (WHOLE_VECTORS if len(self.sizes) == 1 else 1)
+        if math.prod(self.sizes) < LEAST_SHARED_LOOP or self.sizes[0] % unit:
+            return False
+        sums = [each.out for each in self.maps if each.reduction]
+        return all(self.strides[view][0] * self.sizes[0] == _count(view) for view in sums)
+
+    def call(self, name: str, first_constant: int, pointer: Callable[[View], str]) -> str:
+        starts = [
+            f"{pointer(view)} + half * {self.sizes[0] * self.strides[view][0] * self.is_halved}"
+            for view in self.pointers
+        ]
+        call = f"{name}({_listed([f'constants + {first_constant}', *starts])});"
+        return f"for (; halves--; half++) {call}" if self.is_halved else call
 
     def function(self) -> str:
         """Its parameters and its body."""
@@ -129,7 +186,7 @@ class _Loop:
         start, combine = COMBINATIONS[str(each.reduction)]
         kind, index = C_TYPES[each.out.dtype], self.pointers.index(each.out)
         start, place = start.format(type=kind), self._element(each.out)
-        count = each.out.block.size // each.out.dtype.itemsize
+        count = _count(each.out) // (1 + self.is_halved)
         self.setup.append(f"fill<{kind}>(p{index}, {count}, {start});")
         if not self.strides[each.out][-1] and each.reduction != "sum":
             self.pragma = "//"  # OpenMP's own maximum would drop a NaN.
@@ -160,6 +217,10 @@ def _nest(shape: Sequence[int], views: Sequence[View]) -> tuple[list[int], dict[
         joined.sort(key=lambda axis: axis[0])
     by_view = {view: [strides[n] for _, strides in joined] for n, view in enumerate(views)}
     return [size for size, _ in joined], by_view
+
+
+def _count(view: View) -> int:
+    return view.block.size // view.dtype.itemsize
 
 
 def _is_flag(each: Map) -> bool:

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from imitation.compiling.cache import toolchain
 from imitation.compiling.fusing import multiplications
+from imitation.compiling.helper import Helper
 from imitation.compiling.tape import NotCompilable
 from imitation.compiling.trees import SWITCHES, leaves
 from imitation.data.staging import STAGE
@@ -65,8 +66,10 @@ class Compiler(Stateful):
 
     state = ("shapes", "has_updated", "calls", "disagreements")
 
-    def __init__(self, mode: CompileMode = False, bfloat16: bool = False) -> None:
-        self.bfloat16 = bfloat16
+    def __init__(
+        self, mode: CompileMode = False, bfloat16: bool = False, has_helper: bool = False
+    ) -> None:
+        self.bfloat16, self.helper = bfloat16, Helper() if has_helper else None
         self.mode, self.enabled, self.has_updated = mode, False, False
         self.shapes: dict[str, str] = {}
         """For each step, those of its first call. It runs eager on any others, such as a run's
@@ -159,6 +162,10 @@ class Compiler(Stateful):
     def begin_round(self) -> None:
         self._checked.clear()
 
+    def close(self) -> None:
+        if self.helper:
+            self.helper.close()
+
     def _outdated(self, program: Program, owner: object) -> str | None:
         """Our own methods change nothing within a round, so one look a round is enough."""
         if program in self._checked:
@@ -183,7 +190,7 @@ class Compiler(Stateful):
             most = MOST_MULTIPLICATIONS / torch.get_num_threads() ** 2
             if is_new and multiplications(program.kernels) > most:
                 raise NotCompilable("its matrices are so large that compiling would gain nothing")
-            program.build(self.bfloat16)
+            program.build(self.bfloat16, self.helper)
         except Exception as error:  # If the step itself is at fault, it fails again in eager.
             log.debug("Recording or building failed.", exc_info=True)
             failure = f"it could not be compiled ({type(error).__name__}: {one_line(error, 200)})"

@@ -1,9 +1,7 @@
 """Where the configs are, and how overrides are composed with them."""
 
-import os
 import re
 import secrets
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -21,6 +19,7 @@ from hydra.version import VersionBase
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from imitation.data.cores import allowed_cores
 from imitation.errors import ImitationError
 from imitation.runs.settings import flattened, job_folder
 
@@ -60,10 +59,9 @@ def _job_folder(_root_: DictConfig) -> str:
     return job_folder(task_overrides(_root_.hydra))
 
 
-def _workers(threads: int) -> int:
-    """As many jobs as fit on the cores that this process may use."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, cores // threads) if isinstance(threads, int) and threads > 0 else 1
+def _workers(*taken: object) -> int:
+    """As many jobs as fit on the cores that this process may use, by the most that a job takes."""
+    return max(1, allowed_cores() // max([1, *(n for n in taken if isinstance(n, int))]))
 
 
 # Resolvers are process-wide, and a caller has its own.
@@ -134,7 +132,7 @@ def compose_job(overrides: list[str]) -> tuple[dict[str, Any], Path]:
 def compose_config(overrides: list[str]) -> dict[str, Any]:
     """The config of one run of such a job."""
     config, _ = compose_job(overrides)
-    for key in ("repeats", "objective"):
+    for key in ("repeats", "objective", "cores"):
         config.pop(key, None)
     return config
 

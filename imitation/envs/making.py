@@ -85,7 +85,7 @@ class Environment:
                 env = gym.make(self.id, **{"disable_env_checker": True, **self.kwargs})
             for wrapper in self.wrappers:
                 env = wrapper(env)
-        for layer in _wrappers_of(env):
+        for layer in wrappers_of(env):
             if key := STATEFUL_WRAPPERS.get(type(layer)):
                 raise ImitationError(
                     f"{type(layer).__name__} keeps statistics that neither the demonstrations nor "
@@ -156,10 +156,14 @@ class Environment:
         """What else an evaluation reports of an episode."""
         return {}
 
-    def play(self, env: Env, seed: int) -> Playing:
-        """An episode in an env that this has made."""
+    def game(self, env: Env) -> Playing:
+        """For episodes in an env that this has made."""
         is_held = self.success_at == "last" or (self.success_at is None and self.holds_its_goal)
-        return Playing(env, seed, self.log_info, must_last=is_held)
+        return Playing(env, self.log_info, must_last=is_held)
+
+    def play(self, env: Env, seed: int) -> Playing:
+        (game := self.game(env)).reset(seed)
+        return game
 
     @property
     def holds_its_goal(self) -> bool:
@@ -218,7 +222,7 @@ def time_limit(env: Env) -> int | None:
         env.reset(seed=0)  # BabyAI sets it with the mission.
     own = getattr(env.unwrapped, "max_steps", None)
     limit = own if isinstance(own, int) else None
-    for layer in reversed([*_wrappers_of(env)]):
+    for layer in reversed([*wrappers_of(env)]):
         if isinstance(layer, gym.wrappers.TimeLimit):
             # Private, but `spec` has the limit only for a registered env.
             limit = min(layer._max_episode_steps, limit or layer._max_episode_steps)
@@ -256,14 +260,14 @@ def _random_steps(env: Env) -> Iterator[tuple[int, bool, dict[str, Any]]]:
 
 def frames_a_step(env: Env) -> int:
     """How many of the simulator's own steps one of the env's takes."""
-    return math.prod(map(_repeats, _wrappers_of(env)))
+    return math.prod(map(_repeats, wrappers_of(env)))
 
 
 def _repeats(layer: Env) -> int:
     return vars(layer).get(REPEATING_WRAPPERS.get(type(layer).__name__, ""), 1)
 
 
-def _wrappers_of(env: Env) -> Iterator[Env]:
+def wrappers_of(env: Env) -> Iterator[Env]:
     while isinstance(env, gym.Wrapper):
         yield env
         env = env.env

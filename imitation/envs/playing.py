@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from imitation.envs.wrappers import Env, succeeded
-from imitation.errors import ImitationError, one_line
+from imitation.envs.remote import on_each
+from imitation.envs.wrappers import Env, Step, logged_number, succeeded
 
 
 class Outcome(NamedTuple):
@@ -24,36 +24,34 @@ class Outcome(NamedTuple):
 class Playing:
     """Its state is its episode's seed and actions, which every simulator can restore."""
 
-    def __init__(self, env: Env, seed: int, log_info: Sequence[str], must_last: bool) -> None:
+    seed: int
+
+    def __init__(self, env: Env, log_info: Sequence[str], must_last: bool) -> None:
         """A success that `must_last` counts only at the episode's last step."""
         self.env, self.log_info, self.must_last = env, log_info, must_last
-        self.reset(seed)
 
     def reset(self, seed: int) -> None:
-        self.seed = seed
+        reset_together([self], [seed])
+
+    def step(self, action: Any) -> tuple[Any, bool, bool]:
+        return step_together([self], [action])[0]
+
+    def note_start(self, seed: int, observation: Any) -> None:
+        self.seed, self.observation = seed, observation
         self.actions: list[Any] = []
         self.success: bool | None = None
         self.series: dict[str, list[float]] = {}
-        self.observation, _ = self.env.reset(seed=seed)
 
-    def step(self, action: Any) -> tuple[Any, bool, bool]:
+    def note_step(self, action: Any, step: Step) -> tuple[Any, bool, bool]:
         self.actions.append(action)
-        self.observation, reward, terminated, truncated, info = self.env.step(action)
+        self.observation, reward, terminated, truncated, info = step
         self.succeeds = bool(success := succeeded(info))
         if success is not None or self.success is not None:
             self.success = self.succeeds or bool(self.success and not self.must_last)
         for name in self.log_info:
             if name in info:
-                self.series.setdefault(name, []).append(_number(name, info[name]))
+                self.series.setdefault(name, []).append(logged_number(name, info[name]))
         return reward, terminated, truncated
-
-    def replay(self, seed: int, actions: np.ndarray) -> None:
-        self.reset(seed)
-        for action in actions:
-            _, terminated, truncated = self.step(action)
-            if terminated or truncated:  # Only an env that does not repeat itself ends here.
-                self.reset(seed)
-                return
 
     def outcome(self) -> Outcome:
         logged = {f"info/{name}": values[-1] for name, values in self.series.items()}
@@ -62,11 +60,14 @@ class Playing:
         return Outcome(own_return, len(self.actions), self.success, logged)
 
 
-def _number(name: str, value: Any) -> float:
-    try:
-        return float(value.item() if hasattr(value, "item") else np.asarray(value).item())
-    except (TypeError, ValueError, RuntimeError):
-        raise ImitationError(
-            f"info[{name!r}] is {one_line(repr(value), 60)}, and not one number. "
-            "Take it out of env.log_info."
-        ) from None
+def reset_together(games: Sequence[Playing], seeds: Sequence[int]) -> None:
+    observations = on_each("reset", [game.env for game in games], seeds)
+    for game, seed, observation in zip(games, seeds, observations, strict=True):
+        game.note_start(seed, observation)
+
+
+def step_together(games: Sequence[Playing], actions: Any) -> list[tuple[Any, bool, bool]]:
+    """Each one's reward, and whether it has terminated or timed out."""
+    actions = [*actions]
+    steps = on_each("step", [game.env for game in games], actions)
+    return [*map(Playing.note_step, games, actions, steps)]

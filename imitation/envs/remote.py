@@ -1,32 +1,53 @@
-"""Envs for whole episodes, dealt out to other processes so that slow ones step at the same time."""
+"""Envs that live in another process, and step at the same time as those of this one."""
 
+import pickle
 from collections import defaultdict
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Literal
 
 import gymnasium as gym
 
-from imitation.envs.making import Environment
 from imitation.envs.workers import Worker
-from imitation.envs.wrappers import Env, Step, succeeded
+from imitation.envs.wrappers import Env, Step, logged_number, succeeded
+from imitation.errors import ImitationError
 
 
 class Rack:
-    """The envs of one process, by their numbers."""
+    """The envs of one process. Requests and answers are by their numbers."""
 
-    def __init__(self, environment: Environment) -> None:
-        self.logged, self.envs = environment.log_info, defaultdict[int, Env](environment.make)
+    def __init__(self, log_info: Sequence[str]) -> None:
+        self.log_info = log_info
+        self.envs: dict[int, Env] = {}
 
-    def reset(self, request: tuple[int, int]) -> Any:
-        number, seed = request
-        return self.envs[number].reset(seed=seed)[0]
+    def call(self, function: Callable[[], Any]) -> Any:
+        return function()
 
-    def step(self, request: tuple[int, Any]) -> Step:
+    def make(self, numbers: Sequence[int], function: bytes) -> None:
+        try:
+            make = pickle.loads(function)
+            self.envs |= {number: make() for number in numbers}
+        except Exception as error:
+            hint = "In a process of its own, env.id must be module:Name-v0."
+            raise ImitationError(f"{error} {hint}") from error
+
+    def reset(self, seeds: dict[int, int]) -> dict[int, tuple[Any, float]]:
+        return {n: (self.envs[n].reset(seed=seed)[0], 0.0) for n, seed in seeds.items()}
+
+    def step(self, actions: dict[int, Any]) -> dict[int, tuple[Step, float]]:
+        return {number: self._step(self.envs[number], each) for number, each in actions.items()}
+
+    def _step(self, env: Env, action: Any) -> tuple[Step, float]:
         """Of `info`, only what is read, since the rest may not be picklable."""
-        number, action = request
-        observation, reward, terminated, truncated, info = self.envs[number].step(action)
-        told = {name: info[name] for name in self.logged if name in info}
-        told |= {} if (success := succeeded(info)) is None else {"success": success}
-        return observation, reward, terminated, truncated, told
+        observation, reward, terminated, truncated, info = env.step(action)
+        told = {name: logged_number(name, info[name]) for name in self.log_info if name in info}
+        if (success := succeeded(info)) is not None:
+            told.setdefault("is_success" if "success" in told else "success", success)
+        step = observation, reward, terminated, truncated, told
+        return step, env.get_wrapper_attr("own_return")
+
+    def remove(self, number: int) -> None:
+        self.envs.pop(number).close()
 
     def close(self) -> None:
         for env in self.envs.values():
@@ -34,30 +55,34 @@ class Rack:
 
 
 class RemoteEnv(gym.Env[Any, Any]):
-    """Each `step` follows its `begin_step`, in the same order among the envs."""
+    """It is reset and stepped by `on_each`."""
 
     def __init__(self, worker: Worker, number: int) -> None:
         self.worker, self.number, self.own_return = worker, number, 0.0
 
-    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
-        self.own_return = 0.0
-        self.worker.ask("reset", (self.number, seed))
-        return self.worker.answer(), {}
-
-    def begin_step(self, action: Any) -> None:
-        self.worker.ask("step", (self.number, action))
-
-    def step(self, action: Any) -> Step:
-        step = self.worker.answer()
-        self.own_return += step[1]
-        return step
-
     def close(self) -> None:
-        self.worker.close()
+        if self.worker.is_open:
+            with suppress(ImitationError):  # A process that has died has said so already.
+                self.worker.ask("remove", self.number)
+                self.worker.answer()
 
 
-def remote_envs(environment: Environment, count: int) -> list[Env]:
-    workers = [Worker(Rack, environment) for _ in range(min(count, environment.processes))]
-    for worker in workers:
-        worker.answer()
-    return [RemoteEnv(workers[number % len(workers)], number) for number in range(count)]
+def on_each(
+    method: Literal["reset", "step"], envs: Sequence[Env], given: Sequence[Any]
+) -> list[Any]:
+    """Each env's first observation for its seed, or its step for its action."""
+    requests = defaultdict[Worker, dict[int, Any]](dict)
+    for env, each in zip(envs, given, strict=True):
+        if isinstance(env, RemoteEnv):
+            requests[env.worker][env.number] = each
+    for worker, request in requests.items():
+        worker.ask(method, request)
+    results: list[Any] = [None] * len(envs)
+    for index, (env, each) in enumerate(zip(envs, given, strict=True)):
+        if not isinstance(env, RemoteEnv):
+            results[index] = env.step(each) if method == "step" else env.reset(seed=each)[0]
+    answers = {worker: worker.answer() for worker in requests}
+    for index, env in enumerate(envs if answers else ()):
+        if isinstance(env, RemoteEnv):
+            results[index], env.own_return = answers[env.worker][env.number]
+    return results

@@ -1,57 +1,67 @@
-"""Steps several envs together, in this process or in others. A reset is never a transition."""
+"""Steps the training envs together. A reset is never a transition."""
 
 import logging
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from imitation.data.nested import leaves
 from imitation.data.streams import Stream
 from imitation.data.transitions import NOTE
-from imitation.envs.groups import Group, Stepped
+from imitation.envs.guard import refuse_non_finite
 from imitation.envs.making import Environment
-from imitation.envs.playing import Outcome
-from imitation.envs.workers import Worker
+from imitation.envs.playing import Outcome, Playing, reset_together, step_together
+from imitation.envs.pool import Pool
+from imitation.errors import ImitationError
 
 log = logging.getLogger(__name__)
 
 
 class Envs:
-    """Takes encoded actions and gives encoded observations, the same with any `processes`."""
+    """Takes encoded actions and gives encoded observations, the same wherever the envs live."""
 
-    def __init__(self, environment: Environment, stream: Stream) -> None:
+    def __init__(self, environment: Environment, stream: Stream, pool: Pool) -> None:
         self.environment, self.stream, self.spaces = environment, stream, environment.spaces
-        self.count = count = environment.num_envs
+        self.count, self.pool = environment.num_envs, pool
         self._finished: list[Outcome] = []
-        self._seeds = [stream.seed() for _ in range(count)]
-        processes = min(environment.processes, count)
-        bounds = [count * index // max(1, processes) for index in range(processes + 1)]
-        self._shares = [slice(*pair) for pair in pairwise(bounds)]
-        self._workers: list[Worker] = []
-        self._group = None if processes else Group(environment, self._seeds)
+        self._first_seeds = [stream.seed() for _ in range(self.count)]
+        self._games: list[Playing] = []
         self._observations: np.ndarray | None = None
+        if not environment.processes:  # What cannot be made is refused now. A helper needs longer.
+            self._begin(1 if pool.workers else self.count)
+
+    @property
+    def games(self) -> list[Playing]:
+        self._begin(self.count)
+        return self._games
 
     @property
     def observations(self) -> np.ndarray:
         if self._observations is None:
-            self._reset([None] * self.count)
-        assert self._observations is not None
+            self._observations = self._observe()
         return self._observations
 
     def step(self, actions: np.ndarray) -> dict[str, np.ndarray]:
         """The columns of one transition of each env. Envs whose episode ends start a new one."""
-        columns = {"observations": self.observations, "actions": actions}
-        columns[NOTE + "episode_seed"] = np.array(self._seeds)  # With the actions, it replays one.
-        parts = self._call("step", actions)
-        stepped = (
-            parts[0] if len(parts) == 1 else Stepped(*map(np.concatenate, zip(*parts, strict=True)))
-        )
-        self._observations = stepped.next_observations
-        if (ended := stepped.terminated | stepped.truncated).any():
-            self._reset([self.stream.seed() if each else None for each in ended])
-        columns |= stepped._asdict() | {"is_demo": np.zeros(self.count, dtype=bool)}
-        columns[NOTE + "success"] = columns.pop("succeeded")
+        games, columns = self.games, {"observations": self.observations, "actions": actions}
+        # With the actions, it replays an episode.
+        columns[NOTE + "episode_seed"] = np.array([game.seed for game in games])
+        steps = step_together(games, self.spaces.actions.decode(actions))
+        rewards, terminated, truncated = zip(*steps, strict=True)
+        self._observations = self._observe()
+        columns |= {
+            "next_observations": self._observations,
+            "env_rewards": np.array(rewards, dtype=np.float32),
+            "terminated": np.array(terminated, dtype=bool),
+            "truncated": np.array(truncated, dtype=bool),
+            "is_demo": np.zeros(self.count, dtype=bool),
+            NOTE + "success": np.array([game.succeeds for game in games], dtype=bool),
+        }
+        if ended := [game for game, step in zip(games, steps, strict=True) if any(step[1:])]:
+            self._finished += [game.outcome() for game in ended]
+            reset_together(ended, [self.stream.seed() for _ in ended])
+            self._observations = self._observe()
         return columns
 
     def finished_episodes(self) -> list[Outcome]:
@@ -60,17 +70,16 @@ class Envs:
         return finished
 
     def state_dict(self) -> dict[str, Any]:
-        episodes = [each for part in self._call("episodes", [None] * self.count) for each in part]
         return {
             "stream": self.stream.state_dict(),
-            "episodes": episodes,
+            "episodes": [{"seed": g.seed, "actions": np.array(g.actions)} for g in self.games],
             "observations": self.observations,
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.stream.load_state_dict(state["stream"])
-        self._observations = np.concatenate(self._call("replay", state["episodes"]))
-        self._seeds = [episode["seed"] for episode in state["episodes"]]
+        self._replay(state["episodes"])
+        self._observations = self._observe()
         if not np.array_equal(self._observations, state["observations"]):
             log.warning(
                 "The env does not repeat itself from a seed and actions, "
@@ -78,24 +87,36 @@ class Envs:
             )
 
     def close(self) -> None:
-        for each in [self._group] if self._group else self._workers:
-            each.close()
+        for game in self._games:
+            game.env.close()
 
-    def _reset(self, seeds: Sequence[int | None]) -> None:
-        observations, finished = zip(*self._call("reset", seeds), strict=True)
-        self._observations = np.concatenate(observations)
-        pairs = zip(self._seeds, seeds, strict=True)
-        self._seeds = [old if new is None else new for old, new in pairs]
-        self._finished += [episode for part in finished for episode in part]
+    def _begin(self, count: int) -> None:
+        if places := range(len(self._games), count):
+            envs = self.pool.make(self.environment, places, training=True)
+            self._games += (games := [*map(self.environment.game, envs)])
+            reset_together(games, [self._first_seeds[place] for place in places])
 
-    def _call(self, method: str, items: Any) -> list[Any]:
-        """Each group's answer for its share of the items."""
-        if self._group is not None:
-            return [getattr(self._group, method)(items)]
-        if not self._workers:  # Not sooner, so that a run which is refused starts no process.
-            self._workers += (Worker(Group, self.environment, self._seeds[s]) for s in self._shares)
-            for worker in self._workers:
-                worker.answer()
-        for worker, share in zip(self._workers, self._shares, strict=True):
-            worker.ask(method, items[share])
-        return [worker.answer() for worker in self._workers]
+    def _replay(self, episodes: Sequence[dict[str, Any]]) -> None:
+        reset_together(self.games, [each["seed"] for each in episodes])
+        left = {game: each["actions"] for game, each in zip(self.games, episodes, strict=True)}
+        while games := [game for game in left if len(game.actions) < len(left[game])]:
+            steps = step_together(games, [left[game][len(game.actions)] for game in games])
+            for game, (_, terminated, truncated) in zip(games, steps, strict=True):
+                if terminated or truncated:  # Only an env that does not repeat itself ends here.
+                    game.reset(game.seed)
+                    del left[game]
+
+    def _observe(self) -> np.ndarray:
+        """A copy, since an env may write its next observation into the same array."""
+        codec, seen = self.spaces.observations, [game.observation for game in self.games]
+        try:
+            values = codec.stack(seen)
+        except (KeyError, IndexError, TypeError, ValueError):
+            values = None
+        if values is None or not codec.accepts(values):
+            raise ImitationError(
+                f"The env returned an observation that does not have its space's {codec}. "
+                "Mend its observation_space."
+            )
+        refuse_non_finite([*leaves(values)])
+        return codec.encode(values)

@@ -8,6 +8,7 @@ import numpy as np
 
 from imitation.data.codecs import Codec
 from imitation.data.nested import as_rows
+from imitation.errors import ImitationError, one_line
 
 Env = gym.Env[Any, Any]
 Wrapper = gym.Wrapper[Any, Any, Any, Any]
@@ -21,6 +22,16 @@ def succeeded(info: Any) -> bool | None:
     told = (info.get(name, False) for name in ("success", "is_success"))
     # A tensor, which may be on a GPU, knows `any` but not numpy's arguments for it.
     return any(each.any() if hasattr(each, "any") else np.any(each) for each in told)
+
+
+def logged_number(name: str, value: Any) -> float:
+    try:
+        return float(value.item() if hasattr(value, "item") else np.asarray(value).item())
+    except (TypeError, ValueError, RuntimeError):
+        raise ImitationError(
+            f"info[{name!r}] is {one_line(repr(value), 60)}, and not one number. "
+            "Take it out of env.log_info."
+        ) from None
 
 
 class ActionRepeat(Wrapper):

@@ -20,7 +20,9 @@ from imitation.config.inputs import (
 )
 from imitation.data.arguments import Positive, Weight, checked, construct
 from imitation.data.spaces import Spaces
+from imitation.envs import Environment
 from imitation.envs.functions import EnvFunction
+from imitation.envs.pool import Pool
 from imitation.errors import ImitationError, MissingDemosError
 from imitation.experts.person.keys import person_keys
 from imitation.jobs.completing import (
@@ -63,6 +65,7 @@ def build(
     folder: Path | None = None,
     resumed: RunFolder | None = None,
     overrides: Sequence[str] | None = None,
+    pool: Pool | None = None,
     **own: Any,
 ) -> Built:
     """`own` are classes or partials, in the place of the config's groups.
@@ -70,6 +73,9 @@ def build(
     Given the `overrides` of a new run, it may choose the reward model where they do not.
     """
     env, device = build_env_or_none(config, make_env), resolve_device(str(config["device"]))
+    pool = pool or Pool()
+    if isinstance(env, Environment):
+        pool.use_spare_cores(env)
     earlier = None if config["init"] is None else Earlier.read(Path(str(config["init"])))
     began_with = _spaces_of(resumed)
     task = Task(env, build_demos(config), device, earlier, began_with)
@@ -116,6 +122,7 @@ def build(
         init=init,
         expert=expert_of(config, env, resumed),
         folder=folder,
+        pool=pool,
     )
     usual_name = f"{algorithm.method}-{algorithm.agent.name}-{task.id}"
     draft.choose({"name": usual_name, "device": str(device), "compile": algorithm.compiler.enabled})
@@ -160,6 +167,7 @@ def run_job(
     folder: Path,
     overrides: list[str],
     started: float,
+    pool: Pool,
     resume: bool = False,
     quiet: bool = False,
     make_env: EnvFunction | None = None,
@@ -176,7 +184,7 @@ def run_job(
     try:
         with repeatable(threads):  # Spectral norm already sums as it is built.
             resumed, typed = (own, None) if resume else (None, overrides)
-            built = build(config | start, make_env, folder, resumed, typed)
+            built = build(config | start, make_env, folder, resumed, typed, pool)
     except MissingDemosError as error:
         env = [each for key, each in by_key(overrides).items() if key.partition(".")[0] == "env"]
         expert = command_line([*env, "reward_model=env", "hydra.run.dir=outputs/expert"])

@@ -4,8 +4,10 @@ import logging
 import os
 import time
 from collections.abc import Collection
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from imitation import __version__
 from imitation.config.inputs import (
@@ -16,10 +18,12 @@ from imitation.config.inputs import (
     is_robot,
     refuse_wrong_keys,
 )
-from imitation.data.arguments import Count, Size, checked
+from imitation.data.arguments import Count, Size, Width, checked
+from imitation.data.cores import free_cores
 from imitation.data.pacing import telling
 from imitation.demos.selection import digest_and_checksum
 from imitation.envs.functions import EnvFunction
+from imitation.envs.pool import Pool
 from imitation.envs.rendering import gl_variables
 from imitation.errors import ImitationError
 from imitation.jobs.inheriting import (
@@ -35,8 +39,9 @@ from imitation.runs.settings import by_key, differing_keys, flattened
 
 log = logging.getLogger(__name__)
 
-ABOUT_THE_LAUNCH = ("repeats", "objective", "search")
+ABOUT_THE_LAUNCH = ("repeats", "objective", "search", "cores")
 """Keys that are no part of any one run."""
+Cores = Width | Literal["auto"]
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,7 @@ class Job:
     """The keys that vary between the jobs of its sweep."""
     chosen: Row | None = None
     """What a recipe has set in the config of a run that has begun."""
+    cores: Cores = "auto"
 
     def train(self, resume: bool = False, quiet: bool = False) -> Row:
         started = time.perf_counter()
@@ -59,12 +65,14 @@ class Job:
 
         if not resume and (encoder := self.config["env"].get("image_encoder")):
             refuse_other_resnet(str(encoder))
-        with telling(log.debug if quiet else say):
+        pool = Pool(free_cores() if self.cores == "auto" else self.cores)
+        with telling(log.debug if quiet else say), closing(pool):
             return run_job(
                 self.config,
                 self.folder.path,
                 self.overrides,
                 started,
+                pool,
                 resume,
                 quiet,
                 self.make_env,
@@ -90,6 +98,7 @@ def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
         return range(seed, seed + repeats)
 
     repeats = config.pop("repeats", 1)
+    cores = checked_cores(config.pop("cores", "auto"))
     config.pop("objective", None)
     refuse_wrong_keys(config)
     config = with_suitable_agent(with_inherited_keys(config, overrides), overrides)
@@ -97,15 +106,22 @@ def jobs_of(folder: Path, config: Config, overrides: list[str]) -> list[Job]:
     chosen = seeds(**checked("", seeds, {"seed": config["seed"], "repeats": repeats}))
     overrides = [each for key, each in by_key(overrides).items() if key not in ABOUT_THE_LAUNCH]
     if len(chosen) == 1:
-        return [Job(RunFolder(folder), config, overrides)]
+        return [Job(RunFolder(folder), config, overrides, cores=cores)]
     return [
         Job(
             RunFolder(folder / f"seed={seed}"),
             config | {"seed": seed},
             list(by_key([*overrides, f"seed={seed}"]).values()),
+            cores=cores,
         )
         for seed in chosen
     ]
+
+
+def checked_cores(value: object) -> Cores:
+    def keys(cores: Cores) -> None: ...
+
+    return checked("", keys, {"cores": value})["cores"]
 
 
 def _is_of_another_release(summary: Row) -> bool:

@@ -9,12 +9,12 @@ from imitation.config.inputs import PERSON, is_robot
 from imitation.config.saved import find_demos, saved_config
 from imitation.envs.functions import EnvFunction
 from imitation.errors import ImitationError
-from imitation.jobs.job import Job
+from imitation.jobs.job import Job, checked_cores
 from imitation.runs.folder import RunFolder
 from imitation.runs.measures import clock_of
 from imitation.runs.settings import refuse_repeats, values_by_key, with_values
 
-CHANGEABLE = ("steps", "minutes", "device", "threads", "compile", "demos.path")
+CHANGEABLE = ("steps", "minutes", "device", "cores", "threads", "compile", "demos.path")
 OF_THE_EXPERT = ("expert", "vecnormalize")
 """They may say where the expert is now. It must still give the run's labels."""
 BY_THE_BUDGET = ("keep", "compile", "selection.stop", "selection.episodes", "schedule.")
@@ -31,6 +31,7 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
     repeated = [a for a in summary["overrides"] if not a.startswith(machine)]
     options = values_by_key(a for a in arguments if a not in repeated)
     del options["resume"]
+    cores = checked_cores(parsed("cores", options.pop("cores", "auto")))
     # An agent that takes no env steps has a budget of its own.
     clock = clock_of(summary)
     owner, name = (config["agent"], clock) if clock == "updates" else (config, "steps")
@@ -73,7 +74,8 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
     chosen = {key: facts for key, facts in chosen.items() if key not in options}
     again = [key for key in chosen if is_longer and key.startswith(BY_THE_BUDGET)]
     config = with_values(config, {key: chosen.pop(key)["asked"] for key in again})
-    Job(RunFolder(run), config, summary["overrides"], make_env, chosen=chosen).train(resume=True)
+    job = Job(RunFolder(run), config, summary["overrides"], make_env, chosen=chosen, cores=cores)
+    job.train(resume=True)
     return run
 
 

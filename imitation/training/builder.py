@@ -17,6 +17,7 @@ from imitation.demos.episodes import Episode
 from imitation.demos.selection import Demonstrations
 from imitation.envs import Environment
 from imitation.envs.playing import Outcome
+from imitation.envs.pool import Pool
 from imitation.envs.stepping import Envs
 from imitation.errors import ImitationError, MissingDemosError
 from imitation.nets import Discriminator, Policy
@@ -65,14 +66,16 @@ class Builder(Stateful):
         init: Policy | None,
         expert: Actor | None,
         folder: Path | None,
+        pool: Pool,
     ) -> None:
         self.task, self.steps, self.keep, self.seed = task, steps, keep, seed
-        self.device, self.compiler, env = task.device, Compiler(compile, bfloat16), task.environment
+        self.device, self.pool, env = task.device, pool, task.environment
+        self.compiler = Compiler(compile, bfloat16, has_helper=pool.cores > 1)
         self.stopwatch, self.averages = Stopwatch(), Averages()
         self.played_steps, self.updates, self.has_success = 0, 0, False
         self.time_used, self.is_out_of_time = 0.0, False
         """The share of the minutes for learning, and whether their end has cut the budget."""
-        self.envs = Envs(env, Stream(seed, "envs")) if env else None
+        self.envs = Envs(env, Stream(seed, "envs"), pool) if env else None
         context = Context(
             spaces=task.spaces,
             num_envs=env.num_envs if env else 1,
@@ -171,7 +174,7 @@ class Builder(Stateful):
                 "selection.episodes and selection.episode_steps must be above 0. To do without "
                 "validation, give keep=last selection.stop=false."
             )
-        worker = RolloutWorker(self.environment, self.seed, "choosing")
+        worker = RolloutWorker(self.environment, self.seed, "choosing", pool=self.pool)
         validation = Validation(
             worker, self._success(keys) or self.task.closeness, keys.episode_steps
         )
@@ -280,12 +283,15 @@ class Builder(Stateful):
             self.envs.close()
         if self.selection:
             self.selection.validation.worker.close()
+        self.compiler.close()
+        self.pool.close()
 
     def _play(self, actor: Actor, episodes: int) -> list[Episode]:
         """Episodes for the reward model's own use, which the agent never sees."""
         assert self.envs is not None
+        seed = self.envs.stream.seed()
         with closing(
-            RolloutWorker(self.environment, self.envs.stream.seed(), "pretraining")
+            RolloutWorker(self.environment, seed, "pretraining", pool=self.pool)
         ) as worker:
             played: list[Episode] = list(worker.play(actor, episodes))
         self.played_steps += sum(map(len, played))

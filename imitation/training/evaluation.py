@@ -17,8 +17,8 @@ from imitation.data.streams import Stream
 from imitation.demos.episodes import Episode, mean_return
 from imitation.envs.guard import refuse_non_finite
 from imitation.envs.making import Environment
-from imitation.envs.playing import Outcome, Playing
-from imitation.envs.remote import RemoteEnv, remote_envs
+from imitation.envs.playing import Outcome, Playing, reset_together, step_together
+from imitation.envs.pool import Pool
 from imitation.envs.wrappers import Env
 from imitation.nets.policy import Policy
 from imitation.runs.folder import Row
@@ -63,11 +63,12 @@ class RolloutWorker:
         seed: int,
         purpose: str = "evaluation",
         at_once: int = ENVS_AT_ONCE,
+        pool: Pool | None = None,
     ) -> None:
         # Purposes start from different states, so no policy is scored on its demonstration's.
         self.environment, self.seed, self.purpose = environment, seed, purpose
         self.envs: list[Env] = []
-        self.at_once = at_once
+        self.at_once, self.pool, self.owns_pool = at_once, pool or Pool(), pool is None
 
     def seeds(self, episodes: int) -> list[int]:
         stream = Stream(self.seed, self.purpose)
@@ -85,10 +86,8 @@ class RolloutWorker:
             return len(game.actions) == most_steps or until(game)
 
         seeds = self.seeds(skip + episodes)[skip:]
-        if self.environment.is_slow and self.environment.processes and not self.envs:
-            self.envs = remote_envs(self.environment, self.at_once)
-        while len(self.envs) < min(episodes, self.at_once):
-            self.envs.append(self.environment.make())
+        if lacking := range(len(self.envs), min(episodes, self.at_once)):
+            self.envs += self.pool.make(self.environment, lacking)
         phase, longest = (
             Phase(f"playing for {self.purpose}"),
             most_steps or self.environment.time_limit,
@@ -106,6 +105,8 @@ class RolloutWorker:
     def close(self) -> None:
         for env in self.envs:
             env.close()
+        if self.owns_pool:
+            self.pool.close()
 
     def _play_together(
         self,
@@ -115,7 +116,8 @@ class RolloutWorker:
         tell: Callable[[int], None],
     ) -> list[PlayedEpisode]:
         codec = self.environment.spaces.observations
-        games = [*map(self.environment.play, self.envs, seeds)]
+        games = [*map(self.environment.game, self.envs[: len(seeds)])]
+        reset_together(games, seeds)
         seen = {game: [copied(game.observation)] for game in games}
         rewards: dict[Playing, list[float]] = {game: [] for game in games}
         terminations: dict[Playing, bool] = {}
@@ -123,11 +125,8 @@ class RolloutWorker:
         while running := [game for game in games if game not in terminations]:
             actions = act([seen[game][-1] for game in running], [*map(games.index, running)])
             tell(len(running[0].actions))
-            for game, action in zip(running, actions, strict=True):
-                if isinstance(game.env, RemoteEnv):
-                    game.env.begin_step(action)
-            for game, action in zip(running, actions, strict=True):
-                reward, terminated, truncated = game.step(action)
+            steps = step_together(running, actions)
+            for game, (reward, terminated, truncated) in zip(running, steps, strict=True):
                 seen[game].append(copied(game.observation))
                 rewards[game].append(reward)
                 if terminated or truncated or is_over(game):
@@ -163,9 +162,13 @@ class ReferenceReturns:
 
     @classmethod
     def measure(
-        cls, environment: Environment, reference_return: float | None, count: int = RANDOM_EPISODES
+        cls,
+        environment: Environment,
+        reference_return: float | None,
+        count: int = RANDOM_EPISODES,
+        pool: Pool | None = None,
     ) -> "ReferenceReturns":
-        with closing(RolloutWorker(environment, seed=0)) as worker:
+        with closing(RolloutWorker(environment, seed=0, pool=pool)) as worker:
             episodes = worker.play(random_actor(environment, seed=0), count)
             returns = [mean_return([episode]) for episode in episodes]  # Frames are not kept.
         return cls(float(np.array(returns, dtype=float).mean()), reference_return)
@@ -225,9 +228,11 @@ def info_means(outcomes: Sequence[Outcome]) -> dict[str, float]:
 class Evaluator:
     """Judges a policy by all that a task offers: episodes in its env, and held-out steps."""
 
-    def __init__(self, task: Task, seed: int, anchors: ReferenceReturns) -> None:
+    def __init__(
+        self, task: Task, seed: int, anchors: ReferenceReturns, pool: Pool | None = None
+    ) -> None:
         self.held_out, self.anchors = task.held_out, anchors
-        self.worker = task.environment and RolloutWorker(task.environment, seed)
+        self.worker = task.environment and RolloutWorker(task.environment, seed, pool=pool)
         self.closeness, self.inferred = task.closeness, task.inferred_success
         self.unchecked = task.environment.log_info if task.environment else ()
 

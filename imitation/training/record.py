@@ -56,10 +56,9 @@ class RunRecord:
         algorithm, demos = self.algorithm, self.algorithm.demonstrations
         task, reference = algorithm.task, demos.reference_return if demos else None
         simulator, closeness = task.environment, task.closeness
+        episodes = task.allowance.random_episodes(RANDOM_EPISODES)
         anchors = (
-            ReferenceReturns.measure(
-                simulator, reference, task.allowance.random_episodes(RANDOM_EPISODES)
-            )
+            ReferenceReturns.measure(simulator, reference, episodes, algorithm.pool)
             if simulator
             else ReferenceReturns(None, reference)
         )

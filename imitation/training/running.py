@@ -88,7 +88,7 @@ def _run_rounds(
     record: RunRecord, schedule: Schedule, unread: UnreadKeys, pretrained: bool, quiet: bool
 ) -> None:
     algorithm, stopwatch = record.algorithm, record.algorithm.stopwatch
-    evaluator = Evaluator(algorithm.task, algorithm.seed, record.anchors)
+    evaluator = Evaluator(algorithm.task, algorithm.seed, record.anchors, algorithm.pool)
     stops = bool(algorithm.selection and algorithm.selection.keys.stop)
     progress = ProgressReport(algorithm.method, *algorithm.clock, stopwatch.seconds, quiet, stops)
 

@@ -3,12 +3,13 @@ import pytest
 
 from imitation.data.streams import Stream
 from imitation.envs import Environment
+from imitation.envs.pool import Pool
 from imitation.envs.stepping import Envs
 from tests.support import bits
 
 
 def make(env_id, **kwargs):
-    return Envs(Environment(env_id, num_envs=2, kwargs=kwargs), Stream(0, "envs"))
+    return Envs(Environment(env_id, num_envs=2, kwargs=kwargs), Stream(0, "envs"), Pool())
 
 
 def wander(envs, steps, seed=0):
