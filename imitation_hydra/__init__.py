@@ -23,4 +23,4 @@ def main() -> int:
         return 1
     from imitation import cli
 
-    return cli.main()
+    return cli.as_process()

@@ -1,5 +1,7 @@
 """The `imitate` command: one module a subcommand."""
 
+import atexit
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -35,6 +37,13 @@ examples:
 
 `imitate COMMAND --help` lists a command's keys.\
 """
+
+
+def as_process() -> int:
+    """Looking for garbage among all that torch imports takes a second, and more on the way out."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
+    return main()
 
 
 def main(arguments: list[str] | None = None) -> int:

@@ -1,5 +1,5 @@
 import sys
 
-from imitation.cli import main
+from imitation.cli import as_process
 
-sys.exit(main())
+sys.exit(as_process())

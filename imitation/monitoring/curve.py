@@ -38,7 +38,7 @@ MOST_ACROSS = 4
 
 def draw_curve(path: Path, rows: list[Row], title: str) -> None:
     from matplotlib.figure import Figure
-    from matplotlib.ticker import EngFormatter
+    from matplotlib.ticker import EngFormatter, LogFormatter
 
     from imitation.data.lettering import choose_fonts
 
@@ -57,7 +57,8 @@ def draw_curve(path: Path, rows: list[Row], title: str) -> None:
     figure.subplots_adjust(right=0.98, wspace=0.25, hspace=0.42, **margins)
     figure.suptitle(title, parse_math=False)
     for index, (name, lines) in enumerate(panels.items()):
-        axes = figure.add_subplot(down, across, index + 1, title=name, xlabel=LABELS[clock])
+        axes = figure.add_subplot(down, across, index + 1, xlabel=LABELS[clock])
+        axes.set_title(name, y=1)  # Or it is placed by measuring every label.
         for key, label in lines.items():
             if (line := points(key)) and label == "evaluation":
                 _draw_evaluations(axes, rows, key.removeprefix("eval/"), clock)
@@ -66,6 +67,8 @@ def draw_curve(path: Path, rows: list[Row], title: str) -> None:
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         if name == "Cloning loss" and all(y > 0 for key in lines for _, y in points(key)):
             axes.set_yscale("log")
+            # The usual labels are formulas, whose parser takes longer than all the drawing.
+            axes.yaxis.set(major_formatter="{x:g}", minor_formatter=LogFormatter())
         axes.grid(alpha=0.3)
         axes.legend(fontsize="small")
     choose_fonts(figure)

@@ -65,7 +65,8 @@ class Evidence:
     def gaps(self) -> list[float]:
         """How much more the reward pays the expert than the agent, in its deviations."""
         keys = "reward/expert_mean", "reward/agent_mean", "reward/std"
-        if self.summary["reward_model"] in OF_THE_ENV or _reward_flat(self):
+        # An agent stays at the goal, and so outearns tries that stop as they reach it.
+        if self.summary["reward_model"] in (*OF_THE_ENV, "goal") or _reward_flat(self):
             return []
         sides = zip(*(self.windows(key, keys) for key in keys), strict=True)
         return [(expert - agent) / (std or 1) for expert, agent, std in sides]

@@ -117,6 +117,10 @@ def test_a_constant_env_and_an_agent_that_beats_its_demonstrations_are_no_faults
     assert made_up(agent=1, score=1.0, reward_model="env") == made_up(agent=2, score=3.0) == []
 
 
+def test_an_agent_that_stays_at_the_goal_may_earn_more_than_the_tries():
+    assert made_up(agent=2, score=1.0, reward_model="goal") == []
+
+
 def test_a_run_without_a_config_or_rows_is_still_diagnosed(pendulum_run):
     run = load_run(pendulum_run)
     assert diagnose(run.summary, run.metrics[-1:], {})[0]["code"] == "far_from_demonstrations"
