@@ -1,6 +1,7 @@
 """The cloning stage: of `agent=bc` and `bco`, the warm start, and rewards that need a clone."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -8,9 +9,9 @@ from torch import Tensor
 
 from imitation.compiling import Compiler, compiled
 from imitation.data.pacing import Phase, paced
-from imitation.data.staging import drawn
+from imitation.data.staging import STAGE, drawn
 from imitation.data.streams import Stream
-from imitation.nets.convolutions import in_bfloat16
+from imitation.nets.convolutions import ImageEncoder, in_bfloat16
 from imitation.nets.idle import idle_columns
 from imitation.nets.optimizer import Adam, MovingAverage
 from imitation.nets.policy import CloningLoss, Policy
@@ -69,13 +70,39 @@ class Cloning:
 
     def loss(self) -> Tensor:
         """On a random batch."""
-        observations, actions, *known = drawn(self._batch)
+        batch = drawn(self._batch)
+        can_halve = len(batch[0]) > 1 and batch[0].is_cpu and STAGE.get() is None
+        if can_halve and torch.is_grad_enabled() and self._has_convolutions:
+            return self._loss_in_halves(batch)
+        return self._loss_on(self.stream, *batch)
+
+    @property
+    def _has_convolutions(self) -> bool:
+        return any(isinstance(part, ImageEncoder) for part in self.policy.modules())
+
+    def _loss_in_halves(self, batch: tuple[Tensor, ...]) -> Tensor:
+        """Two cores can share them. One core takes them in turn, and so gets the same bits."""
+        weights = [each for each in self.policy.parameters() if each.requires_grad]
+
+        def differentiated(stream: Stream, *half: Tensor) -> tuple[Tensor, ...]:
+            loss = self._loss_on(stream, *half) * (len(half[0]) / len(batch[0]))
+            return loss.detach(), *torch.autograd.grad(loss, weights, materialize_grads=True)
+
+        halves = zip(*(column.chunk(2) for column in batch), strict=True)
+        tasks = [partial(differentiated, Stream(self.stream.seed(), "half"), *h) for h in halves]
+        loss, *gradients = map(torch.add, *self.compiler.both(*tasks))
+        pairs = zip(weights, gradients, strict=True)  # Each adds nothing, and has that gradient.
+        return loss + sum(((each - each.detach()) * gradient).sum() for each, gradient in pairs)
+
+    def _loss_on(
+        self, stream: Stream, observations: Tensor, actions: Tensor, *known: Tensor
+    ) -> Tensor:
         observations = self.policy.normalizer.as_floats(observations)
         if self.observation_noise:
-            noise = self.stream.normal(observations) * self.observation_noise
+            noise = stream.normal(observations) * self.observation_noise
             observations = observations + noise / self.policy.normalizer.scale
         with in_bfloat16(self.compiler.bfloat16):
-            return self.policy.training_loss(observations, actions, self.kind, self.stream, *known)
+            return self.policy.training_loss(observations, actions, self.kind, stream, *known)
 
     def fit(self, updates: int, learning_rate: float, anneal_to: float) -> Tensor:
         """All at once, with an optimiser of its own. Returns the last loss."""

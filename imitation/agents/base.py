@@ -177,6 +177,9 @@ class Agent(Named, Stateful, ABC):
     def clone_also(self, episodes: Sequence[Episode], updates: int) -> Metrics:
         """Goes on cloning, from these and the demonstrations."""
         dataset = replace(self.dataset, episodes=[*self.dataset.episodes, *episodes])
+        standardize(
+            self.policy, dataset.pairs
+        )  # Or a target that few tries never varied is clipped.
         cloning = Cloning(
             self.policy, dataset, self.stream, self.compiler, self.guidance.batch_size
         )

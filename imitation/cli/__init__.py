@@ -1,7 +1,7 @@
 """The `imitate` command: one module a subcommand."""
 
-import atexit
 import gc
+import io
 import signal
 import sys
 from importlib import import_module
@@ -40,9 +40,10 @@ examples:
 
 
 def as_process() -> int:
-    """Looking for garbage among all that torch imports takes a second, and more on the way out."""
+    # Looking for garbage among all that torch imports takes half a second.
     gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A terminal may lack a label's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     return main()
 
 

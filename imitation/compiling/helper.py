@@ -1,10 +1,9 @@
-"""A thread that does half of each large kernel, on a second core. See sharing.h."""
+"""A thread on a second core. It does half of each large kernel (see sharing.h), or other work."""
 
 import ctypes
 import time
 from collections.abc import Callable
-from queue import SimpleQueue
-from threading import Thread
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import torch
 
@@ -18,9 +17,8 @@ class Helper:
         self._team = torch.zeros(16, dtype=torch.int64)  # torch aligns it to a line of the cache.
         self._address = ctypes.c_void_p(self._team.data_ptr())
         self._longest_wait = ctypes.c_long.from_address(self._team.data_ptr())
-        self._calls = SimpleQueue[Callable[[ctypes.c_void_p], None] | None]()
-        self._thread: Thread | None = None
-        self._is_awake, self._rests_until = False, 0.0
+        self.thread, self._rests_until = ThreadPoolExecutor(1, "helper"), 0.0
+        self._helping: Future[None] | None = None
 
     def summon(self, help: Callable[[ctypes.c_void_p], None]) -> ctypes.c_void_p | None:
         """The team for one call of a step, or None if it is better run alone."""
@@ -29,21 +27,9 @@ class Helper:
             self._rests_until = max(self._rests_until, time.monotonic() - GRACE) + REST * waited
         if time.monotonic() < self._rests_until:
             return None
-        if self._thread is None:
-            self._thread = Thread(target=self._serve, name="helper", daemon=True)
-            self._thread.start()
-        if not self._is_awake:
-            self._is_awake = True
-            self._calls.put(help)
+        if self._helping is None or self._helping.done():
+            self._helping = self.thread.submit(help, self._address)
         return self._address
 
     def close(self) -> None:
-        if self._thread is not None:
-            self._calls.put(None)
-            self._thread.join()
-            self._thread = None
-
-    def _serve(self) -> None:
-        while help := self._calls.get():
-            help(self._address)
-            self._is_awake = False
+        self.thread.shutdown()

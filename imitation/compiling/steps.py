@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 CompileMode = bool | Literal["auto"]
 Step = TypeVar("Step", bound=Callable[..., Any])
+T = TypeVar("T")
 
 LEAST_UPDATES = 5000  # Fewer would not earn back the seconds that a first build takes.
 MOST_MULTIPLICATIONS = 10**9  # Of a step, on one thread. Beyond them, torch's overhead is nothing.
@@ -161,6 +162,13 @@ class Compiler(Stateful):
 
     def begin_round(self) -> None:
         self._checked.clear()
+
+    def both(self, first: Callable[[], T], second: Callable[[], T]) -> tuple[T, T]:
+        """For eager work that torch does outside Python's lock."""
+        if self.helper is None:
+            return first(), second()
+        elsewhere = self.helper.thread.submit(second)
+        return first(), elsewhere.result()
 
     def close(self) -> None:
         if self.helper:

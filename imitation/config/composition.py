@@ -59,14 +59,20 @@ def _job_folder(_root_: DictConfig) -> str:
     return job_folder(task_overrides(_root_.hydra))
 
 
+def _cpus(*taken: object) -> int:
+    """Of one job, given its `threads` and its `cores`."""
+    return max([1, *(each for each in taken if isinstance(each, int))])
+
+
 def _workers(*taken: object) -> int:
-    """As many jobs as fit on the cores that this process may use, by the most that a job takes."""
-    return max(1, allowed_cores() // max([1, *(n for n in taken if isinstance(n, int))]))
+    """As many jobs as fit on the cores that this process may use."""
+    return max(1, allowed_cores() // _cpus(*taken))
 
 
 # Resolvers are process-wide, and a caller has its own.
 OmegaConf.register_new_resolver("imitation.folder_name", _folder_name, replace=True, use_cache=True)
 OmegaConf.register_new_resolver("imitation.job_folder", _job_folder, replace=True)
+OmegaConf.register_new_resolver("imitation.cpus", _cpus, replace=True)
 OmegaConf.register_new_resolver("imitation.workers", _workers, replace=True)
 
 

@@ -1,7 +1,9 @@
 """The native format: an .npz of flat arrays, readable with numpy alone."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
@@ -13,9 +15,23 @@ from imitation.demos.readers.source import Node, Unreadable
 VERSION = 1
 
 
-def save_demos(path: Path, episodes: Sequence[Episode]) -> None:
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **flat_arrays(episodes))
+def save_demos(path: Path, episodes: Sequence[Episode], comment: str = "") -> None:
+    save_arrays(path, flat_arrays(episodes), comment)
+
+
+def save_arrays(path: Path, arrays: Mapping[str, np.ndarray], comment: str) -> None:
+    """Readers pass over the zip's comment. It tells a command that it may add to the file."""
+    with replacing(path) as temporary:
+        with temporary.open("wb") as file:
+            np.savez_compressed(file, allow_pickle=False, **arrays)
+        with ZipFile(temporary, "a") as archive:
+            archive.comment = comment.encode()
+
+
+def comment_of(path: Path) -> str:
+    with suppress(BadZipFile), ZipFile(path) as archive:
+        return archive.comment.decode(errors="replace")
+    return ""
 
 
 def flat_arrays(episodes: Sequence[Episode]) -> dict[str, np.ndarray]:

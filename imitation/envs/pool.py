@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
 
 from imitation.envs.making import Environment
 from imitation.envs.portable import first_steps, is_from_libraries
@@ -21,7 +20,7 @@ class Pool:
     """An env stays where it is made, and gives the same steps anywhere."""
 
     def __init__(self, cores: int = 1) -> None:
-        self.cores, self.workers, self._numbers = cores, list[Worker](), count()
+        self.cores, self.workers, self._remote = cores, list[Worker](), list[RemoteEnv]()
         self._expected: bytes | None = None
         """The first steps, until the helpers have shown that theirs are the same."""
 
@@ -38,15 +37,14 @@ class Pool:
     def make(self, environment: Environment, places: range, training: bool = False) -> list[Env]:
         """Neighbouring places are dealt to different processes."""
         make = environment.make_for_training if training else environment.make
-        # The first place is here, so it need not wait for a helper to start.
-        is_here = places.stop == 1 and not environment.processes
-        homes = [None] if is_here else self._homes(environment, training)
+        homes = self._homes(environment, places.stop, training)
         homes = [homes[place % len(homes)] for place in places]
-        remote = [home and RemoteEnv(home, next(self._numbers)) for home in homes]
+        remote = [home and self._reserve(home) for home in homes]
+        closed = [env.number for env in self._remote if env.is_closed]
         workers = [worker for worker in self.workers if worker in homes]
         for worker in workers:
             own = [env.number for env in remote if env and env.worker is worker]
-            worker.ask("make", own, packed(make))
+            worker.ask("make", own, packed(make), closed)
         envs: list[Env] = [env or make() for env in remote]
         for worker in workers:
             worker.answer()
@@ -56,14 +54,21 @@ class Pool:
         for worker in self.workers:
             worker.close()
 
-    def _homes(self, environment: Environment, training: bool) -> Sequence[Worker | None]:
+    def _reserve(self, worker: Worker) -> RemoteEnv:
+        self._remote.append(RemoteEnv(worker, len(self._remote)))
+        return self._remote[-1]
+
+    def _homes(
+        self, environment: Environment, places: int, training: bool
+    ) -> Sequence[Worker | None]:
         if not environment.processes:
-            self._dismiss_unlike_helpers()
+            if places > 1:  # The first is here, and need not wait for a helper to start.
+                self._dismiss_unlike_helpers()
             return [None, *self.workers]
         if not (training or environment.is_slow):
             return [None]
         # Not sooner, so that a run which is refused starts no process.
-        while len(self.workers) < min(environment.processes, environment.num_envs):
+        while len(self.workers) < min(environment.processes, places):
             self.workers.append(Worker(Rack(environment.log_info)))
         return self.workers
 

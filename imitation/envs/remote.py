@@ -3,13 +3,12 @@
 import pickle
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import Any, Literal
 
 import gymnasium as gym
 
 from imitation.envs.workers import Worker
-from imitation.envs.wrappers import Env, Step, logged_number, succeeded
+from imitation.envs.wrappers import SUCCESS_KEYS, Env, Step, logged_number, succeeded
 from imitation.errors import ImitationError
 
 
@@ -23,7 +22,9 @@ class Rack:
     def call(self, function: Callable[[], Any]) -> Any:
         return function()
 
-    def make(self, numbers: Sequence[int], function: bytes) -> None:
+    def make(self, numbers: Sequence[int], function: bytes, closed: Sequence[int]) -> None:
+        for number in self.envs.keys() & closed:
+            self.envs.pop(number).close()
         try:
             make = pickle.loads(function)
             self.envs |= {number: make() for number in numbers}
@@ -32,39 +33,49 @@ class Rack:
             raise ImitationError(f"{error} {hint}") from error
 
     def reset(self, seeds: dict[int, int]) -> dict[int, tuple[Any, float]]:
-        return {n: (self.envs[n].reset(seed=seed)[0], 0.0) for n, seed in seeds.items()}
+        return {number: self._reset(self.envs[number], each) for number, each in seeds.items()}
 
     def step(self, actions: dict[int, Any]) -> dict[int, tuple[Step, float]]:
         return {number: self._step(self.envs[number], each) for number, each in actions.items()}
+
+    def _reset(self, env: Env, seed: int) -> tuple[Any, float]:
+        return _within(env.observation_space, env.reset(seed=seed)[0]), 0.0
 
     def _step(self, env: Env, action: Any) -> tuple[Step, float]:
         """Of `info`, only what is read, since the rest may not be picklable."""
         observation, reward, terminated, truncated, info = env.step(action)
         told = {name: logged_number(name, info[name]) for name in self.log_info if name in info}
-        if (success := succeeded(info)) is not None:
-            told.setdefault("is_success" if "success" in told else "success", success)
-        step = observation, reward, terminated, truncated, told
+        flags = {name: succeeded({name: info[name]}) for name in SUCCESS_KEYS if name in info}
+        step = (
+            _within(env.observation_space, observation),
+            reward,
+            terminated,
+            truncated,
+            flags | told,
+        )
         return step, env.get_wrapper_attr("own_return")
-
-    def remove(self, number: int) -> None:
-        self.envs.pop(number).close()
 
     def close(self) -> None:
         for env in self.envs.values():
             env.close()
 
 
+def _within(space: gym.Space[Any], observation: Any) -> Any:
+    """Without the entries that its space does not have."""
+    if isinstance(space, gym.spaces.Dict) and isinstance(observation, dict):
+        return {name: _within(part, observation[name]) for name, part in space.items()}
+    return observation
+
+
 class RemoteEnv(gym.Env[Any, Any]):
     """It is reset and stepped by `on_each`."""
 
     def __init__(self, worker: Worker, number: int) -> None:
-        self.worker, self.number, self.own_return = worker, number, 0.0
+        self.worker, self.number, self.own_return, self.is_closed = worker, number, 0.0, False
 
     def close(self) -> None:
-        if self.worker.is_open:
-            with suppress(ImitationError):  # A process that has died has said so already.
-                self.worker.ask("remove", self.number)
-                self.worker.answer()
+        """Its process may hang, and so it is only told when it next makes an env, or ends."""
+        self.is_closed = True
 
 
 def on_each(

@@ -32,7 +32,7 @@ class Worker:
 
     def __init__(self, served: Any, first: Any = None, is_helper: bool = False) -> None:
         """`first` is a request that it works on as it starts."""
-        self.is_helper, self.is_open, self._owes_answer = is_helper, True, first is not None
+        self.is_helper, self._owes_answer = is_helper, first is not None
         task, pipe = packed((served, first, is_helper)), subprocess.PIPE
         self.process = subprocess.Popen(
             [sys.executable, "-c", START],
@@ -68,7 +68,6 @@ class Worker:
         return result
 
     def close(self) -> None:
-        self.is_open = False
         with suppress(BrokenPipeError):
             self.requests.close()
         self.answers.close()

@@ -13,13 +13,14 @@ from imitation.errors import ImitationError, one_line
 Env = gym.Env[Any, Any]
 Wrapper = gym.Wrapper[Any, Any, Any, Any]
 Step = tuple[Any, SupportsFloat, bool, bool, dict[str, Any]]
+SUCCESS_KEYS = "success", "is_success"  # Robot suites use both.
 
 
 def succeeded(info: Any) -> bool | None:
-    """None if a step's `info` does not say. Robot suites use both names."""
-    if not info or ("success" not in info and "is_success" not in info):
+    """None if a step's `info` does not say."""
+    if not info or not any(name in info for name in SUCCESS_KEYS):
         return None
-    told = (info.get(name, False) for name in ("success", "is_success"))
+    told = (info.get(name, False) for name in SUCCESS_KEYS)
     # A tensor, which may be on a GPU, knows `any` but not numpy's arguments for it.
     return any(each.any() if hasattr(each, "any") else np.any(each) for each in told)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from imitation.config.inputs import build_env_or_none
 from imitation.config.saved import saved_config
 from imitation.demos.episodes import Episode
-from imitation.demos.native import save_demos
+from imitation.demos.native import comment_of, save_demos
 from imitation.demos.reading import load_demos
 from imitation.envs import Environment
 from imitation.errors import ImitationError
@@ -22,6 +22,7 @@ from imitation.training.noise import NoisyPolicy
 
 QUALITIES = {"success": 1.0, "failure": 0.0}
 FILMED_AT_ONCE = 5
+STAMP = "Marks in {}"
 
 
 def mark_episodes(run: Path, out: Path, wanted: int, noise: float, port: int) -> list[Episode]:
@@ -34,33 +35,30 @@ def mark_episodes(run: Path, out: Path, wanted: int, noise: float, port: int) ->
     page = Page(port, lambda: None, "port")
     with closing(page), closing(RolloutWorker(env, len(marked), "marking")) as worker:
         print(f"The episodes will wait for you at {page.address}", flush=True)
-        shown = enumerate(_filmed(worker, policy, noise, most_steps), 1)
+        shown = enumerate(_filmed(worker, policy, noise, most_steps, page), 1)
         while len(marked) < wanted:
             number, (episode, clip) = next(shown)
             answer = page.ask(number, number + wanted - len(marked) - 1, [clip])
             if answer in QUALITIES:
                 marked.append(replace(episode, quality=QUALITIES[answer]))
-                save_demos(out, marked)
+                save_demos(out, marked, STAMP.format(env.id))
     return marked
 
 
 def _earlier_marks(out: Path, env: Environment) -> list[Episode]:
     if out.suffix != ".npz" or not out.parent.is_dir():
         raise ImitationError(f"Cannot save marks as {out}. Name an .npz in a folder that exists.")
-    marked = load_demos(out) if out.exists() else []
-    if not all(
-        each.quality in QUALITIES.values() and env.spaces.observations.accepts(each.observations)
-        for each in marked
-    ):
+    if out.exists() and comment_of(out) != STAMP.format(env.id):
         raise ImitationError(f"{out} holds something else than marks of {env.id}. Name another.")
-    return marked
+    return load_demos(out) if out.exists() else []
 
 
 def _filmed(
-    worker: RolloutWorker, policy: Policy, noise: float, most_steps: int
+    worker: RolloutWorker, policy: Policy, noise: float, most_steps: int, page: Page
 ) -> Iterator[tuple[Episode, bytes]]:
     spaces, actors = policy.spaces, (policy, NoisyPolicy(policy, 0, noise, worker.seed))
     for first in count(0, FILMED_AT_ONCE):
+        page.rest()
         numbers = range(first, first + FILMED_AT_ONCE)
         played = [next(worker.play(actors[n % 2], 1, n, most_steps)) for n in numbers]
         scenes = [

@@ -115,7 +115,7 @@ class Normalizer(nn.Module):
         rows = self.as_floats(rows)
         if not self.enabled:
             return rows
-        rows = (rows - self.shift).mul_(self.scale).clamp(-self.clip, self.clip)
+        rows = (rows - self.shift).mul_(self.scale).clamp_(-self.clip, self.clip)
         return rows if self.magnifier is None else rows @ self.magnifier
 
     def as_floats(self, rows: Tensor) -> Tensor:

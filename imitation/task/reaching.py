@@ -4,19 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from imitation.data.codecs import Codec
 from imitation.data.spaces import Spaces
 from imitation.demos.episodes import Episode
+from imitation.demos.quality.labels import grade
 from imitation.demos.reading import load_demos
 from imitation.envs import Environment
 from imitation.envs.playing import Playing
 from imitation.errors import ImitationError
 from imitation.goals.goal import Condition, Goal
 from imitation.goals.inference import goal_of_examples, infer_goal, is_about_things
-from imitation.goals.marks import fitted_to_marks
+from imitation.goals.marks import fitted_to_marks, misjudged
 from imitation.goals.probing import Body, probe
 from imitation.goals.scene import Scene, Take, find_scene
 from imitation.task.dataset import Dataset
@@ -38,6 +40,7 @@ class Shown:
     def __init__(self, dataset: Dataset, environment: Environment) -> None:
         self.dataset, self.environment, self.spaces = dataset, environment, dataset.spaces
         self.is_seen = _is_encoded(self.spaces)
+        self.remarks: list[str] = []
 
     @cached_property
     def takes(self) -> list[Take]:
@@ -49,26 +52,44 @@ class Shown:
         return find_scene(self.takes, Body() if self.is_seen else probe(self.environment))
 
     def goal(self, keys: SuccessKeys) -> Goal | None:
-        if keys.examples:
-            states = np.vstack([take.states for take, _ in self._read("examples", keys.examples)])
-            goal = goal_of_examples(states, self.takes, self.scene)
-        else:
+        if not keys.examples:
             goal = infer_goal(self.takes, self.scene)
-        if keys.examples and not goal:
+        elif not (goal := goal_of_examples(self._examples(keys.examples), self.takes, self.scene)):
             raise ImitationError(
                 f"The states in {keys.examples} agree in nothing that the demonstrations must "
                 "travel to. Give success.examples a file in which every row is a success."
             )
-        if not (keys.marks and goal):
-            return goal
-        marked = self._read("marks", keys.marks)
-        if {quality for _, quality in marked} - {0, 1}:
+        return self._corrected(goal, keys.marks) if keys.marks else goal
+
+    def _examples(self, path: Path) -> np.ndarray:
+        try:
+            episodes = self._read("examples", path)
+        except ImitationError:  # A bare table does not say that its rows are observations.
+            episodes = self._read("examples", path, fields={"observations": "0:"})
+        return np.vstack([states for states, _ in episodes])
+
+    def _corrected(self, goal: Goal | None, path: Path) -> Goal:
+        marked = self._read("marks", path)
+        if {mark for _, mark in marked} - {0, 1}:
             raise ImitationError(
-                f"Each episode of {keys.marks} must be labelled as a success or a failure. "
+                f"Each episode of {path} must be labelled as a success or a failure. "
                 "`imitate mark run=RUN` makes such a file."
             )
-        marks = [(take.states, quality == 1) for take, quality in marked]
-        return fitted_to_marks(goal, marks, self.takes, self.scene)
+        marks = [(states, mark == 1) for states, mark in marked]
+        ends = np.array([states[-1] for states, succeeded in marks if succeeded])
+        if not goal and len(ends):
+            goal = goal_of_examples(ends, self.takes, self.scene)
+        if not goal:
+            raise ImitationError(
+                f"Neither the demonstrations nor the successes in {path} end alike, so there is no "
+                "goal for success.marks to correct. Give success.examples or success.conditions."
+            )
+        fitted = fitted_to_marks(goal, marks, self.takes, self.scene)
+        self.remarks = [
+            f"Fitted to the {len(marks)} marked episodes, the goal misjudges "
+            f"{misjudged(fitted, marks)} of them. Before, it misjudged {misjudged(goal, marks)}."
+        ]
+        return fitted
 
     def is_the_point(self, goal: Goal) -> bool:
         """A pendulum ends upright too. But here a thing is moved, or a person stopped each try."""
@@ -82,14 +103,17 @@ class Shown:
         has_hand = self.scene.things and self.scene.body.hands[0].gain
         return bool(has_hand) and self.dataset.has_actions and self.dataset.stride == 1
 
-    def _read(self, key: str, path: Path) -> list[tuple[Take, float | str | None]]:
-        episodes, codec = load_demos(path), self.spaces.observations
+    def _read(self, key: str, path: Path, **keys: Any) -> list[tuple[np.ndarray, float]]:
+        """Each episode's states, and its grade."""
+        if not path.expanduser().exists():
+            raise ImitationError(f"There is no file {path}. Check success.{key}.")
+        episodes, codec = load_demos(path, **keys), self.spaces.observations
         if not all(codec.accepts(episode.observations) for episode in episodes):
             raise ImitationError(
                 f"success.{key} needs whole observations of {self.environment.id}, which have "
                 f"{codec}, and those in {path} have another shape. Save them as the env gives them."
             )
-        return [(Take(states_of(each, codec), None), each.quality) for each in episodes]
+        return [(states_of(each, codec), grade(each.quality)) for each in episodes]
 
 
 def _is_encoded(spaces: Spaces) -> bool:

@@ -266,6 +266,7 @@ class Builder(Stateful):
         """What a user should know before the first step."""
         yield from self.task.remarks
         if self.task.goal:
+            yield from self.task.shown.remarks if self.task.shown else ()
             yield f"It takes an episode for a success when {self.task.goal_in_words}."
         yield from self.compiler.remarks
         learner = getattr(self.agent, "learner", self.agent)

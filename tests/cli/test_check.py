@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +15,7 @@ from imitation import load_demos
 from imitation.demos.episodes import digest
 from imitation.demos.selection import BUNDLED
 from tests.demo_files import csv_text, d4rl, without_last, write_minari, write_npz
-from tests.support import TINY, imitate, imitate_without_torch, summary_of
+from tests.support import COMMAND, TINY, imitate, imitate_without_torch, summary_of
 
 EPISODES = load_demos(BUNDLED / "pendulum.npz")[:3]
 
@@ -128,3 +130,11 @@ def test_training_stops_on_an_error(capsys):
 
 def test_it_needs_no_torch():
     assert "No findings" in imitate_without_torch("check", "env=hopper").stdout
+
+
+def test_a_label_is_printed_on_a_terminal_that_lacks_its_letters():
+    rows = [f"{n // 4},{n},{n % 3},très bien" for n in range(8)]
+    Path("mine.csv").write_text("\n".join(["episode,obs,action,quality", *rows]), encoding="utf-8")
+    command, narrow = [*COMMAND, "check", "demos.path=mine.csv"], {"PYTHONIOENCODING": "ascii"}
+    printed = subprocess.run(command, env=os.environ | narrow, capture_output=True, check=True)
+    assert rb"tr\xe8s bien" in printed.stdout

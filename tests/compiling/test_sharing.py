@@ -1,6 +1,7 @@
 """Kernels that two threads share."""
 
 import ctypes
+import threading
 import time
 from contextlib import closing
 
@@ -39,8 +40,7 @@ def test_halves_give_the_same_bits_whoever_does_them_and_whenever():
             torch.testing.assert_close(results, alone.step(*given), rtol=0, atol=0)
             torch.testing.assert_close(results, halved(*given), rtol=1e-3, atol=1e-3)
         assert "eager" not in shared.compiler.shapes.values()
-        thread = shared.compiler.helper._thread
-        assert thread.is_alive()
+        (thread,) = (each for each in threading.enumerate() if each.name.startswith("helper"))
     assert not thread.is_alive()
 
 

@@ -10,7 +10,7 @@ import pytest
 from imitation import Episode, load_demos
 from imitation.data.streams import Stream
 from imitation.demos.native import save_demos
-from imitation.demos.quality.returns import clearly_good
+from imitation.demos.quality.returns import as_good_as, clearly_good
 from imitation.demos.selection import BUNDLED
 from imitation.runs.upgrade import upgraded
 from tests.support import TINY, bits, build, imitate, scripted_episodes, summary_of, trained
@@ -89,6 +89,18 @@ def test_what_returns_do_and_do_not_show():
 )
 def test_labels_divide(uses, labels, expected):
     assert uses(saved(GOOD, labels)) == expected
+
+
+def test_failures_that_linger_are_not_taken_for_as_good_as_a_success_that_was_stopped():
+    def found(*lengths_and_rewards):
+        made = [
+            Episode(x := np.linspace(0, *each[::-1]), None, x, x, False)
+            for each in lengths_and_rewards
+        ]
+        return as_good_as(made, np.arange(len(made)) == 0, lambda: None)
+
+    assert found((50, 5), (55, 5), (200, 2)) is None
+    assert found((50, 5), (55, 5), (200, 0.1)).tolist() == [True, True, False]
 
 
 def test_labels_come_before_rewards(uses):

@@ -94,6 +94,11 @@ def test_example_states_stand_in_for_the_ends():
     np.savez("examples.npz", observations=states)
     (condition,) = goal_of(*demonstrated(), "success.examples=examples.npz").conditions
     assert condition.centre == pytest.approx([0.2, 0], abs=1e-4)
+    np.save("bare.npy", states)
+    np.savetxt("named.csv", states, delimiter=",", header=",".join(NAMES), comments="")
+    for table in ("bare.npy", "named.csv"):
+        (same,) = goal_of(*demonstrated(), f"success.examples={table}").conditions
+        assert same.centre == pytest.approx(condition.centre, abs=1e-6)
     np.savez("narrow.npz", observations=states[:, :3])
     with pytest.raises(ImitationError, match="whole observations"):
         goal_of(*demonstrated(), "success.examples=narrow.npz")
@@ -114,6 +119,24 @@ def test_marks_shrink_a_goal_that_takes_near_misses_for_successes():
     assert errors(goal_of(*keys, "success.marks=marks.npz")) <= 1
     with pytest.raises(ImitationError, match="imitate mark"):
         goal_of(*keys, "success.marks=tries.npz")
+
+
+def test_one_wrong_mark_does_not_undo_the_goal_and_the_run_says_that_it_disagrees():
+    slip = played(20, lambda state: np.zeros(2, np.float32))
+    marked = [replace(each, quality="success") for each in (*map(played, range(10)), slip)]
+    save_demos(Path("marks.npz"), marked)
+    algorithm = build(*demonstrated(), "success.marks=marks.npz")
+    assert algorithm.task.goal.conditions[0].radii[0] < 0.2
+    assert any("misjudges 1 of them" in remark for remark in algorithm.remarks())
+
+
+def test_marks_are_never_passed_over_where_no_goal_is_inferred():
+    with pytest.raises(ImitationError, match=r"no file absent\.npz. Check success\.marks"):
+        build("env=hopper", "success.marks=absent.npz")
+    failures = [replace(each, quality=0.0) for each in load_demos(BUNDLED / "hopper.npz")[:1]]
+    save_demos(Path("marks.npz"), failures)
+    with pytest.raises(ImitationError, match=r"no goal for success\.marks"):
+        build("env=hopper", "success.marks=marks.npz")
 
 
 @pytest.mark.parametrize(
@@ -202,3 +225,5 @@ def test_a_person_marks_episodes_in_a_browser_and_a_kill_loses_none(tab):
         process.communicate()
     assert [each.quality for each in load_demos("marks.npz")] == [1, 0, 0]
     assert goal_of(*keys, "success.marks=marks.npz")
+    save_demos(Path("mine.npz"), load_demos("marks.npz"))  # Labelled, as a person's takes are.
+    assert imitate("mark", "run=run", "out=mine.npz", "episodes=3") == 1

@@ -44,6 +44,18 @@ def test_the_hand_is_found_with_its_gain_and_a_demonstration_fits_any_start():
         assert succeeds(played(seed, controller.act).next_observations[-1])
 
 
+def test_a_target_that_lay_alike_in_all_tries_is_seen_once_they_are_retargeted():
+    starts = {seed: Carry().reset(seed=seed)[0] for seed in range(300)}
+    alike = sorted(starts, key=lambda seed: abs(starts[seed][5] - 0.3))[:3]
+    run = build(*demonstrated(seeds=alike), *SHORT, "policy.std_floor=0.001")
+    left, middle = torch.tensor([[0, 3, 0, 0, 3.5, x, 4.1] for x in (-0.3, 0)])
+    clone, correction = run.agent.policy.normalizer, run.agent.learner.policy.normalizer
+    assert torch.equal(clone(left), clone(middle))
+    run.pretrain()
+    assert (clone(left) - clone(middle)).norm() > 1
+    assert torch.equal(correction.scale[:7], clone.scale)
+
+
 @pytest.mark.long
 @pytest.mark.parametrize(
     "policy",

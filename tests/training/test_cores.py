@@ -1,19 +1,26 @@
 """`cores`: what a run shares out, and that nobody can tell from its results."""
 
+import signal
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import gymnasium as gym
+import numpy as np
 import pytest
+import torch
 from gymnasium.envs.mujoco.hopper_v5 import HopperEnv
+from gymnasium.wrappers import TransformReward
 
+from imitation.config.composition import compose_config
 from imitation.data import cores
 from imitation.envs import Environment, pool
 from imitation.envs.playing import reset_together, step_together
-from imitation.envs.remote import RemoteEnv
+from imitation.envs.remote import Rack, RemoteEnv
 from imitation.errors import ImitationError
 from imitation.jobs import job
+from imitation.jobs.build import build
 from tests.support import TINY, imitate, later_wins, outcome
 
 HOPPER = Environment("Hopper-v5")
@@ -44,6 +51,25 @@ def test_the_bits_are_the_same_with_any_cores_also_across_a_resume(pools):
     assert "cores" not in Path("two/config.yaml").read_text()
 
 
+@pytest.mark.parametrize("batch_size", [1, 7])
+def test_halves_of_a_batch_of_pictures_give_its_gradient_and_the_same_bits_on_two_cores(batch_size):
+    def gradients(cores, is_halved=True):
+        keys = ["env=none", "policy=cnn", "demos.path=seen.npz", "bfloat16=false"]
+        keys += [f"agent.batch_size={batch_size}"]
+        with closing(run := build(compose_config(keys), pool=pool.Pool(cores)).algorithm):
+            stage = run.agent.stage
+            loss = stage.loss() if is_halved else stage._loss_on(stage.stream, *stage._batch())
+            return loss, *torch.autograd.grad(
+                loss, [*stage.policy.parameters()], materialize_grads=True
+            )
+
+    rng = np.random.default_rng(0)
+    pictures = rng.integers(0, 256, (30, 16, 16, 3), np.uint8)
+    np.savez("seen.npz", observations=pictures, actions=rng.normal(size=(30, 2)))
+    torch.testing.assert_close(gradients(2), gradients(1), rtol=0, atol=0)
+    torch.testing.assert_close(gradients(1), gradients(1, is_halved=False))
+
+
 def places(environment):
     with closing(shared := pool.Pool(2)):
         shared.use_spare_cores(environment)
@@ -60,6 +86,7 @@ def test_every_other_env_of_a_library_is_made_elsewhere():
         Environment("tests.toys:Count-v0"),
         replace(HOPPER, function=lambda: gym.make("Hopper-v5")),
         replace(HOPPER, training_wrappers=[lambda env: env]),
+        replace(HOPPER, training_wrappers=[partial(TransformReward, func=lambda reward: reward)]),
     ],
 )
 def test_an_env_with_a_user_s_code_stays_here(environment):
@@ -74,6 +101,39 @@ def test_an_env_that_this_process_has_changed_stays_here(monkeypatch):
             assert not any(places(Environment(name)))
     monkeypatch.setattr(HopperEnv, "control_cost", lambda self, action: 0)
     assert not any(places(HOPPER))
+
+
+def test_a_module_that_is_not_there_is_explained_as_on_one_core(capsys):
+    assert imitate("train", "env=gym", "env.id=absent:Mine-v0", "cores=2") == 1
+    assert "Cannot make the env" in capsys.readouterr().err
+
+
+def test_another_process_tells_only_what_is_read_and_invents_nothing():
+    class Chatty(gym.Env):
+        observation_space, own_return = gym.spaces.Dict(x=gym.spaces.Discrete(2)), 3.0
+
+        def step(self, action):
+            return (
+                {"x": 1, "lock": object()},
+                1.0,
+                False,
+                False,
+                {"is_success": [1], "a": 2, "b": 3},
+            )
+
+    rack = Rack(log_info=["success", "a"])
+    rack.envs[7] = Chatty()
+    step = {"x": 1}, 1.0, False, False, {"is_success": True, "a": 2.0}
+    assert rack.step({7: 0}) == {7: (step, 3.0)}
+
+
+def test_closing_does_not_wait_for_a_process_that_hangs():
+    with closing(shared := pool.Pool(2)):
+        shared.use_spare_cores(HOPPER)
+        _, there = shared.make(HOPPER, range(2))
+        there.worker.ask("call", signal.pause)
+        there.close()
+    assert there.worker.process.returncode == -signal.SIGKILL
 
 
 def test_an_error_here_leaves_no_stale_answer_there():

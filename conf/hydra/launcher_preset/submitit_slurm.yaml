@@ -2,7 +2,7 @@
 hydra:
   launcher:
     name: imitate
-    cpus_per_task: ${oc.select:threads,1}
+    cpus_per_task: ${imitation.cpus:${oc.select:threads,1},${oc.select:cores,1}}
     mem_gb: 4
     timeout_min: 240
     signal_delay_s: 120  # Time for the round to end and for a checkpoint.

@@ -4,6 +4,7 @@ The learner is given another problem: its observations include the frozen clone'
 its actions are corrections to them.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -18,6 +19,7 @@ from imitation.data.experience import Experience
 from imitation.data.spaces import Spaces
 from imitation.data.staging import drawn
 from imitation.data.transitions import NOTE, Transitions
+from imitation.demos.episodes import Episode
 from imitation.errors import ImitationError
 from imitation.nets.adoption import adopt
 from imitation.nets.policies import CnnPolicy, MlpPolicy
@@ -93,6 +95,11 @@ class Residual(Agent):
 
     def pretrain(self) -> Metrics:
         return self.warm_start() | self.learner.pretrain()
+
+    def clone_also(self, episodes: Sequence[Episode], updates: int) -> Metrics:
+        metrics = super().clone_also(episodes, updates)
+        self.learner.policy.normalizer.read_as(self.policy.normalizer)
+        return metrics
 
     def explore(self, observations: Tensor, env_steps: int) -> Tensor:
         proposals = self.proposals.at(observations)

@@ -68,7 +68,10 @@ def as_good_as(
     chance = random_returns()
     gains = returns - (0 if chance is None else chance.mean())
     level = np.median(gains[is_known])
-    return gains >= GOOD * level if level > 0 else None
+    lengths, is_as_good = np.array([*map(len, episodes)]), gains >= GOOD * level
+    # A success that is stopped at its goal returns less than a failure that lingers near it.
+    only_lasts = is_as_good & (GOOD * lengths > lengths[is_known].max())
+    return is_as_good if level > 0 and not only_lasts.any() else None
 
 
 def _ever_rewarded(episodes: Sequence[Episode]) -> np.ndarray | None:

@@ -3,22 +3,21 @@
 import json
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 import numpy as np
 
-from imitation.data.files import remove_unfinished, replacing, writing
+from imitation.data.files import remove_unfinished, writing
 from imitation.demos.episodes import ARRAYS, Episode
-from imitation.demos.native import flat_arrays
+from imitation.demos.native import comment_of, flat_arrays, save_arrays
 from imitation.envs import Environment
 from imitation.errors import ImitationError, one_line
 
 MARK = "Takes in "
-"""Begins the zip's comment, which names the env. Readers pass over a comment."""
+"""Begins the zip's comment, which names the env."""
 
 
 class Takes:
@@ -75,16 +74,10 @@ class Takes:
         arrays["success"] = arrays.pop("quality").astype(bool)
         with writing(file):
             file.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(file) as temporary:
-            with temporary.open("wb") as opened:
-                np.savez_compressed(opened, allow_pickle=False, **arrays)
-            with ZipFile(temporary, "a") as archive:
-                archive.comment = self.comment.encode()
+        save_arrays(file, arrays, self.comment)
 
     def _read(self, file: Path, environment: Environment) -> list[Episode]:
-        comment, fix = "", "Choose another out=, or add overwrite=true."
-        with suppress(BadZipFile), ZipFile(file) as archive:
-            comment = archive.comment.decode(errors="replace")
+        comment, fix = comment_of(file), "Choose another out=, or add overwrite=true."
         if not comment.startswith(MARK):
             raise ImitationError(f"{file} exists already, and holds no takes of a person. {fix}")
         if comment != self.comment:

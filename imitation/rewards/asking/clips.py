@@ -12,7 +12,7 @@ import cloudpickle
 import numpy as np
 
 from imitation.envs import Environment
-from imitation.envs.rendering import filming_pace, for_filming, rendered, run_renderer
+from imitation.envs.rendering import draw_plainly, filming_pace, for_filming, rendered, run_renderer
 from imitation.errors import ImitationError
 
 PAUSE = 600  # Milliseconds on the last frame, so that a loop's end does not look like a jump.
@@ -39,6 +39,7 @@ def _film_here(environment: Environment, scenes: Sequence[Scene], steps: int, ou
     spaces, environment = environment.spaces, for_filming(environment)
     every, rate = filming_pace(environment)
     with closing(environment.make_for_training()) as env:
+        draw_plainly(env)
         for number, scene in enumerate(scenes):
             observation, frames = env.reset(seed=scene.seed)[0], []
             for step, action in enumerate(spaces.actions.decode(scene.actions), -scene.start):
