@@ -72,7 +72,7 @@ def _run(arguments, cwd, env, streams, group, preexec_fn):
     for own, given in enumerate(streams):
         os.dup2(given, own)
         os.close(given)
-    sys.stdin = open(0, closefd=False)  # noqa: SIM115
+    sys.stdin, sys.stdout = open(0, closefd=False), open(1, "w", closefd=False)  # noqa: SIM115
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)

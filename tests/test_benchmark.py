@@ -1,24 +1,26 @@
 import json
-import math
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from benchmarks.jobs import Job, Result, run_all
-from benchmarks.tables import crossing, fill_in
+from benchmarks.sections.sooner import sooner_table
+from benchmarks.tables import fill_in
 
 from imitation import ImitationError
 from imitation.demos.selection import BUNDLED
 from tests.support import ROOT
 
 
-def test_a_lucky_evaluation_does_not_count_as_reaching_the_target():
-    def result(*scores):
-        rows = [{"env_steps": i, "wall_seconds": i, "eval/score": s} for i, s in enumerate(scores)]
-        return Result({"wall_seconds": 10}, rows, seconds=12, peak_megabytes=0, core_seconds=12)
+def test_runs_are_compared_by_the_median_seconds_of_their_whole_processes():
+    def setting(column, *seconds):
+        summary = {"score": 1.0, "env_steps": 2000}
+        results = [Result(summary, [], each, peak_megabytes=0, core_seconds=0) for each in seconds]
+        return SimpleNamespace(row="hopper", column=column, results=lambda: results)
 
-    assert crossing(result(0.95, 0.2, 0.9, 1.0)) == (2, 2 + 2)
-    assert crossing(result(0.95, 0.89)) == (math.inf, math.inf)
+    table = sooner_table([setting("old", 30, 90, 10), setting("new", 12)])
+    assert table.splitlines()[-1] == "| hopper: new | 1.00 | 2 | 12 | 2.50 |"
 
 
 def test_finished_jobs_are_kept_failed_ones_retried_and_changed_ones_refused(tmp_path):

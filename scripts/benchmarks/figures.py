@@ -14,12 +14,14 @@ from benchmarks.jobs import Job
 from benchmarks.plan import DRIVERS, GUIDED, IMITATE, LONG_GUIDED, PEER, UNGUIDED, Plan, Setting
 from benchmarks.sections import measured
 from benchmarks.sections.goals import CLONE, NO_SIGNAL
+from benchmarks.sections.sooner import ONE, TWO
 from benchmarks.sections.switches import manuals_sweep
 from benchmarks.tables import TARGET, curve
 
 STEPS, SECONDS = 0, 1
 PANELS_A_ROW = 4
 COLORS = {GUIDED: "#0072b2", UNGUIDED: "#009e73", "constant+bc": "#e69f00", PEER: "#d55e00"}
+COLORS |= {ONE: COLORS[GUIDED], TWO: COLORS[UNGUIDED]}
 REFERENCES = {  # Other people's returns. docs/results.md has the sources.
     ("hardcore", "expert"): ("tianshou, 10M steps", 280),
     ("humanoid", "expert"): ("IQ-Learn's expert", 5313),
@@ -84,7 +86,7 @@ def _race(settings: list[Setting]) -> Figure:
     axes = figure.subplots()
     for setting in settings:
         _draw(axes, setting, SECONDS)
-    axes.set(xscale="log", xlabel="Seconds on one core", ylabel="Score")
+    axes.set(xscale="log", xlabel="Seconds", ylabel="Score")
     axes.set_title("Hopper from one demonstration")
     axes.xaxis.set_major_formatter(ScalarFormatter())
     figure.legend(loc="outside lower center", ncols=3)

@@ -13,7 +13,10 @@ REQUIREMENTS = {
     "imitation": ["imitation==1.0.1", "mujoco<3.2", "imageio"],
     "sb3": ["stable-baselines3", "gymnasium[mujoco]", "mujoco<5"],
     "sbx": ["sbx-rl", "gymnasium[mujoco]", "mujoco<5"],
-    "release": [f"git+{ROOT.as_uri()}@4b4ebd9"],  # 1.0.0.
+    "release": [  # 1.1.0.
+        f"imitation-hydra[atari,zarr] @ git+{ROOT.as_uri()}@a4fb365",
+        *("gym-pusht", "pymunk<7"),
+    ],
 }
 
 

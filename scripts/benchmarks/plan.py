@@ -49,6 +49,10 @@ class Setting:
         """For a later command: the folder of the job with the same seed."""
         return f"{self.jobs[0].folder.parent}/{{seed}}"
 
+    def alone(self) -> "Setting":
+        """With every core. Any other job is held to one, and `cores=auto` sees that."""
+        return replace(self, jobs=[replace(job, alone=True) for job in self.jobs])
+
     def after(self, earlier: "Setting | Job") -> "Setting":
         """Each seed waits for the same seed of an earlier setting, or all for one job."""
         others = earlier.jobs if isinstance(earlier, Setting) else [earlier] * len(self.jobs)

@@ -1,8 +1,6 @@
 """Markdown tables of the jobs that have finished."""
 
-import math
 import re
-from itertools import takewhile
 from pathlib import Path
 from statistics import mean, median
 
@@ -11,12 +9,13 @@ import numpy as np
 from benchmarks.cells import by_row, grid, markdown, median_of, score_cell, spread, values_of
 from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.jobs import Result
-from benchmarks.plan import GUIDED, PEER, Plan, Setting
+from benchmarks.plan import GUIDED, Plan, Setting
 from benchmarks.robot_tables import clones_table, goals_table
 from benchmarks.sections import SECTIONS, measured
 from benchmarks.sections.asking import corrections_table, other_experts_table
 from benchmarks.sections.more_methods import scores_afterwards, visit_distances
 from benchmarks.sections.quality import shares_table
+from benchmarks.sections.sooner import sooner_table
 from benchmarks.sections.speed import OURS
 from imitation import Episode, load_policy, load_reward
 from imitation.data.files import write_text
@@ -38,15 +37,16 @@ SHARES = {
 
 
 def make_tables(plan: Plan) -> dict[str, str]:
-    makers = {"main": stopping_table, "peer": peer_table, "throughput": throughput_table}
+    makers = {"main": stopping_table, "throughput": throughput_table}
     makers |= {"limit": limit_table, "classic": classic_table, "methods": league_table}
     makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
-    makers |= {"ranking": ranking_table, "release": release_table, "recovery": recovery_table}
+    makers |= {"ranking": ranking_table, "recovery": recovery_table}
     makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
     makers |= dict.fromkeys(("goals", "goal_policies", "door", "pusht"), goals_table)
     makers |= {"ablation": ablation_table}
     makers |= dict.fromkeys(("mixtures", "unlabelled"), shares_table)
-    makers |= {"latency": own_table}
+    makers |= dict.fromkeys(("latency", "slow"), own_table)
+    makers |= dict.fromkeys(("peer", "release", "release_clones", "cores"), sooner_table)
     makers |= {"other_experts": other_experts_table, "corrections": corrections_table}
     makers |= dict.fromkeys(("tracking", "commands", "pushes", "style", "pixels"), motion_table)
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
@@ -224,25 +224,6 @@ def classic_table(settings: list[Setting]) -> str:
     return f"{scores}\n\n{markdown(header, rows)}"
 
 
-def peer_table(settings: list[Setting]) -> str:
-    results = {setting.column: setting.results() for setting in settings}
-    peer = median([crossing(result)[1] for result in results.get(PEER, ())] or [math.nan])
-    rows = []
-    for setting in settings:
-        row = [setting.column]
-        for rule in (first_crossing, crossing):
-            steps, seconds = zip(*map(rule, results[setting.column]), strict=True)
-            row += [f"{median(steps):,.0f}".replace("inf", "never"), spread(seconds, ".0f")]
-            row += [f"{peer / median(seconds):.1f}"]
-        rows.append(
-            [*row[:4], "", "", "", ""] if setting.column == PEER else [*row, score_cell(setting)]
-        )
-    measures = ["Seconds", "Times sooner"]
-    return markdown(
-        ["", "First at 0.9: steps", *measures, "Stays there: steps", *measures, "Final score"], rows
-    )
-
-
 def throughput_table(settings: list[Setting]) -> str:
     rows = []
     for row, cells in by_row(settings).items():
@@ -251,16 +232,6 @@ def throughput_table(settings: list[Setting]) -> str:
             for name, theirs in ((name, _speed(setting)) for name, setting in cells.items()):
                 rows.append([row, name, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}"])
     return markdown(["", "Peer", "Its steps a second", "Ours", "Ratio"], rows)
-
-
-def release_table(settings: list[Setting]) -> str:
-    seconds = [[result.core_seconds for result in setting.results()] for setting in settings]
-    rows = []
-    for setting, own in zip(settings, seconds, strict=True):
-        peak = max(result.peak_megabytes for result in setting.results())
-        costs = [spread(own, ".0f"), f"{median(own) / median(seconds[0]):.2f}", f"{peak:.0f}"]
-        rows.append([f"{setting.row}: {setting.column}", score_cell(setting), *costs])
-    return markdown(["", "Score", "Seconds", "Share of the first row's", "Peak MB"], rows)
 
 
 def limit_table(settings: list[Setting]) -> str:
@@ -288,17 +259,6 @@ def curve(result: Result) -> list[tuple[int, float, float]]:
     unseen = result.seconds - result.summary.get("wall_seconds", result.seconds)
     evaluations = [row for row in result.rows if row.get("eval/score") is not None]
     return [(r["env_steps"], r["wall_seconds"] + unseen, r["eval/score"]) for r in evaluations]
-
-
-def first_crossing(result: Result) -> tuple[float, float]:
-    """The steps and seconds of the first evaluation at the target, which is the peer's rule."""
-    return next((point[:2] for point in curve(result) if point[2] >= TARGET), (math.inf, math.inf))
-
-
-def crossing(result: Result) -> tuple[float, float]:
-    """The steps and seconds from which every evaluation is at the target."""
-    reached = list(takewhile(lambda point: point[2] >= TARGET, reversed(curve(result))))
-    return reached[-1][:2] if reached else (math.inf, math.inf)
 
 
 def _agreements(setting: Setting) -> list[float]:

@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Iterator
+from importlib.util import find_spec
 
+from benchmarks.jobs import Job
 from benchmarks.plan import (
     DEMOS,
     DRIVERS,
@@ -47,11 +49,18 @@ def box2d(plan: Plan) -> Iterator[Setting]:
 
 
 def pong(plan: Plan) -> Iterator[Setting]:
+    if found := pong_task(plan):
+        demos, task = found
+        yield plan.train("pong", GUIDED, task, 1).after(demos)
+        yield plan.train("pong", "bc", [*task, "agent=bc"], 1).after(demos)
+
+
+def pong_task(plan: Plan) -> tuple[Job, list[str]] | None:
+    """The job that records it, and the keys of a run on that. None without the extra `atari`."""
     command = [sys.executable, DRIVERS.parents[1] / "record_pong.py", DEMOS]
     (demos,) = plan.setting("pong", "demos", command, 1).jobs
-    task = ["env=pong", f"demos.path={demos.folder / DEMOS}", *FINAL_EVALUATION]
-    yield plan.train("pong", GUIDED, task, 1).after(demos)
-    yield plan.train("pong", "bc", [*task, "agent=bc"], 1).after(demos)
+    keys = ["env=pong", f"demos.path={demos.folder / DEMOS}", *FINAL_EVALUATION]
+    return (demos, keys) if find_spec("ale_py") else None
 
 
 def minigrid(plan: Plan) -> Iterator[Setting]:

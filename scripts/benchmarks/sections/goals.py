@@ -24,16 +24,20 @@ METHODS = {
 }
 
 
+def metaworld_tasks() -> tuple[str, ...]:
+    return TASKS if find_spec("metaworld") else ()
+
+
 def goals(plan: Plan) -> Iterator[Setting]:
-    for name in TASKS if find_spec("metaworld") else ():
-        tries, task = _tries(plan, name)
+    for name in metaworld_tasks():
+        tries, task = tries_of(plan, name)
         yield tries
         for column, keys in METHODS.items():
             yield _judged(plan, name, column, _trained(plan, name, column, [*task, *keys], tries))
 
 
 def goal_policies(plan: Plan) -> Iterator[Setting]:
-    tries, task = _tries(plan, "pick-place")
+    tries, task = tries_of(plan, "pick-place")
     for row, policy in POLICIES.items() if find_spec("metaworld") else ():
         for column in (CLONE, NO_SIGNAL):
             run = _trained(plan, row, column, [*task, policy, *METHODS[column]], tries, seeds=1)
@@ -75,7 +79,7 @@ def _extra(plan: Plan, name: str) -> Path | None:
     return plan.extra.absolute() / name if plan.extra and (plan.extra / name).exists() else None
 
 
-def _tries(plan: Plan, name: str) -> tuple[Setting, list[str]]:
+def tries_of(plan: Plan, name: str) -> tuple[Setting, list[str]]:
     """Also the keys of a run on them."""
     tries = plan.setting(name, "Demonstrator", [*DRIVER, "record", f"{name}-v3", "{seed}"], FEW)
     task = ["env=metaworld", f"env.task={name}-v3", "+env.kwargs.max_episode_steps=200"]

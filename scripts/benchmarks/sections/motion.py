@@ -53,10 +53,13 @@ def walker_by_its_reward(plan: Plan) -> Setting:
     return plan.train("Walker2d", "its reward alone", [*alone, *FINAL_EVALUATION], FEW)
 
 
-def _robot(plan: Plan, name: str, column: str, *keys: str) -> Setting:
+def robot_task(plan: Plan, name: str) -> list[str]:
     model, clip = (f"{plan.motion}/{each}" for each in CLIPS[name])
-    chosen = ["env=robot", f"env.model={model}", f"demos.path={clip}", *keys, *FINAL_EVALUATION]
-    return plan.train(name, column, chosen, FEW)
+    return ["env=robot", f"env.model={model}", f"demos.path={clip}", *FINAL_EVALUATION]
+
+
+def _robot(plan: Plan, name: str, column: str, *keys: str) -> Setting:
+    return plan.train(name, column, [*robot_task(plan, name), *keys], FEW)
 
 
 def _judged(plan: Plan, run: Setting, trial: str) -> Setting:

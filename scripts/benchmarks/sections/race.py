@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from benchmarks.peers import Peer
-from benchmarks.plan import DRIVERS, FEW, GUIDED, PEER, UNGUIDED, Plan, Setting
-from benchmarks.sections.recipe import task
+from benchmarks.plan import DRIVERS, PEER, Plan, Setting
+from benchmarks.sections.sooner import on_one_core_and_two
 
-CROSSING_EPISODES = 5  # Of the evaluations that time a score of 0.9, ours and the peer's.
+CROSSING_EPISODES = 5  # Of the peer's evaluations, the first of which at 0.9 ends its run.
 PEER_ROUND = 4096
 
 
@@ -14,9 +14,7 @@ def peer(plan: Plan) -> Iterator[Setting]:
     if "hopper" in plan.episodes:
         limits = [500 * PEER_ROUND, 10 * PEER_ROUND, CROSSING_EPISODES]
         yield peer_gail(plan, "hopper", limits, seeds=1)
-        timed = [*task(plan, "hopper"), f"schedule.episodes={CROSSING_EPISODES}"]
-        yield plan.train("hopper, timed", UNGUIDED, [*timed, "experiment=gail"], FEW)
-        yield plan.train("hopper, timed", GUIDED, timed, FEW)
+        yield from on_one_core_and_two(plan, "hopper")
 
 
 def peer_gail(plan: Plan, row: str, limits: list[int], seeds: int) -> Setting:

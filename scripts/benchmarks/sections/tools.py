@@ -16,7 +16,11 @@ def from_disk(plan: Plan) -> Iterator[Setting]:
 
 
 def cameras(plan: Plan) -> Iterator[Setting]:
-    yield _own_table(plan, "cameras")
+    yield _own_table(plan, "cameras", alone=True)
+
+
+def slow(plan: Plan) -> Iterator[Setting]:
+    yield _own_table(plan, "slow")
 
 
 def launchers(plan: Plan) -> Iterator[Setting]:
