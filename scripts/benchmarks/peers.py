@@ -13,9 +13,9 @@ REQUIREMENTS = {
     "imitation": ["imitation==1.0.1", "mujoco<3.2", "imageio"],
     "sb3": ["stable-baselines3", "gymnasium[mujoco]", "mujoco<5"],
     "sbx": ["sbx-rl", "gymnasium[mujoco]", "mujoco<5"],
-    "release": [  # 1.1.0.
-        f"imitation-hydra[atari,zarr] @ git+{ROOT.as_uri()}@a4fb365",
-        *("gym-pusht", "pymunk<7"),
+    "release": [
+        f"git+{ROOT.as_uri()}@a4fb365",  # 1.1.0.
+        *("ale-py", "opencv-python-headless", "gym-pusht", "pymunk<7", "zarr"),
     ],
 }
 
