@@ -14,6 +14,7 @@ INTRODUCTION = """\
 
 Written from conf/ by `python scripts/write_keys.py`. [Tuned layers](configuration.md#tuned-values)
 change some of these defaults, and `imitate train --cfg job` prints those of a run.
+A default that only some options of a group have is followed by their names.
 """
 
 
@@ -32,16 +33,18 @@ def keys_in(path: Path, group: str = "") -> Iterator[tuple[str, str, str]]:
 
 
 def table(title: str, files: dict[str, Path], group: str = "") -> str:
-    """A row for each key and meaning, with the options that share it."""
-    rows: dict[tuple[str, str, str], list[str]] = {}
+    """A row for each key and meaning, with each default and the options that have it."""
+    rows: dict[tuple[str, str], dict[str, list[str]]] = {}
     for option, path in files.items():
-        for row in {row[0]: row for row in keys_in(path, group)}.values():
-            rows.setdefault(row, []).append(option)
-    lines = [f"## {title}", "", "| Key | Default | Meaning |" + " Options |" * bool(group)]
-    lines.append("|---" * (3 + bool(group)) + "|")
-    for key, value, comment in sorted(rows, key=lambda row: row[0]) if group else rows:
-        options = f" {', '.join(rows[key, value, comment])} |" if group else ""
-        lines.append(f"| `{key}` | `{value}` | {comment} |{options}")
+        for key, value, comment in {row[0]: row for row in keys_in(path, group)}.values():
+            rows.setdefault((key, comment), {}).setdefault(value, []).append(option)
+    lines = [f"## {title}", "", "| Key | Default | Meaning |", "|---|---|---|"]
+    for key, comment in sorted(rows, key=lambda row: row[0]) if group else rows:
+        defaults = (
+            f"`{value}`" + f" ({', '.join(options)})" * (len(options) < len(files))
+            for value, options in rows[key, comment].items()
+        )
+        lines.append(f"| `{key}` | {'; '.join(defaults)} | {comment} |")
     return "\n".join(lines) + "\n"
 
 

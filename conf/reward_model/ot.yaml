@@ -5,3 +5,4 @@ width: 0.35               # The reward falls by e over this distance, in standar
 epsilon: 0.01             # The weight of the plan's entropy. More spreads a step's mass over more points.
 rounds: 100               # How many rounds of Sinkhorn's algorithm find a plan.
 points: 250               # A demonstration is thinned to at most this many steps.
+expert_share: 0.25        # The share of an off-policy agent's batches that are demonstration rows, if those have actions.

@@ -6,3 +6,4 @@ learning_rate: 1.0e-3     # Adam's learning rate.
 sigma: null               # How fast the reward falls with the error. With null, expert_quantile and expert_reward set it.
 expert_quantile: 0.5      # The quantile of the expert's own errors that earns expert_reward.
 expert_reward: 0.9        # The reward that expert_quantile of the expert's errors earns.
+expert_share: 0.25        # The share of an off-policy agent's batches that are demonstration rows, if those have actions.

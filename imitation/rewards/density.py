@@ -11,7 +11,8 @@ from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.features import Features, Inputs
 from imitation.protocols import Needs
-from imitation.rewards.base import RewardModel, needs_of
+from imitation.rewards.base import needs_of
+from imitation.rewards.fixed import FixedRewardModel
 from imitation.rewards.standard_points import StandardPoints
 
 MOST_POINTS, MOST_NUMBERS = 5000, 2**23  # Of the demonstrations that are kept.
@@ -48,12 +49,12 @@ class KernelDensity(StandardPoints):
 
 
 @dataclass(kw_only=True, eq=False)
-class Density(RewardModel):
+class Density(FixedRewardModel):
     name = "density"
 
     inputs: Inputs = "state_action"
-    bandwidth: Positive = 0.5
-    max_distance: Positive = 1.0
+    bandwidth: Positive = 0.25
+    max_distance: Positive = 0.5
 
     def setup(self) -> KernelDensity:
         spaces, demos = self.context.spaces, self.demos

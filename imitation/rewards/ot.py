@@ -16,7 +16,8 @@ from imitation.data.spaces import Spaces
 from imitation.data.transitions import NOTE, Transitions
 from imitation.nets.features import Inputs
 from imitation.protocols import Metrics, Need, Needs
-from imitation.rewards.base import RewardModel, needs_of
+from imitation.rewards.base import needs_of
+from imitation.rewards.fixed import FixedRewardModel
 from imitation.rewards.standard_points import StandardPoints
 
 Credit = Literal["marginal", "plan"]
@@ -98,7 +99,7 @@ class CouplingReward(StandardPoints):
 
 
 @dataclass(kw_only=True, eq=False)
-class OptimalTransport(RewardModel):
+class OptimalTransport(FixedRewardModel):
     name = "ot"
     state = ("starts", "detour")
 

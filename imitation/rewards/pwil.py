@@ -7,13 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from imitation.data.arguments import Positive, ProperShare
+from imitation.data.arguments import Positive
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.features import Features, Inputs
 from imitation.nets.normalizer import population_moments
 from imitation.protocols import Needs
-from imitation.rewards.base import RewardModel, needs_of
+from imitation.rewards.base import needs_of
+from imitation.rewards.fixed import FixedRewardModel
 from imitation.rewards.function import RewardFunction
 
 
@@ -86,14 +87,13 @@ def move_greedily(amount: float, distances: np.ndarray, masses: np.ndarray) -> f
 
 
 @dataclass(kw_only=True, eq=False)
-class PWIL(RewardModel):
+class PWIL(FixedRewardModel):
     name = "pwil"
     state = ("masses",)
 
     inputs: Inputs = "state_action"
     alpha: Positive = 5.0
-    beta: Positive = 5.0
-    expert_share: ProperShare = 0.25
+    beta: Positive = 1.0
 
     def setup(self) -> TransportReward:
         context = self.context
@@ -105,11 +105,6 @@ class PWIL(RewardModel):
         )
         self.masses = np.tile(self.transport.full_masses(), (context.num_envs, 1))
         return self.transport
-
-    @property
-    def demo_share(self) -> float:
-        """The paper fills the replay with demonstrations, since early rewards are all near 0."""
-        return self.expert_share * self.dataset.has_actions
 
     @property
     def needs(self) -> Needs:

@@ -14,8 +14,9 @@ from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
 from imitation.nets.optimizer import Adam
 from imitation.protocols import Metrics, Needs
-from imitation.rewards.base import RewardModel, needs_of
+from imitation.rewards.base import needs_of
 from imitation.rewards.distillation import Distillation
+from imitation.rewards.fixed import FixedRewardModel
 from imitation.rewards.function import RewardFunction
 
 
@@ -33,7 +34,7 @@ class SupportReward(RewardFunction):
 
 
 @dataclass(kw_only=True, eq=False)
-class RED(RewardModel):
+class RED(FixedRewardModel):
     name = "red"
     schedule = "pretrain"
 

@@ -110,7 +110,7 @@ ADDED = [
     Added("agent.residual", False, "SAC TD3 DDPG"),
     Added("agent.residual_scale", 0.5, "SAC TD3 DDPG"),
     Added("guidance.inverse_updates_per_step", 0.0, "Guidance"),
-    Added("reward_model.expert_share", 0.0, "PWIL"),
+    Added("reward_model.expert_share", 0.0, "PWIL RED Density OptimalTransport"),
     Added("agent.saturation_weight", 0.0, "TD3 DDPG"),
     Added("agent.target_std", None, "SAC"),
     Added("agent.entropy_in_targets", True, "SAC"),
