@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from imitation.compiling.programs import Program, staged
+from imitation.compiling.programs import Program
 from imitation.compiling.trees import leaves
+from imitation.data.scopes import setting
+from imitation.data.staging import STAGE
 
 T = TypeVar("T")
 
@@ -23,7 +25,7 @@ class Comparison:
 
     def __init__(self, program: Program, eager: Callable[[], Any], inputs: Sequence[Any]) -> None:
         self._program, before = program, _copies(program.written)
-        with staged(stage := _NotingDraws()):
+        with setting(STAGE, stage := _NotingDraws()):
             self._results = eager()
         self._after = _copies(program.written)
         self.agrees = self.has_run = _forms(stage.values) == _forms(program.drawn_places)
@@ -47,7 +49,7 @@ class _NotingDraws:
         self.values: list[Tensor] = []
 
     def drawn(self, draw: Callable[[], T]) -> T:
-        with staged(None):
+        with setting(STAGE, None):
             values = draw()
         self.values += [each.clone() for each in leaves(values) if isinstance(each, Tensor)]
         return values

@@ -1,8 +1,7 @@
 """One step, for one set of shapes, ready to run again and again."""
 
 import ctypes
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from operator import call
 from typing import Any, TypeVar
 
@@ -19,6 +18,7 @@ from imitation.compiling.recording import Recorder
 from imitation.compiling.source import Source, write_source
 from imitation.compiling.tape import NotCompilable
 from imitation.compiling.trees import SWITCHES, leaves, mapped
+from imitation.data.scopes import setting
 from imitation.data.staging import STAGE
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ class Program:
         self.reports: list[tuple[Tensor, Callable[[float], None]]] = []
         recorder = Recorder()
         inputs = {recorder.keep(place) for place in places}
-        with pure(owner) as (self._variables, surroundings), staged(self), recorder:
+        with pure(owner) as (self._variables, surroundings), setting(STAGE, self), recorder:
             self.results = mapped(_result, step(owner, *self.arguments))
         written = {each.out.block for each in recorder.tape if each.out.block.storage is not None}
         if written & inputs:
@@ -96,7 +96,7 @@ class Program:
         return mapped(call, self._copiers)
 
     def drawn(self, draw: Callable[[], T]) -> T:
-        with staged(None), _disable_current_modes():
+        with setting(STAGE, None), _disable_current_modes():
             places = mapped(self._place_for, draw())
         self.draws.append((draw, places))
         return places
@@ -141,12 +141,3 @@ def _result(value: Any) -> Any:
 
 def _copied(value: Any) -> Any:
     return value.detach().clone() if isinstance(value, Tensor) else value
-
-
-@contextmanager
-def staged(stage: Any) -> Iterator[None]:
-    token = STAGE.set(stage)
-    try:
-        yield
-    finally:
-        STAGE.reset(token)

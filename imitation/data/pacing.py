@@ -3,9 +3,11 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from datetime import timedelta
+
+from imitation.data.scopes import setting
 
 FIRST_WORD, LATER_WORDS = 3, 20  # The seconds before each.
 
@@ -13,22 +15,12 @@ _DEADLINE: ContextVar[float] = ContextVar("deadline", default=math.inf)
 _SAY: ContextVar[Callable[[str], None]] = ContextVar("say", default=lambda line: None)
 
 
-@contextmanager
-def telling(say: Callable[[str], None]) -> Iterator[None]:
-    token = _SAY.set(say)
-    try:
-        yield
-    finally:
-        _SAY.reset(token)
+def telling(say: Callable[[str], None]) -> AbstractContextManager[None]:
+    return setting(_SAY, say)
 
 
-@contextmanager
-def within(seconds: float) -> Iterator[None]:
-    token = _DEADLINE.set(time.perf_counter() + seconds)
-    try:
-        yield
-    finally:
-        _DEADLINE.reset(token)
+def within(seconds: float) -> AbstractContextManager[None]:
+    return setting(_DEADLINE, time.perf_counter() + seconds)
 
 
 def seconds_left() -> float:

@@ -1,8 +1,8 @@
 """Convolutions over an observation's images, and random shifts."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 
 import torch
@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from imitation.data.arguments import Width
 from imitation.data.codecs import Codec, ImageShape
+from imitation.data.scopes import setting
 from imitation.data.streams import Stream
 from imitation.errors import ImitationError
 from imitation.nets.layers import ACTIVATIONS, Activation, Convolution
@@ -23,16 +24,11 @@ LARGE, SMALL = 48, 6  # Pixels a side.
 _ROUNDS = ContextVar("rounds", default=False)
 
 
-@contextmanager
-def in_bfloat16(is_wanted: bool) -> Iterator[None]:
+def in_bfloat16(is_wanted: bool) -> AbstractContextManager[None]:
     """Image encoders compute so within this, if the CPU has instructions for it."""
     # An older torch does not tell.
     abilities: Mapping[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()
-    token = _ROUNDS.set(is_wanted and bool(abilities.get("avx512_bf16")))
-    try:
-        yield
-    finally:
-        _ROUNDS.reset(token)
+    return setting(_ROUNDS, is_wanted and bool(abilities.get("avx512_bf16")))
 
 
 def suited_to(shape: ImageShape) -> Convolutions:

@@ -4,11 +4,12 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from types import FrameType
 from typing import Any
 
+from imitation.data.scopes import setting
 from imitation.envs.workers import obey_if_forked
 from imitation.errors import Interrupted
 
@@ -52,14 +53,9 @@ def heed_signals() -> None:
     (held if isinstance(held, HeldSignals) else HeldSignals()).deliver()
 
 
-@contextmanager
-def stopping_when(condition: Callable[[], bool]) -> Iterator[None]:
+def stopping_when(condition: Callable[[], bool]) -> AbstractContextManager[None]:
     """For a stop that no signal brings, as from a sweep's launcher to its workers."""
-    token = _STOP_WANTED.set(condition)
-    try:
-        yield
-    finally:
-        _STOP_WANTED.reset(token)
+    return setting(_STOP_WANTED, condition)
 
 
 @contextmanager
