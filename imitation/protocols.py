@@ -17,7 +17,6 @@ from imitation.envs import Environment
 from imitation.errors import MissingDemosError
 from imitation.goals.goal import Goal
 from imitation.nets.discriminators import Discriminator
-from imitation.nets.encoders import Encoder
 from imitation.nets.policy import Policy
 from imitation.task.dataset import Dataset
 from imitation.task.pairs import Pairs
@@ -106,7 +105,7 @@ class RewardContext(Context):
     heed_signals: Callable[[], None] = lambda: None
     """Call it while waiting for a person, so that the run can be stopped meanwhile."""
 
-    def make_encoder(self, size: int, **keys: Any) -> Encoder:
+    def make_encoder(self, size: int, **keys: Any) -> Discriminator:
         """The network that the `discriminator` group configures, with `size` outputs."""
         return self.make_discriminator(outputs=size, **keys)
 

@@ -1,6 +1,6 @@
 """Networks that score a transition: the `discriminator` group."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, ClassVar, Literal
@@ -15,13 +15,17 @@ from imitation.data.streams import Stream
 from imitation.data.transitions import Transitions
 from imitation.errors import ImitationError
 from imitation.nets.convolutions import Convolutions, ImageEncoder, randomly_shifted
-from imitation.nets.encoders import Encoder
 from imitation.nets.features import Features, Inputs, WithSuccessor
 from imitation.nets.layers import ACTIVATIONS, Activation, apply_spectral_norm, mlp
+from imitation.nets.stored import StoredModule
 
 
-class Discriminator(Encoder):
-    """Its output is a logit, and it has the keys that keep an adversary smooth."""
+class Discriminator(StoredModule, ABC):
+    """Its output is a logit, and it has the keys that keep an adversary smooth.
+
+    `forward` reads what `features` makes of transitions. The two stages are apart because the
+    gradient penalty is taken between features.
+    """
 
     features_type: ClassVar[type[Features]] = Features
 
@@ -56,6 +60,9 @@ class Discriminator(Encoder):
         self._gradient_penalty = weight
         self.keys_read.discard("gradient_penalty")
 
+    @abstractmethod
+    def forward(self, features: Tensor) -> Tensor: ...
+
     def score(self, transitions: Transitions) -> Tensor:
         return self(self.features(transitions))
 
@@ -66,7 +73,7 @@ class Discriminator(Encoder):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ConfiguredDiscriminator(Discriminator):
-    """The keys that all of ours have. A reward model that wants an `Encoder` sets `outputs`."""
+    """The keys that all of ours have. A reward model that wants embeddings sets `outputs`."""
 
     spaces: Spaces = field(kw_only=False)
     outputs: int | None = field(default=None, kw_only=False)

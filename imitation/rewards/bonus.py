@@ -12,7 +12,7 @@ from imitation.data.arguments import Positive, Rows, Size, Weight, Width
 from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
-from imitation.nets.encoders import Encoder
+from imitation.nets.discriminators import Discriminator
 from imitation.nets.normalizer import Normalizer, RunningMoments
 from imitation.nets.optimizer import Adam
 from imitation.nets.stored import StoredModule
@@ -81,7 +81,7 @@ class BonusRewardModel(JointRewardModel):
     @abstractmethod
     def make_novelty(self) -> Novelty: ...
 
-    def make_encoder(self) -> Encoder:
+    def make_encoder(self) -> Discriminator:
         return self.context.make_encoder(self.embedding_size, inputs="state")
 
     def bonus_part(self, transitions: Transitions, rewards: Tensor) -> Tensor:

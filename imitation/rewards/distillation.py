@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from imitation.nets.encoders import Encoder
+from imitation.nets.discriminators import Discriminator
 from imitation.nets.layers import learning
 from imitation.nets.stored import StoredModule
 
@@ -10,7 +10,7 @@ from imitation.nets.stored import StoredModule
 class Distillation(StoredModule):
     kind = "distillation"
 
-    def __init__(self, target: Encoder, predictor: Encoder) -> None:
+    def __init__(self, target: Discriminator, predictor: Discriminator) -> None:
         super().__init__()
         self.target, self.predictor = target.requires_grad_(False), predictor
         self.features = predictor.features

@@ -77,7 +77,7 @@ class NeverGiveUp(Novelty):
     @torch.no_grad()
     def nearest(self, rollout: Transitions, memory: EpisodicMemory) -> list[np.ndarray]:
         """For each step of a (time, envs) rollout, in order."""
-        embeddings = self.inverse.encoder.embed(rollout.next_observations).cpu().numpy()
+        embeddings = self.inverse.embed(rollout.next_observations).cpu().numpy()
         ended = rollout.ended.cpu().numpy()
         return [
             memory.visit(env, embeddings[step, env], bool(ended[step, env]), self.neighbors)
