@@ -64,7 +64,7 @@ class FamilyValues(nn.Module):
         """Q, shaped (rows, steps, members, actions), and the state after the last step."""
         summaries = self.policy.summaries(observations, hidden)
         values, others = self.rest(summaries).tensor_split([self.members], dim=-1)
-        first = self.policy.choices(summaries).logits.flatten(-2)
+        first = self.policy.chunk_distribution(summaries).logits.flatten(-2)
         advantages = torch.cat([first, others], dim=-1).unflatten(-1, (self.members, -1))
         q = values[..., None] + advantages - advantages.mean(dim=-1, keepdim=True)
         return q, summaries[:, -1, -hidden.shape[1] :]

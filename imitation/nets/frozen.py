@@ -3,8 +3,6 @@
 from torch import Tensor
 
 from imitation.data.streams import Stream
-from imitation.errors import ImitationError
-from imitation.nets.distributions import ActionDistribution
 from imitation.nets.policy import Policy
 
 
@@ -17,9 +15,6 @@ class FrozenBasePolicy(Policy):
     @property
     def is_plain(self) -> bool:
         return False
-
-    def distribution(self, observations: Tensor) -> ActionDistribution:
-        raise ImitationError(f"A {self.kind} has no distribution over single actions. Use its act.")
 
     def held_out_error(self, observations: Tensor, actions: Tensor, stream: Stream) -> Tensor:
         """Of the last decision of each window, which is played from its start."""

@@ -7,12 +7,10 @@ from torch import Tensor, nn
 
 from imitation.data.arguments import Count, Positive, Weight, Width
 from imitation.data.spaces import Spaces
-from imitation.data.streams import Stream
-from imitation.nets.convolutions import Convolutions, ImageEncoder, randomly_shifted
+from imitation.nets.convolutions import Convolutions, ImageEncoder
 from imitation.nets.distributions import ActionDistribution, Categorical, Gaussian, TanhGaussian
 from imitation.nets.layers import Activation, mlp
 from imitation.nets.normalizer import CLIP, Normalizer
-from imitation.nets.policy import CloningLoss, cloning_error
 from imitation.nets.sequences import SequencePolicy
 from imitation.nets.windows import Span, Window
 
@@ -59,19 +57,8 @@ class MlpPolicy(SequencePolicy):
     def features(self, observations: Tensor) -> Tensor:
         return self.encoder(self.normalizer(observations))
 
-    def predict(self, summary: Tensor, observations: Tensor, noise: Tensor) -> Tensor:
-        return self._distribution(self._each_action(summary)).mode()
-
-    def chunk_loss(
-        self,
-        summary: Tensor,
-        observations: Tensor,
-        chunks: Tensor,
-        known: Tensor | None,
-        kind: CloningLoss,
-        stream: Stream,
-    ) -> Tensor:
-        return cloning_error(self._distribution(self._each_action(summary)), chunks, kind, known)
+    def chunk_distribution(self, summary: Tensor) -> ActionDistribution:
+        return self._distribution(self._each_action(summary))
 
     def first_error(
         self, summary: Tensor, observations: Tensor, actions: Tensor, noise: Tensor
@@ -133,8 +120,3 @@ class CnnPolicy(MlpPolicy):
     def make_encoder(self) -> tuple[nn.Module, int]:
         images = ImageEncoder("policy", self.spaces.observations, *self.tower)
         return images, images.size
-
-    def augmented(self, observations: Tensor, stream: Stream) -> Tensor:
-        return randomly_shifted(
-            observations, self.spaces.observations.images, self.random_shift, stream
-        )

@@ -1,6 +1,6 @@
 """What every policy is: a way to act, step by step, and a loss to be cloned by."""
 
-from abc import ABC, abstractmethod
+from abc import ABC
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.errors import ImitationError
+from imitation.nets.convolutions import randomly_shifted
 from imitation.nets.distributions import ActionDistribution, Categorical, sometimes_uniform
 from imitation.nets.normalizer import Normalizer
 from imitation.nets.stored import StoredModule
@@ -38,6 +39,7 @@ class Policy(StoredModule, ABC):
 
     memory_size = noise_size = 0
     window = Window()
+    random_shift = 0
     magnify_gaps: bool | None = False
     """Between observed numbers that meet in the demonstrations."""
 
@@ -46,8 +48,8 @@ class Policy(StoredModule, ABC):
         self.spaces, self.normalizer = spaces, normalizer
         self.reset()
 
-    @abstractmethod
-    def distribution(self, observations: Tensor) -> ActionDistribution: ...
+    def distribution(self, observations: Tensor) -> ActionDistribution:
+        raise ImitationError(f"A {self.kind} has no distribution over single actions. Use its act.")
 
     @property
     def is_plain(self) -> bool:
@@ -90,7 +92,8 @@ class Policy(StoredModule, ABC):
 
     def augmented(self, observations: Tensor, stream: Stream) -> Tensor:
         """A batch to learn from."""
-        return observations
+        images = self.spaces.observations.images
+        return randomly_shifted(observations, images, self.random_shift, stream)
 
     def reset(self, seed: int | None = None) -> None:
         """Start an episode. A policy that samples repeats itself after the same seed."""

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 import torch
@@ -16,10 +16,11 @@ from imitation.data.arguments import Count, Positive, Weight, Width
 from imitation.data.spaces import Spaces
 from imitation.data.streams import Stream
 from imitation.errors import ImitationError
-from imitation.nets.convolutions import Convolutions, ImageEncoder, randomly_shifted
-from imitation.nets.distributions import ActionDistribution, Categorical
+from imitation.nets.convolutions import Convolutions, ImageEncoder
+from imitation.nets.distributions import Categorical
 from imitation.nets.heads import (
     FREQUENCIES,
+    Denoiser,
     Diffusion,
     Flow,
     Head,
@@ -29,7 +30,7 @@ from imitation.nets.heads import (
 )
 from imitation.nets.layers import Activation
 from imitation.nets.normalizer import CLIP, Normalizer
-from imitation.nets.policy import CloningLoss, cloning_error
+from imitation.nets.policy import CloningLoss
 from imitation.nets.sequences import SequencePolicy
 from imitation.nets.targets import Targets
 from imitation.nets.windows import Span, Window
@@ -93,9 +94,6 @@ class RobotPolicy(SequencePolicy):
     def action_spread(self) -> Tensor:
         return self.targets.spread.mean(dim=0)
 
-    def distribution(self, observations: Tensor) -> ActionDistribution:
-        raise ImitationError(f"A {self.kind} has no distribution over single actions. Use its act.")
-
     def make_encoder(self) -> tuple[nn.Module, int]:
         codec, size = self.spaces.observations, self.embedding_size
         if codec.images:
@@ -104,11 +102,6 @@ class RobotPolicy(SequencePolicy):
         if self.recurrent_size and codec.size > 2 * size:  # A GRU reads its input three times.
             return nn.Sequential(nn.Linear(codec.size, size), nn.ReLU()), size
         return nn.Identity(), codec.size
-
-    def augmented(self, observations: Tensor, stream: Stream) -> Tensor:
-        return randomly_shifted(
-            observations, self.spaces.observations.images, self.random_shift, stream
-        )
 
     def calibrate(self, windows: Iterable[tuple[Tensor, Tensor]]) -> None:
         if not self.spaces.discrete:
@@ -123,7 +116,7 @@ class RobotPolicy(SequencePolicy):
 
     def predict(self, summary: Tensor, observations: Tensor, noise: Tensor) -> Tensor:
         if self.spaces.discrete:
-            return self.choices(summary).mode()
+            return super().predict(summary, observations, noise)
         return self.as_chunks(observations, self.head.predict(summary, noise))
 
     def as_chunks(self, observations: Tensor, predictions: Tensor) -> Tensor:
@@ -131,7 +124,7 @@ class RobotPolicy(SequencePolicy):
         chunks = self.targets.chunks(self.numbers(observations), predictions)
         return chunks.clamp(-1, 1) if self.spaces.bounded else chunks
 
-    def choices(self, summary: Tensor) -> Categorical:
+    def chunk_distribution(self, summary: Tensor) -> Categorical:
         """Where actions are discrete."""
         logits = self.head.predict(summary, summary[:, :0]).unflatten(-1, (self.chunk, -1))
         return Categorical(logits, self.spaces.actions.choices)
@@ -146,7 +139,7 @@ class RobotPolicy(SequencePolicy):
         stream: Stream,
     ) -> Tensor:
         if self.spaces.discrete:
-            return cloning_error(self.choices(summary), chunks, kind, known)
+            return super().chunk_loss(summary, observations, chunks, known, kind, stream)
         targets = self.targets.of(self.numbers(observations), chunks)
         weights = 1.0 if known is None else known.expand_as(chunks).flatten(1)
         return self.head.loss(summary, targets, stream, weights)
@@ -155,7 +148,7 @@ class RobotPolicy(SequencePolicy):
         self, summary: Tensor, observations: Tensor, actions: Tensor, noise: Tensor
     ) -> Tensor:
         if self.spaces.discrete:
-            return -self.choices(summary).log_prob(actions[:, None])[:, 0].mean()
+            return -self.chunk_distribution(summary).log_prob(actions[:, None])[:, 0].mean()
         return functional.mse_loss(self.predict(summary, observations, noise)[:, 0], actions)
 
     def numbers(self, observations: Tensor) -> Tensor:
@@ -190,21 +183,20 @@ class GmmPolicy(RobotPolicy):
 @dataclass(eq=False, repr=False)
 class FlowPolicy(RobotPolicy):
     kind = "flow_policy"
+    denoiser: ClassVar[type[Denoiser]] = Flow
 
     history: Span = 2
     chunk: Span = 16
     sampling_steps: Span = 5
 
     def make_head(self, inputs: int, size: int) -> Head:
-        return Flow(self.network(inputs + size + 2 * FREQUENCIES, size), size, self.sampling_steps)
+        network = self.network(inputs + size + 2 * FREQUENCIES, size)
+        return self.denoiser(network, size, self.sampling_steps)
 
 
 @dataclass(eq=False, repr=False)
 class DiffusionPolicy(FlowPolicy):
     kind = "diffusion_policy"
+    denoiser = Diffusion
 
     sampling_steps: Span = 10
-
-    def make_head(self, inputs: int, size: int) -> Head:
-        network = self.network(inputs + size + 2 * FREQUENCIES, size)
-        return Diffusion(network, size, self.sampling_steps)

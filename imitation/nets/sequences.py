@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from imitation.data.streams import Stream
-from imitation.nets.policy import CloningLoss, Policy
+from imitation.nets.distributions import ActionDistribution
+from imitation.nets.policy import CloningLoss, Policy, cloning_error
 from imitation.nets.windows import Window
 
 Predict = Callable[[Tensor, Tensor, Tensor], Tensor]
@@ -32,10 +33,12 @@ class SequencePolicy(Policy):
     def features(self, observations: Tensor) -> Tensor: ...
 
     @abstractmethod
+    def chunk_distribution(self, summary: Tensor) -> ActionDistribution: ...
+
     def predict(self, summary: Tensor, observations: Tensor, noise: Tensor) -> Tensor:
         """Shaped (rows, chunk, size). The observations are the latest."""
+        return self.chunk_distribution(summary).mode()
 
-    @abstractmethod
     def chunk_loss(
         self,
         summary: Tensor,
@@ -46,6 +49,7 @@ class SequencePolicy(Policy):
         stream: Stream,
     ) -> Tensor:
         """`known` is 0 for the actions of a chunk that do not count, shaped (rows, chunk, 1)."""
+        return cloning_error(self.chunk_distribution(summary), chunks, kind, known)
 
     @abstractmethod
     def first_error(
