@@ -91,6 +91,8 @@ class Agent(Named, Stateful, ABC):
         if self.guided and self.guidance.inverse_updates_per_step and not self.dataset.has_actions:
             self.inferred = InferredActions(self.policy, self.dataset, self.context)
         self.average = MovingAverage(self.policy, self.average_rate)
+        self.followers: list[MovingAverage[Any]] = [self.average]
+        """Copies that hold the policy, and so must start from the clone too."""
         self.setup()
 
     @abstractmethod
@@ -167,19 +169,19 @@ class Agent(Named, Stateful, ABC):
         return self.warm_start()
 
     def warm_start(self) -> Metrics:
-        self.average.update(rate=1.0)  # The reward model may have given the policy its start.
-        if self.inferred or not (updates := self.guidance.warm_start_updates):
-            return {}
-        loss = self.cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)
-        self.average.update(rate=1.0)
-        return {"cloning_loss": loss}
+        metrics: Metrics = {}
+        if not self.inferred and (updates := self.guidance.warm_start_updates):
+            loss = self.cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)
+            metrics["cloning_loss"] = loss
+        for follower in self.followers:  # The reward model too may have given the policy its start.
+            follower.update(rate=1.0)
+        return metrics
 
     def clone_also(self, episodes: Sequence[Episode], updates: int) -> Metrics:
         """Goes on cloning, from these and the demonstrations."""
         dataset = replace(self.dataset, episodes=[*self.dataset.episodes, *episodes])
-        standardize(
-            self.policy, dataset.pairs
-        )  # Or a target that few tries never varied is clipped.
+        # Or a target that few tries never varied is clipped.
+        standardize(self.policy, dataset.pairs)
         cloning = Cloning(
             self.policy, dataset, self.stream, self.compiler, self.guidance.batch_size
         )

@@ -36,16 +36,12 @@ class DQN(OffPolicyAgent):
         value_sizes = self.critic_hidden_sizes if self.dueling else None
         self.q = ActionValues(self.policy, value_sizes).to(self.context.device)
         self.target = MovingAverage(self.q, self.tau)
+        self.followers.append(self.target)
         self.optimizer = Adam("Q", self.q.parameters(), self.learning_rate)
 
     @property
     def needs(self) -> Needs:
         return {Need.DISCRETE_ACTIONS: "agent=td3", **super().needs}
-
-    def warm_start(self) -> Metrics:
-        metrics = super().warm_start()
-        self.target.update(rate=1.0)
-        return metrics
 
     def epsilon(self, env_steps: int) -> float:
         left = math.e ** (-env_steps / self.epsilon_decay_steps)

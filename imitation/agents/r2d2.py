@@ -106,6 +106,7 @@ class R2D2(Agent):
             raise ImitationError("agent=r2d2 replays no demonstrations. Set guidance.demo_share=0.")
         self.q = FamilyValues(policy, self.members).to(device)
         self.target, self.updates = MovingAverage(self.q, self.tau), 0
+        self.followers.append(self.target)
         self.optimizer = Adam("Q", self.q.parameters(), self.learning_rate, max_grad_norm=10)
         self.starts = PrioritizedStarts(self.priority_exponent, self.importance_exponent)
         self.shares, self.gammas = (
@@ -124,11 +125,6 @@ class R2D2(Agent):
     @property
     def planned_updates(self) -> int:
         return 0  # Its time goes into torch's recurrent kernel, so compiling gains little.
-
-    def warm_start(self) -> Metrics:
-        metrics = super().warm_start()
-        self.target.update(rate=1.0)
-        return metrics
 
     def explore(self, observations: Tensor, env_steps: int) -> Tensor:
         q, self.next_hidden = self.q(observations[:, None], self.hidden)

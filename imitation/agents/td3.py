@@ -44,6 +44,7 @@ class TD3(OffPolicyAgent):
         self.critics = make_critics(self.policy, *shape).to(self.context.device)
         self.target = MovingAverage(self.critics, self.tau)
         self.target_policy = MovingAverage(self.policy, self.tau)
+        self.followers.append(self.target_policy)
         self.critic_optimizer = Adam("critic", self.critics.parameters(), self.critic_learning_rate)
         self.actor_optimizer = Adam("actor", self.policy.parameters(), self.actor_learning_rate)
 
@@ -54,11 +55,6 @@ class TD3(OffPolicyAgent):
             **super().needs,
             Need.BOUNDED_ACTIONS: "agent=ppo",
         }
-
-    def warm_start(self) -> Metrics:
-        metrics = super().warm_start()
-        self.target_policy.update(rate=1.0)
-        return metrics
 
     @compiled
     def explore(self, observations: Tensor, env_steps: int) -> Tensor:
