@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,6 +29,8 @@ class Codec:
     images: Sequence[ImageShape] = ()
     choices: Sequence[int] = ()
     """For one-hot rows: how many values each of their groups has."""
+    frames = 0
+    """How many equal pieces of a row may also occur in other steps' rows."""
 
     def __init__(self, low: np.ndarray, high: np.ndarray, dtype: Any, whole: bool = False) -> None:
         self.shape, self.dtype, self.size = low.shape, dtype, low.size
@@ -56,9 +59,8 @@ class Codec:
         return sum(map(math.prod, self.images))
 
     @property
-    def frames(self) -> int:
-        """How many equal pieces of a row may also occur in other steps' rows."""
-        return 0
+    def leaves(self) -> list["Codec"]:
+        return [self]
 
     def stack(self, values: Sequence[Any]) -> np.ndarray:
         """A copy of the env's values, as a demonstration holds them."""
@@ -184,10 +186,7 @@ class Image(Codec):
         height, breadth = shape[-3:-1] if self.channels_last else shape[-2:]
         self.images = [(self.size // (height * breadth), height, breadth)]
         self.radius = np.ones(self.size)
-
-    @property
-    def frames(self) -> int:
-        return self.images[0][0]
+        self.frames = self.images[0][0]
 
     def fitted(self, batch: np.ndarray) -> np.ndarray:
         is_camera = batch.dtype == np.uint8 and batch.ndim == 4 and len(self.shape) == 3
@@ -223,10 +222,7 @@ class Embedded(Image):
         self.picture = (1 if channels % 3 else 3, *sides)
         self.images, self.size = (), encoder.size * channels // self.picture[0]
         self.radius = np.ones(self.size)
-
-    @property
-    def frames(self) -> int:
-        return 0
+        self.frames = 0
 
     def arranged(self, batch: Any, xp: Any = np) -> Any:
         pictures = super().arranged(batch, xp).reshape(-1, *self.picture)
@@ -239,7 +235,6 @@ class Nested(Codec):
 
     def __init__(self, parts: Mapping[str, Codec]) -> None:
         self.parts = {name: parts[name] for name in sorted(parts, key=natural_order)}
-        self.leaves = list(self._leaves())
         low, high, whole = (
             np.hstack([getattr(leaf, key) for leaf in self.leaves])
             for key in ("low", "high", "whole")
@@ -249,14 +244,11 @@ class Nested(Codec):
         self.images = [shape for leaf in self.leaves for shape in leaf.images]
         others = [leaf.radius for leaf in self.leaves if not leaf.images]
         self.radius = np.hstack([np.ones(self.pixels), *others])
+        self.frames = self.leaves[0].frames if len(self.leaves) == 1 else int(bool(self.images))
 
-    def _leaves(self) -> Iterator[Codec]:
-        for part in self.parts.values():
-            yield from part.leaves if isinstance(part, Nested) else [part]
-
-    @property
-    def frames(self) -> int:
-        return self.leaves[0].frames if len(self.leaves) == 1 else int(bool(self.images))
+    @cached_property
+    def leaves(self) -> list[Codec]:
+        return [leaf for part in self.parts.values() for leaf in part.leaves]
 
     def stack(self, values: Sequence[Any]) -> np.ndarray:
         if len(self.leaves) == 1 and not isinstance(values[0], Mapping | tuple | list | np.void):

@@ -19,7 +19,7 @@ def restored(spaces: Spaces, rows: np.ndarray) -> list[Any]:
     pixels, numbers = np.split(rows, [codec.pixels], axis=1)
     unread = {True: pixels, False: numbers.copy().view(np.float32)}
     batches = []
-    for leaf in codec.leaves if isinstance(codec, Nested) else [codec]:
+    for leaf in codec.leaves:
         is_image = bool(leaf.images)
         part, unread[is_image] = np.split(unread[is_image], [leaf.size], axis=1)
         batches.append(_values(leaf, part))

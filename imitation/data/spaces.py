@@ -81,14 +81,10 @@ def _observation_codec(space: Space[Any], place: str, encoder: "ResNet | None") 
         return Flat(np.zeros(space.shape), np.ones(space.shape), space.dtype, whole=True)
     if isinstance(space, TurningBox):
         return Turning(space)
-    if isinstance(space, Box) and encoder and _is_image(space):
-        return Embedded(space.low, space.high, encoder)
+    if isinstance(space, Box) and _is_image(space):
+        return Embedded(space.low, space.high, encoder) if encoder else Image(space.low, space.high)
     if isinstance(space, Box):
-        return (
-            Image(space.low, space.high)
-            if _is_image(space)
-            else Flat(space.low, space.high, space.dtype)
-        )
+        return Flat(space.low, space.high, space.dtype)
     raise _unsupported(space, place, "Box, Discrete, MultiDiscrete, MultiBinary, Dict or Tuple")
 
 

@@ -17,8 +17,7 @@ class NoisyPolicy:
     def __init__(self, policy: Policy, observations: float, actions: float, seed: int) -> None:
         self.policy, self.observation_noise, self.action_noise = policy, observations, actions
         self.generator, codec = Stream(seed, "noise").generator, policy.spaces.observations
-        parts = codec.leaves if isinstance(codec, Nested) else [codec]
-        if observations and not any(map(_is_continuous, parts)):
+        if observations and not any(map(_is_continuous, codec.leaves)):
             raise ImitationError("These observations are discrete. Leave out observation_noise=.")
         if policy.spaces.discrete and actions > 1:
             raise ImitationError("For discrete actions, action_noise is a probability, up to 1.")
