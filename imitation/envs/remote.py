@@ -46,14 +46,10 @@ class Rack:
         observation, reward, terminated, truncated, info = env.step(action)
         told = {name: logged_number(name, info[name]) for name in self.log_info if name in info}
         flags = {name: succeeded({name: info[name]}) for name in SUCCESS_KEYS if name in info}
-        step = (
-            _within(env.observation_space, observation),
-            reward,
-            terminated,
-            truncated,
-            flags | told,
+        seen = _within(env.observation_space, observation)
+        return (seen, reward, terminated, truncated, flags | told), env.get_wrapper_attr(
+            "own_return"
         )
-        return step, env.get_wrapper_attr("own_return")
 
     def close(self) -> None:
         for env in self.envs.values():

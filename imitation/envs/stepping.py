@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,6 @@ class Envs:
         self._finished: list[Outcome] = []
         self._first_seeds = [stream.seed() for _ in range(self.count)]
         self._games: list[Playing] = []
-        self._observations: np.ndarray | None = None
         if not environment.processes:  # What cannot be made is refused now. A helper needs longer.
             self._begin(1 if pool.workers else self.count)
 
@@ -36,11 +36,9 @@ class Envs:
         self._begin(self.count)
         return self._games
 
-    @property
+    @cached_property
     def observations(self) -> np.ndarray:
-        if self._observations is None:
-            self._observations = self._observe()
-        return self._observations
+        return self._observe()
 
     def step(self, actions: np.ndarray) -> dict[str, np.ndarray]:
         """The columns of one transition of each env. Envs whose episode ends start a new one."""
@@ -49,9 +47,9 @@ class Envs:
         columns[NOTE + "episode_seed"] = np.array([game.seed for game in games])
         steps = step_together(games, self.spaces.actions.decode(actions))
         rewards, terminated, truncated = zip(*steps, strict=True)
-        self._observations = self._observe()
+        self.observations = self._observe()
         columns |= {
-            "next_observations": self._observations,
+            "next_observations": self.observations,
             "env_rewards": np.array(rewards, dtype=np.float32),
             "terminated": np.array(terminated, dtype=bool),
             "truncated": np.array(truncated, dtype=bool),
@@ -61,7 +59,7 @@ class Envs:
         if ended := [game for game, step in zip(games, steps, strict=True) if any(step[1:])]:
             self._finished += [game.outcome() for game in ended]
             reset_together(ended, [self.stream.seed() for _ in ended])
-            self._observations = self._observe()
+            self.observations = self._observe()
         return columns
 
     def finished_episodes(self) -> list[Outcome]:
@@ -79,8 +77,8 @@ class Envs:
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.stream.load_state_dict(state["stream"])
         self._replay(state["episodes"])
-        self._observations = self._observe()
-        if not np.array_equal(self._observations, state["observations"]):
+        self.observations = self._observe()
+        if not np.array_equal(self.observations, state["observations"]):
             log.warning(
                 "The env does not repeat itself from a seed and actions, "
                 "so this continuation is not exact."

@@ -11,7 +11,7 @@ from imitation.motion.clips import Clip
 from imitation.motion.keys import RobotKeys
 from imitation.motion.loops import best_seam, looped
 from imitation.motion.matching import Poses, poses_of
-from imitation.motion.robot import Robot
+from imitation.motion.robot import Robot, bounds
 
 LEAST_STEPS, MOST_STEPS = 10, 200_000
 GROUNDED = 0.3  # The share of frames in which some part of the robot touches the floor, at least.
@@ -75,7 +75,7 @@ def reference_of(
 def _within_range(poses: Poses, robot: Robot, findings: list[Finding]) -> Poses:
     model, joints = robot.model, poses.joints
     is_limited = model.jnt_limited[joints].astype(bool) & ~np.isin(joints, robot.root_joints)
-    low, high = np.where(is_limited, model.jnt_range[joints].T, [[-np.inf], [np.inf]])
+    low, high = bounds(is_limited, model.jnt_range[joints]).T
     excess = np.maximum(low - poses.angles, poses.angles - high)
     if (beyond := np.flatnonzero(excess.max(axis=0) > EXCESS)).size:
         names = (f"{model.joint(joints[j]).name} by {excess[:, j].max():.2f}" for j in beyond)

@@ -74,8 +74,7 @@ class Robot:
     @property
     def limits(self) -> np.ndarray:
         """Each joint's least and greatest angle."""
-        is_limited = self.model.jnt_limited[self.joints, None]
-        return np.where(is_limited, self.model.jnt_range[self.joints], [-np.inf, np.inf])
+        return bounds(self.model.jnt_limited[self.joints], self.model.jnt_range[self.joints])
 
     @property
     def rotation(self) -> np.ndarray:
@@ -144,6 +143,10 @@ class Robot:
         shared = sorted(set.intersection(*map(set, self.chains)))
         first_driven = min(model.jnt_bodyid[self.joints])
         return max((b for b in shared if model.body_jntnum[b] and b < first_driven), default=0)
+
+
+def bounds(is_limited: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+    return np.where(is_limited[:, None], ranges, [-np.inf, np.inf])
 
 
 def _actuators(model: mujoco.MjModel) -> np.ndarray:

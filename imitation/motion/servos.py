@@ -5,7 +5,7 @@ from typing import NamedTuple
 import mujoco
 import numpy as np
 
-from imitation.motion.robot import Robot
+from imitation.motion.robot import Robot, bounds
 
 SATURATING_ERROR = 0.5  # Radians. A motor's servo asks for all its torque at this error.
 DAMPING_SECONDS = 0.025  # Damping over stiffness.
@@ -30,11 +30,11 @@ def servos_of(robot: Robot) -> Servos:
     is_biased = model.actuator_biastype[own, None] == mujoco.mjtBias.mjBIAS_AFFINE
     stiffness, damping = (-model.actuator_biasprm[own, 1:3] * gear**2 * is_biased).T
     is_servo = stiffness > 0
-    controls = _bounds(model.actuator_ctrllimited[own], model.actuator_ctrlrange[own])
+    controls = bounds(model.actuator_ctrllimited[own], model.actuator_ctrlrange[own])
     each = [
-        _bounds(model.actuator_forcelimited[own], model.actuator_forcerange[own]) * gear,
-        _bounds(model.jnt_actfrclimited[robot.joints], model.jnt_actfrcrange[robot.joints]),
-        _bounds(~is_biased[:, 0], controls * gain * gear),
+        bounds(model.actuator_forcelimited[own], model.actuator_forcerange[own]) * gear,
+        bounds(model.jnt_actfrclimited[robot.joints], model.jnt_actfrcrange[robot.joints]),
+        bounds(~is_biased[:, 0], controls * gain * gear),
     ]
     low, high = np.sort(each, axis=2).T
     torques = np.column_stack([low.max(axis=1), high.min(axis=1)])
@@ -44,7 +44,7 @@ def servos_of(robot: Robot) -> Servos:
     stiffness = np.where(is_servo, stiffness, suited)
     is_damped = is_servo & (damping + model.dof_damping[robot.dofs] > 0)
     damping = np.where(is_damped, damping, DAMPING_SECONDS * stiffness)
-    return Servos(stiffness, damping + 0.0, torques, _bounds(is_servo, np.sort(controls / gear)))
+    return Servos(stiffness, damping + 0.0, torques, bounds(is_servo, np.sort(controls / gear)))
 
 
 def install(robot: Robot, servos: Servos) -> None:
@@ -52,12 +52,12 @@ def install(robot: Robot, servos: Servos) -> None:
     model.actuator_gear[own, 0], model.actuator_gainprm[own, 0] = 1, servos.stiffness
     model.actuator_biastype[own] = mujoco.mjtBias.mjBIAS_AFFINE
     model.actuator_biasprm[own, :3] = -np.c_[0 * own, servos.stiffness, servos.damping]
-    for flags, ranges, bounds in (
+    for flags, ranges, limits in (
         (model.actuator_forcelimited, model.actuator_forcerange, servos.torques),
         (model.actuator_ctrllimited, model.actuator_ctrlrange, servos.targets),
     ):
-        flags[own] = np.isfinite(bounds).all(axis=1)
-        ranges[own] = np.nan_to_num(bounds, posinf=0, neginf=0)
+        flags[own] = np.isfinite(limits).all(axis=1)
+        ranges[own] = np.nan_to_num(limits, posinf=0, neginf=0)
     # It keeps a damped servo stable, and costs a quarter of RK4.
     model.opt.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
 
@@ -81,7 +81,3 @@ def targets_for(
     needed = torques[:, robot.dofs] + model.dof_armature[robot.dofs] * accelerations
     braking = (servos.damping + model.dof_damping[robot.dofs]) * middle[:, at.speeds]
     return middle[:, at.angles] + (needed.clip(*servos.torques.T) + braking) / servos.stiffness
-
-
-def _bounds(is_limited: np.ndarray, ranges: np.ndarray) -> np.ndarray:
-    return np.where(is_limited[:, None], ranges, [-np.inf, np.inf])

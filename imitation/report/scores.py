@@ -12,7 +12,6 @@ from imitation.report.statistics import (
     interquartile_mean,
     probability_of_improvement,
     stratified_iqm,
-    task_means,
 )
 from imitation.report.tables import Table
 from imitation.runs.measures import HIGHER_IS_BETTER, deviation_key
@@ -57,7 +56,8 @@ def score_table(groups: Sequence[Seeds], scores: Scores) -> Table:
         )
     for setting, tasks in scores.items():
         if len(tasks) > 1:
-            metric, numbers = pooled(groups)[0].metric, _numbers(tasks, task_means(tasks))
+            metric = pooled(groups)[0].metric
+            numbers = _numbers(tasks, np.array([seeds.mean() for seeds in tasks]))
             label, seeds = " ".join(setting), sum(map(len, tasks))
             rows.append([ALL_TASKS, label, metric, seeds, None, *numbers, None, None])
     header = ["Task", "Setting", "Metric", "Seeds", "Unfinished", "Mean", "Median", "IQM"]

@@ -24,10 +24,6 @@ def interquartile_mean(values: np.ndarray, axis: int = 0) -> np.ndarray:
     return np.sort(values, axis).take(range(count // 4, count - count // 4), axis).mean(axis)
 
 
-def task_means(tasks: Tasks) -> np.ndarray:
-    return np.array([seeds.mean() for seeds in tasks])
-
-
 def stratified_iqm(tasks: Tasks, resamples: int = RESAMPLES) -> Estimate:
     """Over all runs. A seed may also be a whole curve, which gives an estimate at each point."""
     generator = np.random.default_rng(0)

@@ -101,7 +101,7 @@ class RankingRewardModel(RewardModel):
             features = network.features(episodes[positions])
             with learning(network):
                 worse, better = (network(features) * inside).sum(dim=-1)
-                loss = ranking_loss(worse, better)
+                loss = ranking_losses(worse, better).mean()
                 firsts = features[:, :, 0]
                 loss = with_penalty(loss, network, firsts[0], firsts[1], self.stream, metrics)
             metrics["loss"] = optimizer.minimize(loss)
@@ -120,10 +120,6 @@ class RankingRewardModel(RewardModel):
 def ranking_losses(worse_returns: Tensor, better_returns: Tensor) -> Tensor:
     """-log P(better is preferred), under the Bradley-Terry model."""
     return softplus(worse_returns - better_returns)
-
-
-def ranking_loss(worse_returns: Tensor, better_returns: Tensor) -> Tensor:
-    return ranking_losses(worse_returns, better_returns).mean()
 
 
 def ordered_pairs(ranks: np.ndarray, margin: float = 0) -> np.ndarray:

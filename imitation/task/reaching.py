@@ -39,7 +39,7 @@ class Shown:
 
     def __init__(self, dataset: Dataset, environment: Environment) -> None:
         self.dataset, self.environment, self.spaces = dataset, environment, dataset.spaces
-        self.is_seen = _is_encoded(self.spaces)
+        self.is_seen = self.spaces.encoder is not None
         self.remarks: list[str] = []
 
     @cached_property
@@ -116,10 +116,6 @@ class Shown:
         return [(states_of(each, codec), grade(each.quality)) for each in episodes]
 
 
-def _is_encoded(spaces: Spaces) -> bool:
-    return spaces.image_encoder is not None
-
-
 def states_of(episode: Episode, codec: Codec) -> np.ndarray:
     """With the one after its last step, if that is known."""
     parts = episode.observations, episode.next_observations[len(episode) - 1 :]
@@ -150,9 +146,10 @@ class ReportedSuccess:
 
 
 class InferredSuccess(ReportedSuccess):
-    def __init__(self, environment: Environment, goal: Goal) -> None:
+    def __init__(self, environment: Environment, goal: Goal, depth: float | None = None) -> None:
+        """A `depth` is for ranking policies."""
         super().__init__(environment)
-        self.goal, self.codec = goal, environment.spaces.observations
+        self.goal, self.depth, self.codec = goal, depth, environment.spaces.observations
         for each in goal.conditions:
             sizes = {*map(len, (each.columns, each.minus or each.columns, each.centre, each.radii))}
             if len(sizes) > 1 or not each.columns:
@@ -174,20 +171,12 @@ class InferredSuccess(ReportedSuccess):
 
     def is_decided(self, game: Playing) -> bool:
         # Pictures are encoded in batches.
-        if game.must_last or _is_encoded(self.environment.spaces):
+        if game.must_last or self.environment.spaces.encoder:
             return False
         return self._worth(self.goal.distance(self.codec.encode([game.observation]))[0]) == 1
 
     def _worth(self, distance: float) -> float:
-        return float(distance <= 1)
-
-
-class DeepSuccess(InferredSuccess):
-    """For ranking policies. The env's own test may be narrower, so the edge counts only half."""
-
-    def __init__(self, environment: Environment, goal: Goal, depth: float) -> None:
-        super().__init__(environment, goal)
-        self.depth = depth
-
-    def _worth(self, distance: float) -> float:
+        if self.depth is None:
+            return float(distance <= 1)
+        # The env's own test may be narrower, so the edge counts only half.
         return float(np.interp(distance, [self.depth, 1], [1, 0.5], right=0))

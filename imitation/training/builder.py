@@ -23,7 +23,7 @@ from imitation.errors import ImitationError, MissingDemosError
 from imitation.nets import Discriminator, Policy
 from imitation.protocols import Context, Kept, RewardContext
 from imitation.rewards.base import RewardModel
-from imitation.task.reaching import DeepSuccess, InferredSuccess, ReportedSuccess
+from imitation.task.reaching import InferredSuccess, ReportedSuccess
 from imitation.task.task import Task
 from imitation.training.evaluation import Actor, RolloutWorker
 from imitation.training.memory import refuse_beyond_memory
@@ -189,7 +189,7 @@ class Builder(Stateful):
         if keys.by == "success":
             return ReportedSuccess(self.environment)
         goal = self.task.goal if keys.by == "inferred_success" else None
-        return DeepSuccess(self.environment, goal, keys.depth) if goal else None
+        return InferredSuccess(self.environment, goal, keys.depth) if goal else None
 
     def _make_retargeting(self, keys: SelectionKeys) -> Retargeting | None:
         guidance, shown, goal = self.agent.guidance, self.task.shown, self.task.goal

@@ -1,6 +1,7 @@
 """A run keeps its last two checkpoints, so that a damaged one costs only its own steps."""
 
 import logging
+from pathlib import Path
 from typing import Any
 
 from imitation.data.files import writing
@@ -11,20 +12,14 @@ from imitation.runs.folder import RunFolder
 log = logging.getLogger(__name__)
 
 
-def save_checkpoint(folder: RunFolder, content: dict[str, Any]) -> None:
-    CHECKPOINT.save(folder.checkpoint, content, keep_as=folder.previous_checkpoint)
-
-
 def load_checkpoint(folder: RunFolder) -> dict[str, Any] | None:
     """The newest that is whole. None if the run has written none yet."""
     damaged = []
-    for path in (folder.checkpoint, folder.previous_checkpoint):
+    for path in filter(Path.exists, (folder.checkpoint, folder.previous_checkpoint)):
         try:
-            content = CHECKPOINT.load(path) if path.exists() else None
+            content = CHECKPOINT.load(path)
         except DamagedFileError:
             damaged.append(path.name)
-            continue
-        if content is None:
             continue
         if damaged:
             log.warning("%s is damaged. The run goes on from the checkpoint before it.", *damaged)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from imitation.data.files import writing
-from imitation.data.storage import POLICY, REWARD
+from imitation.data.storage import CHECKPOINT, POLICY, REWARD
 from imitation.errors import ImitationError
 from imitation.monitoring.curve import draw_curve
 from imitation.monitoring.early_warning import EarlyWarning
@@ -19,7 +19,7 @@ from imitation.runs.folder import Row, RunFolder
 from imitation.runs.measures import OF_MOTION
 from imitation.runs.settings import flattened
 from imitation.training.algorithm import NestedAlgorithm
-from imitation.training.checkpoints import load_checkpoint, save_checkpoint
+from imitation.training.checkpoints import load_checkpoint
 from imitation.training.evaluation import RANDOM_EPISODES, ReferenceReturns
 from imitation.verifying.quality import check_returns
 
@@ -133,7 +133,8 @@ class RunRecord:
                 "stopwatch": algorithm.stopwatch.state_dict(),
                 "metrics_bytes": self.folder.sync_metrics(),
             }
-            save_checkpoint(self.folder, content)  # Last, so a resumed run lacks none of the above.
+            # Last, so a resumed run lacks none of the above.
+            CHECKPOINT.save(self.folder.checkpoint, content, self.folder.previous_checkpoint)
 
     def film(self) -> None:
         """Of the last checkpoint. A failure is told once, and never ends the run."""

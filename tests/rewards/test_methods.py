@@ -22,7 +22,7 @@ from imitation.rewards.inverse import InverseModel
 from imitation.rewards.ngu import EpisodicMemory, episodic_novelty, lifelong_factor
 from imitation.rewards.pdeil import DensityReward, GaussianDensity, density_reward
 from imitation.rewards.pwil import TransportReward, move_greedily
-from imitation.rewards.ranking import ordered_pairs, ranking_loss
+from imitation.rewards.ranking import ordered_pairs, ranking_losses
 from imitation.rewards.red import SupportReward, sigma_for
 from tests.support import bits, build, finish, scripted_episodes, tiny, trained, transitions
 
@@ -223,8 +223,8 @@ def test_sqil_batches_are_half_demonstrations_that_earn_1(monkeypatch):
 @pytest.mark.parametrize("constant", [0, 30])
 def test_trex_worked_numbers(constant):
     worse, better = (torch.tensor([[0.5, 0.5], [1, 1]]) + constant).sum(dim=1)
-    assert ranking_loss(worse, better).item() == approx(0.313262, abs=1e-5)
-    assert ranking_loss(better, worse).item() == approx(1.313262, abs=1e-5)
+    assert ranking_losses(worse, better).item() == approx(0.313262, abs=1e-5)
+    assert ranking_losses(better, worse).item() == approx(1.313262, abs=1e-5)
 
 
 def test_equal_ranks_make_no_pair():
