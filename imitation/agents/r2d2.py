@@ -154,10 +154,8 @@ class R2D2(Agent):
         return metrics
 
     def learn_from(self, experience: Experience) -> Metrics:
-        replay, (places, weights) = (
-            experience.replay,
-            self.starts.draw(self.batch_size, self.stream),
-        )
+        replay = experience.replay
+        places, weights = self.starts.draw(self.batch_size, self.stream)
         starts = self.starts.positions[places]
         ahead, lengths = replay.following(starts, self.sequence_steps + self.n_step - 1)
         ahead = ahead[: lengths.max()].T

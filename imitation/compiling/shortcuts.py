@@ -54,13 +54,9 @@ def _layer_norm_backward(
 
 def _squared_error(x: Tensor, target: Tensor, reduction: int = MEAN) -> Tensor:
     errors = (x - target).square()
-    return (
-        errors
-        if reduction == NO_REDUCTION
-        else errors.mean()
-        if reduction == MEAN
-        else errors.sum()
-    )
+    if reduction == NO_REDUCTION:
+        return errors
+    return errors.mean() if reduction == MEAN else errors.sum()
 
 
 def _squared_error_backward(gradient: Tensor, x: Tensor, target: Tensor, reduction: int) -> Tensor:

@@ -41,10 +41,8 @@ class Frames:
         return {"added": self.added, "capacity": len(self.ring), "ring": self.ring[: self.added]}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.added, self.ring = (
-            state["added"],
-            np.zeros((state["capacity"], state["ring"].shape[1]), np.uint8),
-        )
+        self.added = state["added"]
+        self.ring = np.zeros((state["capacity"], state["ring"].shape[1]), np.uint8)
         self.ring[: len(state["ring"])] = state["ring"]
 
     def _reserve(self, count: int, size: int) -> None:

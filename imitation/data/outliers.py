@@ -17,10 +17,8 @@ def fences(rows: np.ndarray, unit: np.ndarray | float = 0.0) -> tuple[np.ndarray
         is_tame = (rows >= limits[0]) & (rows <= limits[1])
         if is_tame.all() or not (is_tame & ((rows < low) | (rows > high))).any():
             return limits
-        low, high = (
-            np.where(is_tame, rows, low).min(axis=0),
-            np.where(is_tame, rows, high).max(axis=0),
-        )
+        low = np.where(is_tame, rows, low).min(axis=0)
+        high = np.where(is_tame, rows, high).max(axis=0)
 
 
 def tamed(rows: np.ndarray, unit: np.ndarray | float = 0.0) -> np.ndarray:

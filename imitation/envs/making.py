@@ -209,11 +209,8 @@ class Environment:
             raise ImitationError(
                 "A training wrapper changes the env's spaces. Move it to env.wrappers."
             )
-        return (
-            gym.wrappers.TimeLimit(env, self.training_time_limit)
-            if isinstance(self.training_time_limit, int)
-            else env
-        )
+        limit = self.training_time_limit
+        return gym.wrappers.TimeLimit(env, limit) if isinstance(limit, int) else env
 
 
 def time_limit(env: Env) -> int | None:

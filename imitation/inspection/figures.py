@@ -27,10 +27,8 @@ def draw_rewards(sides: Sequence[Side]) -> Figure:
     axes, rewards = figure.add_subplot(), [side.rewards for side in sides]
     edges = np.histogram_bin_edges(np.concatenate(rewards).astype(np.float32).astype(float), BINS)
     for row, (side, values) in enumerate(zip(sides, rewards, strict=True)):
-        counts, color = (
-            np.histogram(values.clip(*edges[[0, -1]]), edges)[0],
-            LOOKS[side.name]["color"],
-        )
+        counts = np.histogram(values.clip(*edges[[0, -1]]), edges)[0]
+        color = LOOKS[side.name]["color"]
         heights = 0.75 * counts / counts.max() - row
         axes.stairs(heights, edges, baseline=-row, fill=True, color=color, alpha=0.6)
         axes.plot(values.mean(), -row - 0.1, **LOOKS[side.name])

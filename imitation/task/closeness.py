@@ -38,17 +38,15 @@ class Closeness:
 
     def __init__(self, trajectories: Trajectories, time_limit: int) -> None:
         """What a demonstration does beyond the time limit, no episode can."""
-        self.trajectories, courses = (
-            trajectories,
-            zip(trajectories.points, trajectories.lengths, trajectories.terminated, strict=True),
-        )
+        self.trajectories = shown = trajectories
+        courses = zip(shown.steps, shown.points, shown.lengths, shown.terminated, strict=True)
         self.shown = [
             Course(
                 points[steps <= time_limit],
                 min(length, time_limit),
                 ended and length <= time_limit + 1,
             )
-            for steps, (points, length, ended) in zip(trajectories.steps, courses, strict=True)
+            for steps, points, length, ended in courses
         ]
 
     def of(self, episode: Episode) -> float:

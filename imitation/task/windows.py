@@ -44,10 +44,8 @@ class Windows:
         first, start, last = (each[:, None] for each in self._bounds(rows))
         seen = (start + np.arange(1 - self.history, self._steps)).clip(first, last)
         done = (start + np.arange(self._steps + self.chunk - 1)).clip(first, last)
-        observations, actions = (
-            self.pairs.column(0, seen.ravel()),
-            self.pairs.column(1, done.ravel()),
-        )
+        observations = self.pairs.column(0, seen.ravel())
+        actions = self.pairs.column(1, done.ravel())
         return observations.unflatten(0, seen.shape), actions.unflatten(0, done.shape)
 
     @property

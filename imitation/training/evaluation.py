@@ -88,10 +88,8 @@ class RolloutWorker:
         seeds = self.seeds(skip + episodes)[skip:]
         if lacking := range(len(self.envs), min(episodes, self.at_once)):
             self.envs += self.pool.make(self.environment, lacking)
-        phase, longest = (
-            Phase(f"playing for {self.purpose}"),
-            most_steps or self.environment.time_limit,
-        )
+        phase = Phase(f"playing for {self.purpose}")
+        longest = most_steps or self.environment.time_limit
         for start in range(0, episodes, self.at_once):
             batch = seeds[start : start + self.at_once]
 

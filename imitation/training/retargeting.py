@@ -93,6 +93,5 @@ class Retargeting:
         return PlayedEpisode(states[:-1], actions, None, states[1:], terminated, game.outcome())
 
     def _state(self, game: Playing) -> np.ndarray:
-        return self.judge.environment.spaces.observations.encode([game.observation])[0].astype(
-            float
-        )
+        codec = self.judge.environment.spaces.observations
+        return codec.encode([game.observation])[0].astype(float)

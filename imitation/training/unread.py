@@ -40,14 +40,8 @@ OVERRULED = {
     "agent.target_entropy": "agent.target_std",
 }
 CLONING = ("warm_start_updates", "cloning_weight")
-OFF = (
-    "0",
-    "0.0",
-    "false",
-    "null",
-    "none",
-    "auto",
-)  # To switch off what is off already says what happens.
+# To switch off what is off already says what happens.
+OFF = ("0", "0.0", "false", "null", "none", "auto")
 
 
 class Idle(NamedTuple):
@@ -78,10 +72,8 @@ class UnreadKeys:
     def refuse_before_training(self) -> None:
         for idle in self._idle():
             self._refuse(idle)
-        env, pays_success = (
-            self.algorithm.task.environment,
-            self.algorithm.reward_model.name.partition("+")[0] == "success",
-        )
+        env = self.algorithm.task.environment
+        pays_success = self.algorithm.reward_model.name.partition("+")[0] == "success"
         is_promised = self.config["goal"] or "env.success_at" in self.given
         if env and pays_success and not (is_promised or env.mentions_success()):
             raise ImitationError(
