@@ -48,12 +48,12 @@ class Phase:
             self.next_word = int(passed) + LATER_WORDS
 
 
-def paced(name: str, count: int) -> Iterator[float]:
+def paced(name: str, count: int, share: float = 0.3) -> Iterator[float]:
     """For each of `count` updates, the share that is done: of them, or of their time if more.
 
     There is always a first one.
     """
-    phase = Phase(name, share=0.3)
+    phase = Phase(name, share)
     for index in range(count):
         if (done := max(index / count, phase.time_used)) == 1 and index:
             return
