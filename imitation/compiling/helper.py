@@ -17,7 +17,9 @@ class Helper:
         self._team = torch.zeros(16, dtype=torch.int64)  # torch aligns it to a line of the cache.
         self._address = ctypes.c_void_p(self._team.data_ptr())
         self._longest_wait = ctypes.c_long.from_address(self._team.data_ptr())
-        self.thread, self._rests_until = ThreadPoolExecutor(1, "helper"), 0.0
+        # A new thread heeds `threads` only once it has asked. Until then it sums in another order.
+        self.thread = ThreadPoolExecutor(1, "helper", initializer=torch.get_num_threads)
+        self._rests_until = 0.0
         self._helping: Future[None] | None = None
 
     def summon(self, help: Callable[[ctypes.c_void_p], None]) -> ctypes.c_void_p | None:

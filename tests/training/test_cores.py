@@ -21,6 +21,7 @@ from imitation.envs.remote import Rack, RemoteEnv
 from imitation.errors import ImitationError
 from imitation.jobs import job
 from imitation.jobs.build import build
+from imitation.training.repeatability import repeatable
 from tests.support import TINY, imitate, later_wins, outcome
 
 HOPPER = Environment("Hopper-v5")
@@ -51,8 +52,13 @@ def test_the_bits_are_the_same_with_any_cores_also_across_a_resume(pools):
     assert "cores" not in Path("two/config.yaml").read_text()
 
 
-@pytest.mark.parametrize("batch_size", [1, 7])
-def test_halves_of_a_batch_of_pictures_give_its_gradient_and_the_same_bits_on_two_cores(batch_size):
+@pytest.mark.parametrize(("batch_size", "threads"), [(1, 1), (7, 1), (7, 2)])
+def test_halves_of_a_batch_of_pictures_give_its_gradient_and_the_same_bits_on_two_cores(
+    batch_size, threads
+):
+    """One of these counts of threads is not the one with which a new thread begins."""
+
+    @repeatable(threads)
     def gradients(cores, is_halved=True):
         keys = ["env=none", "policy=cnn", "demos.path=seen.npz", "bfloat16=false"]
         keys += [f"agent.batch_size={batch_size}"]
