@@ -64,7 +64,7 @@ class FamilyValues(nn.Module):
         """Q, shaped (rows, steps, members, actions), and the state after the last step."""
         summaries = self.policy.summaries(observations, hidden)
         values, others = self.rest(summaries).tensor_split([self.members], dim=-1)
-        first = self.policy.choices(summaries).logits.flatten(-2)
+        first = self.policy.chunk_distribution(summaries).logits.flatten(-2)
         advantages = torch.cat([first, others], dim=-1).unflatten(-1, (self.members, -1))
         q = values[..., None] + advantages - advantages.mean(dim=-1, keepdim=True)
         return q, summaries[:, -1, -hidden.shape[1] :]
@@ -106,6 +106,7 @@ class R2D2(Agent):
             raise ImitationError("agent=r2d2 replays no demonstrations. Set guidance.demo_share=0.")
         self.q = FamilyValues(policy, self.members).to(device)
         self.target, self.updates = MovingAverage(self.q, self.tau), 0
+        self.followers.append(self.target)
         self.optimizer = Adam("Q", self.q.parameters(), self.learning_rate, max_grad_norm=10)
         self.starts = PrioritizedStarts(self.priority_exponent, self.importance_exponent)
         self.shares, self.gammas = (
@@ -124,11 +125,6 @@ class R2D2(Agent):
     @property
     def planned_updates(self) -> int:
         return 0  # Its time goes into torch's recurrent kernel, so compiling gains little.
-
-    def warm_start(self) -> Metrics:
-        metrics = super().warm_start()
-        self.target.update(rate=1.0)
-        return metrics
 
     def explore(self, observations: Tensor, env_steps: int) -> Tensor:
         q, self.next_hidden = self.q(observations[:, None], self.hidden)
@@ -158,10 +154,8 @@ class R2D2(Agent):
         return metrics
 
     def learn_from(self, experience: Experience) -> Metrics:
-        replay, (places, weights) = (
-            experience.replay,
-            self.starts.draw(self.batch_size, self.stream),
-        )
+        replay = experience.replay
+        places, weights = self.starts.draw(self.batch_size, self.stream)
         starts = self.starts.positions[places]
         ahead, lengths = replay.following(starts, self.sequence_steps + self.n_step - 1)
         ahead = ahead[: lengths.max()].T
