@@ -9,12 +9,12 @@ agent:
   updates: null           # How many updates are made in all. With null the recipe chooses.
   batch_size: 128         # How many rows one update learns from.
   learning_rate: 1.0e-3   # Adam's learning rate.
-  anneal_to: 0.1          # The share of the learning rate left at the end.
+  anneal_to: 0.1          # The share of each learning rate that is left at the end.
   weight_decay: 0.0       # How strongly weights shrink at each update, as in AdamW.
   observation_noise: 0.0  # The noise that is added to cloned observations, in their standard deviations.
   loss: mse               # The loss: mse or likelihood. Discrete actions always use the cross-entropy.
   refit: true             # Whether the policy also learns from the held-out episodes, while a twin that does not is judged on them. With false there is no twin, and the last policy is kept unless keep=best.
   patience: 0.2           # It stops once its held-out loss has been clearly above the least for this share of the updates, and for as long as it fell. With null it never does.
-  average_rate: 1.0       # The final policy follows the live one at this rate a policy update. 1: no average.
+  average_rate: 1.0       # The final policy follows the live one at this rate an update (for PPO, a turn). With 1 there is no average.
 demos:
-  held_out: 0.1           # The share of episodes, rounded down, on which cloning is judged.
+  held_out: 0.1           # The share of episodes, rounded down, that is set aside to judge the policy.

@@ -8,10 +8,10 @@ agent:
   _target_: imitation.agents.BCO
   random_steps: 1000      # For how many env steps, at the start, actions are uniformly random.
   noise: 0.2              # The share of its later actions that are.
-  round_steps: 256        # How many env steps are collected between the agent's turns.
-  updates_per_step: 0.25  # How many updates the inverse model and the policy each make for each env step.
+  round_steps: 256        # How many env steps, over all envs, lie between the agent's turns.
+  updates_per_step: 0.25  # How many updates are made for each env step. With null the recipe chooses.
   batch_size: 128         # How many rows one update learns from.
   learning_rate: 2.0e-3   # Adam's learning rate.
-  anneal_to: 0.1          # The share of the learning rate left at the end.
-  average_rate: 0.02      # The final policy follows the live one at this rate a policy update. 1: no average.
+  anneal_to: 0.1          # The share of each learning rate that is left at the end.
+  average_rate: 0.02      # The final policy follows the live one at this rate an update (for PPO, a turn). With 1 there is no average.
   replay_size: 1000000    # The newest env steps that it learns from.

@@ -1,11 +1,11 @@
 _target_: imitation.agents.PPO
-gamma: null                    # The factor by which a reward counts less for each step that it lies ahead. With null the recipe chooses.
+gamma: null                    # The discount. With null the recipe chooses.
 gae_lambda: 0.95               # How far advantages look ahead: 0 trusts the critic after one step, and 1 sums all rewards.
-round_steps: 1024              # How many env steps a rollout has, counted over all envs.
+round_steps: 1024              # How many env steps, over all envs, lie between the agent's turns.
 epochs: 10                     # How many passes the updates make over each rollout.
 batch_size: 256                # How many rows one update learns from.
 learning_rate: 1.0e-3          # Adam's learning rate.
-anneal_to: 0.1                 # The share of the learning rate left at the end.
+anneal_to: 0.1                 # The share of each learning rate that is left at the end.
 clip: 0.2                      # How far the probability ratio may move from 1.
 value_clip: null               # How far a value may move in a turn. null is off.
 dual_clip: null                # Bounds the loss of a negative advantage, such as 3. null is off.
@@ -15,4 +15,4 @@ max_grad_norm: 0.5             # Larger gradients are scaled down.
 critic_hidden_sizes: [64, 64]  # The widths of each critic's hidden layers.
 critic_activation: relu        # The activation function: relu, tanh, leaky_relu or silu.
 initial_log_std: -0.5          # The log of the exploration noise's deviation at the start, before tanh.
-average_rate: 1.0              # The final policy follows the live one at this rate a turn. 1: no average.
+average_rate: 1.0              # The final policy follows the live one at this rate an update (for PPO, a turn). With 1 there is no average.

@@ -4,7 +4,7 @@ convolutions: null            # The layers, as [[channels, kernel, stride], ...]
 embedding_size: 64            # How many numbers each image is reduced to.
 hidden_sizes: [64]            # The action joins before the first.
 activation: relu              # The activation function: relu, tanh, leaky_relu or silu.
-normalize_observations: true  # Whether observations are standardised. Pixels are too, which takes away a still background.
+normalize_observations: true  # Whether the expert's and the agent's observations are standardised, by the demonstrations' statistics.
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
 spectral_norm: false          # Whether every weight layer is divided by its spectral norm.
 gradient_penalty: 0.1         # The weight of the gradient penalty. With 0 there is none.

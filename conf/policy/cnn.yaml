@@ -1,9 +1,9 @@
 _target_: imitation.nets.CnnPolicy
 convolutions: null            # The layers, as [[channels, kernel, stride], ...]. With null they suit the image's size.
-embedding_size: 128           # How many numbers each image is reduced to.
+embedding_size: 128           # How many numbers each image is reduced to, and a long vector before a GRU.
 hidden_sizes: [128]           # The widths of the hidden layers.
 activation: relu              # The activation function: relu, tanh, leaky_relu or silu.
-normalize_observations: true  # Whether observations are standardised. Pixels are too, which takes away a still background.
+normalize_observations: true  # Whether observations are standardised: by the demonstrations if guided, else by the steps so far. In pictures that takes away a still background.
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
 observation_clip: 10.0        # The bound on standardised observations. Near 2, unseen states look like seen ones.
 random_shift: 0               # Move the images of each batch by up to this many pixels.

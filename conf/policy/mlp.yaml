@@ -1,7 +1,7 @@
 _target_: imitation.nets.MlpPolicy
 hidden_sizes: [128, 128, 128]  # The widths of the hidden layers.
 activation: silu               # The activation function: relu, tanh, leaky_relu or silu.
-normalize_observations: true   # By the demonstrations if guided, else by the steps so far.
+normalize_observations: true   # Whether observations are standardised: by the demonstrations if guided, else by the steps so far. In pictures that takes away a still background.
 std_floor: 0.03                # Keeps a nearly constant feature from being blown up.
 observation_clip: 10.0         # The bound on standardised observations. Near 2, unseen states look like seen ones.
 magnify_gaps: null             # Whether it sees the gaps magnified between numbers that meet in the demonstrations, as a hand's and an object's do. With null it does where the task has a goal.

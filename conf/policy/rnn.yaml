@@ -11,7 +11,7 @@ activation: silu              # The activation function: relu, tanh, leaky_relu 
 convolutions: null            # The layers, as [[channels, kernel, stride], ...]. With null they suit the image's size.
 embedding_size: 128           # How many numbers each image is reduced to, and a long vector before a GRU.
 random_shift: 4               # Move the images of each batch by up to this many pixels.
-normalize_observations: true  # Whether observations are standardised. Pixels are too, which takes away a still background.
+normalize_observations: true  # Whether observations are standardised: by the demonstrations if guided, else by the steps so far. In pictures that takes away a still background.
 std_floor: 0.03               # Keeps a nearly constant feature from being blown up.
 observation_clip: 10.0        # The bound on standardised observations. Near 2, unseen states look like seen ones.
 magnify_gaps: null            # Whether it sees the gaps magnified between numbers that meet in the demonstrations, as a hand's and an object's do. With null it does where the task has a goal.

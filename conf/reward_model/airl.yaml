@@ -19,7 +19,7 @@ reward_model:
   updates: null             # How many updates a turn has, unless epochs is set. With null the recipe chooses.
   epochs: null              # How many passes over the demonstrations a turn makes. With null, updates decides.
   cover_window: false       # Size the agent's batches so that a pass uses each row of the window once.
-  window: null              # Draw from the newest N env steps. null: all that the agent keeps.
+  window: null              # It learns from this many of the newest env steps. With null, from all that the agent keeps.
   train_every: null         # How many env steps lie between the reward model's turns. With null it learns every round.
   frozen: false             # Whether the reward model stays as it starts, and never learns from the agent's steps.
   held_out_share: 0.0       # Share of demonstration rows kept back to measure accuracy.

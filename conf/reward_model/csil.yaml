@@ -2,9 +2,9 @@ _target_: imitation.rewards.CSIL
 hidden_sizes: [128, 128]  # The widths of the clone's hidden layers, before its periodic one.
 least_std: 0.1            # The clone's smallest deviation, before tanh. It bounds the reward.
 cloning_updates: 1500     # How many updates fit the reward's clone, and then the agent's policy, before the first env step.
-batch_size: 128           # How many rows of each side one update learns from.
+batch_size: 128           # How many rows of the expert, and as many of the agent, one update learns from.
 learning_rate: 1.0e-3     # Adam's learning rate.
-updates: 2                # How many updates refine the reward in each of its turns.
-train_every: null         # How many env steps lie between two of its turns. With null, it has one in every round.
-window: null              # Refine it on the newest N env steps. With null, on all that the agent keeps.
-frozen: false             # Whether the reward stays the clone's, and is never refined.
+updates: 2                # How many updates a turn has.
+train_every: null         # How many env steps lie between the reward model's turns. With null it learns every round.
+window: null              # It learns from this many of the newest env steps. With null, from all that the agent keeps.
+frozen: false             # Whether the reward model stays as it starts, and never learns from the agent's steps.

@@ -1,5 +1,5 @@
 _target_: imitation.rewards.Proximity
-width: 1.0                # The distance from the nearest demonstrated state, in standard deviations, at which the reward is 1/e.
+width: 1.0                # The reward falls by e over this distance from the demonstrations, in standard deviations.
 progress: true            # Whether a step must also move as the expert did there. With false, standing still in a demonstrated state is paid.
 waiting: 0.1              # In a move shorter than this share of its usual one, the expert waits, and any move agrees with it.
 memory: auto              # Over how many env steps visits are counted. A place pays less the more often the agent is there than the expert. With null none are. With auto they are where batches have no demonstration rows.

@@ -11,5 +11,5 @@ reward_model:
   batch_size: 128           # How many rows one update learns from.
   updates: 2                # How many updates a turn has.
   train_every: null         # How many env steps lie between the reward model's turns. With null it learns every round.
-  window: null              # Train on the newest N env steps. null: all that the agent keeps.
+  window: null              # It learns from this many of the newest env steps. With null, from all that the agent keeps.
   frozen: false             # Whether the reward model stays as it starts, and never learns from the agent's steps.

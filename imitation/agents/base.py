@@ -173,8 +173,7 @@ class Agent(Named, Stateful, ABC):
         if not self.inferred and (updates := self.guidance.warm_start_updates):
             loss = self.cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)
             metrics["cloning_loss"] = loss
-        for follower in self.followers:  # The reward model too may have given the policy its start.
-            follower.update(rate=1.0)
+        self._align_followers()  # The reward model too may have given the policy its start.
         return metrics
 
     def clone_also(self, episodes: Sequence[Episode], updates: int) -> Metrics:
@@ -186,8 +185,12 @@ class Agent(Named, Stateful, ABC):
             self.policy, dataset, self.stream, self.compiler, self.guidance.batch_size
         )
         loss = cloning.fit(updates, self.guidance.learning_rate, anneal_to=0)
-        self.average.update(rate=1.0)
+        self._align_followers()
         return {"cloning_loss": loss}
+
+    def _align_followers(self) -> None:
+        for follower in self.followers:
+            follower.update(rate=1.0)
 
     @torch.no_grad()
     def act(self, observations: Tensor, env_steps: int) -> Tensor:

@@ -16,9 +16,9 @@ from benchmarks.sections import measured
 from benchmarks.sections.goals import CLONE, NO_SIGNAL
 from benchmarks.sections.sooner import ONE, TWO
 from benchmarks.sections.switches import manuals_sweep
-from benchmarks.tables import TARGET, curve
 
 STEPS, SECONDS = 0, 1
+TARGET = 0.9
 PANELS_A_ROW = 4
 COLORS = {GUIDED: "#0072b2", UNGUIDED: "#009e73", "constant+bc": "#e69f00", PEER: "#d55e00"}
 COLORS |= {ONE: COLORS[GUIDED], TWO: COLORS[UNGUIDED]}
@@ -122,7 +122,7 @@ def _draw(axes: Axes, setting: Setting, axis: int) -> None:
         score = np.median([result.summary["score"] for result in results])
         axes.axhline(score, color=color, linestyle="--", label=setting.column)
     else:
-        for seed, points in enumerate(np.array(curve(result)) for result in results):
+        for seed, points in enumerate(np.array(result.curve()) for result in results):
             label = None if seed else setting.column
             axes.plot(points[:-1, axis], points[:-1, 2], color=color, alpha=0.5, lw=1, label=label)
             axes.plot(points[-1, axis], points[-1, 2], "o", color=color, markersize=4)

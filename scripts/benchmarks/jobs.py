@@ -30,6 +30,15 @@ class Result:
     core_seconds: float
     """Of the CPU, which do not grow when a core is shared."""
 
+    def curve(self) -> list[tuple[int, float, float]]:
+        """Steps, seconds and score of each evaluation.
+
+        Our own clock misses the interpreter's start and exit, which are added to every point.
+        """
+        unseen = self.seconds - self.summary.get("wall_seconds", self.seconds)
+        evaluations = [row for row in self.rows if row.get("eval/score") is not None]
+        return [(r["env_steps"], r["wall_seconds"] + unseen, r["eval/score"]) for r in evaluations]
+
 
 @dataclass(frozen=True)
 class Job:

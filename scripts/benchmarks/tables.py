@@ -8,7 +8,6 @@ import numpy as np
 
 from benchmarks.cells import by_row, grid, markdown, median_of, score_cell, spread, values_of
 from benchmarks.demonstrators import held_out_pendulum_episodes
-from benchmarks.jobs import Result
 from benchmarks.plan import GUIDED, Plan, Setting
 from benchmarks.robot_tables import clones_table, goals_table
 from benchmarks.sections import SECTIONS, measured
@@ -16,24 +15,12 @@ from benchmarks.sections.asking import corrections_table, other_experts_table
 from benchmarks.sections.more_methods import scores_afterwards, visit_distances
 from benchmarks.sections.quality import shares_table
 from benchmarks.sections.sooner import sooner_table
-from benchmarks.sections.speed import OURS
+from benchmarks.speed_tables import limit_table, throughput_table
 from imitation import Episode, load_policy, load_reward
 from imitation.data.files import write_text
 from imitation.demos.episodes import mean_return
 from imitation.envs import Environment
 from imitation.training.evaluation import RolloutWorker
-
-TARGET = 0.9
-TRAINING_PHASES = ("training", "acting", "simulator", "reward", "agent")
-SHARES = {
-    "Start-up": ("startup",),
-    "Warm start": ("pretrain",),
-    "Simulator": ("simulator",),
-    "Acting": ("acting",),
-    "Updates": ("reward", "agent"),
-    "Trials": ("choosing",),
-    "Evaluation": ("evaluation",),
-}
 
 
 def make_tables(plan: Plan) -> dict[str, str]:
@@ -139,7 +126,7 @@ def progress_table(settings: list[Setting]) -> str:
     rows = []
     for setting in settings:
         result = setting.results()[0]
-        steps, _, scores = zip(*curve(result), strict=True)
+        steps, _, scores = zip(*result.curve(), strict=True)
         quarters = np.interp(np.linspace(0, steps[-1], 5), steps, scores)
         costs = [f"{steps[-1]:,}", f"{result.core_seconds / 60:.1f}"]
         rows.append([setting.row, *(f"{score:.2f}" for score in quarters), *costs])
@@ -224,43 +211,6 @@ def classic_table(settings: list[Setting]) -> str:
     return f"{scores}\n\n{markdown(header, rows)}"
 
 
-def throughput_table(settings: list[Setting]) -> str:
-    rows = []
-    for row, cells in by_row(settings).items():
-        if OURS in cells:
-            ours = _speed(cells.pop(OURS))
-            for name, theirs in ((name, _speed(setting)) for name, setting in cells.items()):
-                rows.append([row, name, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.2f}"])
-    return markdown(["", "Peer", "Its steps a second", "Ours", "Ratio"], rows)
-
-
-def limit_table(settings: list[Setting]) -> str:
-    rows = []
-    for row, cells in by_row(settings).items():
-        if len(cells) == 2:
-            results = cells[OURS].results()
-            total = sum(result.seconds for result in results)
-            shares = {
-                name: sum(result.summary["seconds"].get(p, 0) for result in results for p in phases)
-                / total
-                for name, phases in SHARES.items()
-            }
-            speeds = [f"{_speed(setting):,.0f}" for setting in cells.values()]
-            rest = 1 - sum(shares.values())
-            rows.append([row, *speeds, *(f"{share:.0%}" for share in (*shares.values(), rest))])
-    return markdown(["", "Bare steps a second", "Training", *SHARES, "Other"], rows)
-
-
-def curve(result: Result) -> list[tuple[int, float, float]]:
-    """Steps, seconds and score of each evaluation.
-
-    Our own clock misses the interpreter's start and exit, which are added to every point.
-    """
-    unseen = result.seconds - result.summary.get("wall_seconds", result.seconds)
-    evaluations = [row for row in result.rows if row.get("eval/score") is not None]
-    return [(r["env_steps"], r["wall_seconds"] + unseen, r["eval/score"]) for r in evaluations]
-
-
 def _agreements(setting: Setting) -> list[float]:
     """How often each policy pushes right in its own episodes, as the demonstrator always does."""
     player = RolloutWorker(Environment("CartPole-v1"), seed=0)
@@ -280,12 +230,3 @@ def _rank_correlations(setting: Setting, episodes: list[Episode]) -> list[float]
         ranks = np.array([learned, true]).argsort().argsort()
         correlations.append(float(np.asarray(np.corrcoef(ranks))[0, 1]))
     return correlations
-
-
-def _training_seconds(phases: dict[str, float], prefix: str = "") -> float:
-    return sum(phases.get(prefix + name, 0.0) for name in TRAINING_PHASES)
-
-
-def _speed(setting: Setting) -> float:
-    summaries = [result.summary for result in setting.results()]
-    return median(s["env_steps"] / _training_seconds(s["seconds"]) for s in summaries)

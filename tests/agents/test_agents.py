@@ -117,6 +117,13 @@ def test_the_saved_policy_starts_from_the_warm_start():
     assert algorithm.agent.final_policy.act(state) == algorithm.agent.policy.act(state)
 
 
+def test_a_target_policy_follows_further_cloning():
+    agent = build("env=pendulum", *TINY["td3"], "guidance=bc").agent
+    agent.clone_also(agent.dataset.episodes[:1], updates=3)
+    state = np.float32([1, 0, 0.5])
+    assert agent.target_policy.network.act(state) == agent.policy.act(state)
+
+
 def test_the_reward_models_window_does_not_widen_the_agents_replay():
     overrides = ["reward_model.frozen=true", "agent.replay_size=64"]
     assert learned("sac", *overrides, "reward_model.window=500") == learned("sac", *overrides)

@@ -162,9 +162,11 @@ def test_pwil_worked_numbers():
     assert rewards == approx([3.032653, 3.032653, 1.839397, 5], abs=1e-5)
 
 
-def test_pwil_replays_demonstrations_only_if_they_have_actions():
-    states = ["demos.fields.actions=[]", "reward_model.inputs=state"]
-    shares = [build(*tiny("sac", "pwil"), *keys).reward_model.demo_share for keys in ([], states)]
+@pytest.mark.parametrize("name", ["pwil", "red", "density", "ot"])
+def test_a_fixed_reward_replays_demonstrations_only_if_they_have_actions(name):
+    reader = "discriminator" if name == "red" else "reward_model"
+    states = ["demos.fields.actions=[]", f"{reader}.inputs=state"]
+    shares = [build(*tiny("sac", name), *keys).reward_model.demo_share for keys in ([], states)]
     assert shares == [0.25, 0]
 
 

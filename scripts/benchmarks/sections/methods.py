@@ -18,6 +18,14 @@ BONUS_SETTINGS = {
     "icm": ["reward_model.weight=1"],
     "ngu": ["reward_model.weight=0.5", "reward_model.learning_rate=1e-4"],
 }
+DEMO_ROWS = [
+    *("guidance=bc", "guidance.demo_share=0.25"),
+    *("guidance.warm_start_updates=0", "guidance.cloning_weight=0"),
+]
+LOGIT_AND_SPECTRAL_NORM = [
+    *("reward_model=gail", "reward_model.reward_type=airl"),
+    *("discriminator.spectral_norm=true", "discriminator.gradient_penalty=0"),
+]
 CLASSIC_STEPS = {"sac": 15_000, "ppo": 100_000}
 
 
@@ -58,18 +66,22 @@ def from_five_episodes(env: str) -> list[str]:
     return [f"env={env}", "demos.episodes=5", "guidance=none", *FINAL_EVALUATION]
 
 
-def red(plan: Plan) -> Iterator[Setting]:
-    """Demonstration rows show the agent what RED pays for, and nothing else of guidance is on."""
-    task = ["env=hopper", "demos.episodes=5", "steps=50000", *FINAL_EVALUATION, "guidance=bc"]
-    task += [
-        "guidance.warm_start_updates=0",
-        "guidance.cloning_weight=0",
-        "guidance.demo_share=0.25",
-    ]
-    for method, seeds in (("red", FEW), ("constant", 1)):
-        yield plan.train(
-            "hopper, demonstration rows", method, [*task, f"reward_model={method}"], seeds
-        )
+def other_hopper(plan: Plan) -> Iterator[Setting]:
+    """The control has the fixed rewards' share of demonstration rows, and no other guidance."""
+    if (file := plan.demos.resolve() / "hopper.npz").exists():
+        task = [*from_five_episodes("hopper"), f"demos.path={file}"]
+        for method in ("red", "density", "ot", "pwil"):
+            yield plan.train(method, "another Hopper", [*task, *METHODS[method]], FEW)
+        yield plan.train("gail, by logit", "another Hopper", [*task, *LOGIT_AND_SPECTRAL_NORM], FEW)
+        yield plan.train("constant", "another Hopper", [*task, *CONSTANT, *DEMO_ROWS], 1)
+
+
+def pairings(plan: Plan) -> Iterator[Setting]:
+    """Those of the ported presets, with our own settings."""
+    for env, agent in (("walker2d", "ddpg"), ("halfcheetah", "ppo")):
+        task = [f"env={env}", f"agent={agent}", "demos.episodes=5", *FINAL_EVALUATION]
+        yield plan.train(f"{agent}, {env}", "gail", [*task, "reward_model=gail"], FEW)
+        yield plan.train(f"{agent}, {env}", "constant", [*task, *CONSTANT], 1)
 
 
 def other_expert(plan: Plan) -> Iterator[Setting]:
