@@ -18,11 +18,10 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.quality.choosing import Choice
 from imitation.demos.quality.takeovers import leads_to_takeover
 from imitation.demos.readers.paths import locate
-from imitation.demos.reading import Data, read_recording
+from imitation.demos.reading import read_recording
 from imitation.errors import ImitationError, suggestion
 
 BUNDLED = Path(__file__).parent / "bundled"
-IN_MEMORY = Path("<memory>")
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Demonstrations:
     @property
     def episodes(self) -> list[Episode]:
         """Those that a run uses."""
-        is_bundled = self.keys.path is None and self.path != IN_MEMORY
+        is_bundled = self.keys.path is None
         count = self.keys.episodes or (self.keys.bundled_episodes if is_bundled else None)
         return self.selected.episodes[:count]
 
@@ -116,15 +115,15 @@ class Demonstrations:
 
 
 def open_demos(
-    keys: DemoKeys, target: Target | None = None, data: Data | None = None, is_partial: bool = False
+    keys: DemoKeys, target: Target | None = None, is_partial: bool = False
 ) -> Demonstrations | None:
-    """Those in `data`, or at `keys.path`, or else the bundled ones, if there are any."""
-    if (path := IN_MEMORY if data is not None else _path_of(keys)) is None:
+    """Those at `keys.path`, or else the bundled ones, if there are any."""
+    if (path := _path_of(keys)) is None:
         return None
-    recording = read_recording(path if data is None else data, keys)
+    recording = read_recording(path, keys)
     if keys.select not in ("auto", "all", "best") and str(keys.select) in recording.unused:
         keys = replace(keys, fields=keys.fields | {"quality": str(keys.select)})  # A key of flags.
-        recording = read_recording(path if data is None else data, keys)
+        recording = read_recording(path, keys)
     # Of only some columns, the env cannot tell the order. So it is the file's, and not the names'.
     ordered = in_file_order(recording) if is_partial else recording
     result = audit(edited(ordered, keys, target), target, keys)
@@ -141,10 +140,8 @@ def digest_and_checksum(keys: DemoKeys) -> tuple[str | None, int | None]:
 def _path_of(keys: DemoKeys) -> Path | None:
     if keys.path is not None:
         return locate(keys.path)
-    return None if keys.bundled is None else _bundled_path(keys.bundled)
-
-
-def _bundled_path(name: str) -> Path:
+    if (name := keys.bundled) is None:
+        return None
     paths = {path.stem: path for path in BUNDLED.glob("*.npz")}
     if name not in paths:
         raise ImitationError(

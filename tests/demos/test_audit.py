@@ -261,9 +261,9 @@ def test_an_angle_that_wraps_around_does_not_jump_but_a_reset_does():
     steps = np.cumsum(np.random.default_rng(0).normal(0, 0.002, (2000, 3)), axis=0) + 0.05
     states = np.cumsum(steps, axis=0) % (2 * np.pi)
     data = {"obs": states, "action": steps, "done": np.arange(2000) % 500 == 499}
-    assert "discontinuity" not in codes(open_demos(DemoKeys(), data=data))
+    assert "discontinuity" not in codes(found_in(data))
     states[700:] = (states[700:] + 2.5) % (2 * np.pi)
-    assert "discontinuity" in codes(open_demos(DemoKeys(), data=data))
+    assert "discontinuity" in codes(found_in(data))
 
 
 def test_a_quaternion_that_changes_sign_does_not_jump():
@@ -271,8 +271,8 @@ def test_a_quaternion_that_changes_sign_does_not_jump():
     turns = np.c_[np.cos(halves), np.outer(np.sin(halves), [0, 0.6, 0.8])]
     places = np.sin(np.arange(900)[:, None] / [31, 47, 59])
     data = {"obs": np.c_[places, turns * np.sign(turns[:, :1])], "action": places}
-    assert open_demos(DemoKeys(), data=data).audit.findings[0].severity == "info"
-    assert codes(open_demos(DemoKeys(), data=data | {"done": np.arange(900) % 300 == 299})) == [
+    assert found_in(data).audit.findings[0].severity == "info"
+    assert codes(found_in(data | {"done": np.arange(900) % 300 == 299})) == [
         "timeout_flagged_terminal"
     ]
 
@@ -283,7 +283,7 @@ def test_a_slip_that_leaves_the_goal_alone_is_no_reset():
     places = rng.random((60, 1, 2)) + np.cumsum(slips + rng.normal(0, 0.001, slips.shape), axis=1)
     states = np.dstack([places, np.repeat(rng.random((60, 1, 2)), 15, axis=1)])
     data = {"obs": states, "actions": rng.normal(size=(60, 14, 2))}
-    assert codes(open_demos(DemoKeys(), data=data)) == []
+    assert codes(found_in(data)) == []
 
 
 def test_a_car_that_hits_the_wall_is_not_reset():

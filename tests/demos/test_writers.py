@@ -19,6 +19,8 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.readers import matlab
 from imitation.demos.readers.source import Source
 from imitation.demos.selection import open_demos
+from imitation.jobs.arrays import kept_in
+from imitation.runs.folder import RunFolder
 from tests.demo_files import (
     LAYOUTS,
     d4rl,
@@ -253,10 +255,14 @@ def test_episodes_and_objects_in_memory_come_back_whole():
 
 
 def test_data_in_memory_is_audited_and_stands_for_the_bundled_file():
-    demos = open_demos(DemoKeys(bundled="hopper", bundled_episodes=1), data=d4rl(EPISODES))
+    def opened(data):
+        with kept_in(RunFolder("run"), data) as path:
+            return open_demos(DemoKeys(path=path, bundled="hopper", bundled_episodes=1))
+
+    demos = opened(d4rl(EPISODES))
     assert digest(demos.episodes) == demos.digest == digest(EPISODES)
     broken = [replace(EPISODES[0], rewards=EPISODES[0].rewards * np.nan), *EPISODES[1:]]
-    assert [f.code for f in open_demos(DemoKeys(), data=broken).audit.errors] == ["non_finite"]
+    assert [f.code for f in opened(broken).audit.errors] == ["non_finite"]
 
 
 @pytest.mark.parametrize(
