@@ -1,6 +1,6 @@
 """The step from a resolved config to objects."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -34,6 +34,7 @@ from imitation.jobs.completing import (
 )
 from imitation.jobs.dynamics import other_dynamics
 from imitation.jobs.filming import film
+from imitation.jobs.job import Job
 from imitation.jobs.same_expert import bind_to_expert, expert_of
 from imitation.jobs.taking_over import TakingOver
 from imitation.nets.adoption import read_policy
@@ -162,29 +163,17 @@ def _spaces_of(run: RunFolder | None) -> Spaces | None:
     return None
 
 
-def run_job(
-    config: Config,
-    folder: Path,
-    overrides: list[str],
-    started: float,
-    pool: Pool,
-    resume: bool = False,
-    quiet: bool = False,
-    make_env: EnvFunction | None = None,
-    swept: Collection[str] = (),
-    chosen: Row | None = None,
-) -> dict[str, Any]:
-    """`chosen` is what a recipe had set in this config, when the run began."""
+def run_job(job: Job, started: float, pool: Pool, resume: bool, quiet: bool) -> Row:
+    config, overrides, own = job.config, job.overrides, job.folder
     threads = checked("", train, {"threads": config["threads"]})["threads"]
     section(config, "schedule", "evaluate_every")
     logger = construct("logger", factory("logger", config))
     # Its checkpoint replaces the policy that a run started from, which may be gone by now.
-    own = RunFolder(folder)
     start = {"init": own.policy} if resume and config["init"] and own.checkpoint.exists() else {}
     try:
         with repeatable(threads):  # Spectral norm already sums as it is built.
             resumed, typed = (own, None) if resume else (None, overrides)
-            built = build(config | start, make_env, folder, resumed, typed, pool)
+            built = build(config | start, job.make_env, own.path, resumed, typed, pool)
     except MissingDemosError as error:
         env = [each for key, each in by_key(overrides).items() if key.partition(".")[0] == "env"]
         expert = command_line([*env, "reward_model=env", "hydra.run.dir=outputs/expert"])
@@ -199,7 +188,7 @@ def run_job(
         shown.audit.findings.append(finding)
     return train(
         algorithm,
-        folder,
+        own.path,
         schedule=schedule,
         logger=logger,
         resume=resume,
@@ -207,8 +196,8 @@ def run_job(
         overrides=overrides,
         started=started,
         quiet=quiet,
-        film=partial(film, folder),
-        swept=swept,
+        film=partial(film, own.path),
+        swept=job.swept,
         threads=threads,
-        recipe={"recipe": built.recipe, "chosen": (chosen or {}) | built.chosen},
+        recipe={"recipe": built.recipe, "chosen": (job.chosen or {}) | built.chosen},
     )

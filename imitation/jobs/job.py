@@ -67,18 +67,7 @@ class Job:
             refuse_other_resnet(str(encoder))
         pool = Pool(free_cores() if self.cores == "auto" else self.cores)
         with telling(log.debug if quiet else say), closing(pool):
-            return run_job(
-                self.config,
-                self.folder.path,
-                self.overrides,
-                started,
-                pool,
-                resume,
-                quiet,
-                self.make_env,
-                self.swept,
-                self.chosen,
-            )
+            return run_job(self, started, pool, resume, quiet)
 
     def complete(self, quiet: bool = False) -> tuple[Row, str]:
         """Skip the run if it has finished, resume it if it has begun, and else start it."""
