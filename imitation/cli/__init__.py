@@ -58,7 +58,7 @@ def main(arguments: list[str] | None = None) -> int:
         elif command in COMMANDS:
             if command in ("train", "check") and "resume" not in by_key(rest):
                 refuse_repeats(rest)  # A resumed run's command may repeat its first, and add to it.
-            import_module(f"imitation.cli.{command}").main(rest)
+            _run(command, rest)
         else:
             raise ImitationError(f"There is no command {command}. {suggestion(command, COMMANDS)}")
     except ImitationError as error:
@@ -73,3 +73,14 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt as interrupt:
         return 128 + int(getattr(interrupt, "signal_number", signal.SIGINT))
     return 0
+
+
+def _run(command: str, arguments: list[str]) -> None:
+    """A module has a function of the command's name, and a `main` if it reads the line itself."""
+    from imitation.cli.options import call_with_options  # --help need not wait for pydantic.
+
+    module = import_module(f"imitation.cli.{command}")
+    if hasattr(module, "main"):
+        module.main(arguments)
+    else:
+        call_with_options(getattr(module, command), arguments, getattr(module, "OVERRIDING", ()))

@@ -8,7 +8,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Literal
 
-from imitation.cli.options import ANY_OTHER, call_with_options
+from imitation.cli.options import ANY_OTHER
 from imitation.config.composition import as_text, compose_config
 from imitation.config.inputs import build_demos, build_env_or_none
 from imitation.config.mistakes import explaining
@@ -27,9 +27,7 @@ from imitation.motion import RobotEnvironment
 from imitation.verifying import verified_demos
 from imitation.verifying.replay import replay_actions
 
-
-def main(arguments: list[str]) -> None:
-    call_with_options(check, arguments, overriding=(ANY_OTHER,))
+OVERRIDING = (ANY_OTHER,)
 
 
 def check(

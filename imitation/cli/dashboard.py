@@ -1,11 +1,6 @@
 """imitate dashboard"""
 
-from imitation.cli.options import call_with_options
 from imitation.errors import ImitationError, one_line
-
-
-def main(arguments: list[str]) -> None:
-    call_with_options(dashboard, arguments)
 
 
 def dashboard(entity: str, project: str = "imitation", name: str = "imitation") -> None:

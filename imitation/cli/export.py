@@ -4,16 +4,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from imitation.cli.options import call_with_options
 from imitation.config.inputs import build_environment, is_robot
 from imitation.config.saved import saved_config
 from imitation.data.files import refuse_existing, write_text
 from imitation.motion import RobotEnvironment
 from imitation.runs.folder import RunFolder
-
-
-def main(arguments: list[str]) -> None:
-    call_with_options(export, arguments)
 
 
 def export(run: Path, out: Path, overwrite: bool = False, module: str | None = None) -> None:

@@ -6,12 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from imitation.cli.options import call_with_options
 from imitation.data.arguments import Count
-
-
-def main(arguments: list[str]) -> None:
-    call_with_options(inspect, arguments)
 
 
 def inspect(

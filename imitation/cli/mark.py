@@ -2,13 +2,8 @@
 
 from pathlib import Path
 
-from imitation.cli.options import call_with_options
 from imitation.data.arguments import Port, Size, Weight
 from imitation.runs.measures import counted
-
-
-def main(arguments: list[str]) -> None:
-    call_with_options(mark, arguments)
 
 
 def mark(

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated
 
-from imitation.cli.options import COMMA_SEPARATED, call_with_options
+from imitation.cli.options import COMMA_SEPARATED
 from imitation.config.composition import compose_config
 from imitation.config.inputs import PERSON, Config, build_environment, names_a_function
 from imitation.config.mistakes import explaining
@@ -20,11 +20,7 @@ from imitation.errors import ImitationError
 from imitation.runs.folder import RunFolder
 from imitation.runs.settings import by_key
 
-
-def main(arguments: list[str]) -> None:
-    call_with_options(
-        record, arguments, overriding=("env", "person", "experiment", "hydra.searchpath")
-    )
+OVERRIDING = ("env", "person", "experiment", "hydra.searchpath")
 
 
 def record(

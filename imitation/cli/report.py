@@ -3,12 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from imitation.cli.options import call_with_options
 from imitation.runs.finding import listed
-
-
-def main(arguments: list[str]) -> None:
-    call_with_options(report, arguments)
 
 
 def report(
