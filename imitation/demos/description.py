@@ -1,6 +1,6 @@
 """What `imitate check` prints."""
 
-import math
+import json
 import textwrap
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from imitation.data.nested import leaves, width
 from imitation.demos.audit.findings import Finding
 from imitation.demos.audit.statistics import Ranges
-from imitation.demos.episodes import column, mean_return
+from imitation.demos.episodes import mean_return, returns_of
 from imitation.demos.quality.table import rows_of, table
 from imitation.demos.readers.source import shown
 from imitation.demos.selection import Demonstrations
@@ -20,11 +20,11 @@ MOST_COLUMNS = 32
 
 def as_json(demos: Demonstrations) -> dict[str, Any]:
     episodes = demos.audit.episodes
-    returns = {"return_mean": mean_return(episodes), "reference_return": demos.reference_return}
-    return {
+    facts = {
         "episodes": len(episodes),
         "steps": demos.steps,
-        **{key: x if x is not None and math.isfinite(x) else None for key, x in returns.items()},
+        "return_mean": mean_return(episodes),
+        "reference_return": demos.reference_return,
         "digest": demos.digest,
         "findings": [finding.describe() for finding in demos.audit.findings],
         "repairs": demos.repairs,
@@ -32,6 +32,7 @@ def as_json(demos: Demonstrations) -> dict[str, Any]:
         "unused": [*demos.recording.unused],
         "by_episode": [row.describe() for row in rows_of(demos)],
     }
+    return json.loads(json.dumps(facts), parse_constant=lambda _: None)  # JSON has no NaN.
 
 
 def unreadable_as_json(error: Exception) -> dict[str, Any]:
@@ -46,9 +47,7 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
     episodes, recording = demos.audit.episodes, demos.recording
     lengths, ended = [*map(len, episodes)], sum(episode.terminated for episode in episodes)
     lacking = sum(lengths) - sum(episode.num_transitions for episode in episodes)
-    rewards = column(episodes, "rewards")
-    starts = np.cumsum([0, *lengths[:-1]])
-    returns = rewards and np.add.reduceat(np.concatenate(rewards), starts, dtype=float).tolist()
+    returns = returns_of(episodes)
     facts = {
         "path": shown(demos.path, 400),
         "read as": "; ".join([", ".join(recording.containers), *recording.notes]),
@@ -56,7 +55,7 @@ def as_lines(demos: Demonstrations) -> Iterator[str]:
         "episodes": f"{len(episodes):,} ({ended:,} terminated, {lacking:,} lack the last state)",
         "steps": f"{demos.steps:,}",
         "length": _spread(lengths, ",.0f"),
-        "return": _spread(returns, ",.1f") if returns else "none",
+        "return": "none" if returns is None else _spread(returns, ",.1f"),
         "digest": demos.digest,
         "repairs": ", ".join(demos.repairs) or "none",
     }

@@ -124,9 +124,14 @@ def blocks(arrays: Sequence[np.ndarray], beside: int = 0) -> Iterator[np.ndarray
 
 
 @np.errstate(invalid="ignore", over="ignore")
-def mean_return(episodes: Sequence[Episode]) -> float | None:
+def returns_of(episodes: Sequence[Episode]) -> np.ndarray | None:
     rewards = column(episodes, "rewards")
-    return float(np.mean([each.sum(dtype=np.float64) for each in rewards])) if rewards else None
+    return np.array([each.sum(dtype=float) for each in rewards]) if rewards else None
+
+
+@np.errstate(invalid="ignore", over="ignore")
+def mean_return(episodes: Sequence[Episode]) -> float | None:
+    return None if (returns := returns_of(episodes)) is None else float(returns.mean())
 
 
 def checksum(episodes: Sequence[Episode]) -> int:

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -43,11 +44,14 @@ class Demonstrations:
         """Of the episodes that are to be imitated."""
         if self.choice is None:
             return self.audit
-        return replace(self.audit, episodes=self.choice.imitated(self.audit.episodes))
+        pairs = zip(self.audit.episodes, self.choice.weights.tolist(), strict=True)
+        imitated = [replace(each, weight=weight) for each, weight in pairs if weight]
+        return replace(self.audit, episodes=imitated)
 
     @property
     def avoided(self) -> list[Episode]:
-        return self.choice.avoided(self.audit.episodes) if self.choice else []
+        poor = compress(self.audit.episodes, self.choice.is_avoided) if self.choice else ()
+        return [replace(each, weight=1.0) for each in poor]
 
     @property
     def choice_checksum(self) -> int | None:

@@ -1,16 +1,15 @@
 """Applies `demos.select`: which episodes are imitated, and which are avoided."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 
 from imitation.demos.audit.findings import Audit, counted
-from imitation.demos.episodes import Episode
+from imitation.demos.episodes import returns_of
 from imitation.demos.quality.labels import folded, good_and_poor, grades_of, spelt
 from imitation.demos.quality.likeness import like_the_good
-from imitation.demos.quality.returns import RandomReturns, as_good_as, clearly_good, returns_of
+from imitation.demos.quality.returns import RandomReturns, as_good_as, clearly_good
 from imitation.demos.readers.source import shown
 from imitation.errors import ImitationError
 
@@ -25,13 +24,6 @@ class Choice:
     weights: np.ndarray
     """0 for one that is not imitated."""
     is_avoided: np.ndarray
-
-    def imitated(self, episodes: Sequence[Episode]) -> list[Episode]:
-        pairs = zip(episodes, self.weights.tolist(), strict=True)
-        return [replace(each, weight=weight) for each, weight in pairs if weight]
-
-    def avoided(self, episodes: Sequence[Episode]) -> list[Episode]:
-        return [replace(each, weight=1.0) for each in compress(episodes, self.is_avoided)]
 
 
 def choose(audit: Audit, random_returns: RandomReturns) -> Choice | None:

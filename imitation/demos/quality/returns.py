@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from imitation.demos.episodes import Episode, column
+from imitation.demos.episodes import Episode, column, returns_of
 
 GOOD = 0.75  # Of the way from the worst return to the best ones.
 POOR = 2 / 3  # Of the good episodes' gain over doing nothing.
@@ -16,11 +16,6 @@ GAP, GAPS, GAP_IF_ALL_FELL, GAP_IF_ENDINGS_DIFFER = 2.0, {1: 12.0, 2: 3.0}, 20.0
 ABOVE_CHANCE = 3.0
 RandomReturns = Callable[[], np.ndarray | None]
 """Of random play in the env. It takes time, so it is asked only when the answer matters."""
-
-
-def returns_of(episodes: Sequence[Episode]) -> np.ndarray | None:
-    rewards = column(episodes, "rewards")
-    return np.array([each.sum(dtype=float) for each in rewards]) if rewards else None
 
 
 def clearly_good(

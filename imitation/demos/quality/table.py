@@ -1,16 +1,14 @@
 """A row for each episode, as `imitate check` prints and draws it."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from imitation.demos.episodes import Label
+from imitation.demos.episodes import Label, returns_of
 from imitation.demos.quality.choosing import numbers_of
 from imitation.demos.quality.labels import spelt
 from imitation.demos.quality.likeness import unlike_the_others
-from imitation.demos.quality.returns import returns_of
 from imitation.demos.readers.source import shown
 from imitation.demos.selection import Demonstrations
 
@@ -31,11 +29,7 @@ class Row(NamedTuple):
     use: Use
 
     def describe(self) -> dict[str, object]:
-        values = {k.replace("total_reward", "return"): v for k, v in self._asdict().items()}
-        return {
-            k: None if isinstance(v, float) and not math.isfinite(v) else v
-            for k, v in values.items()
-        }
+        return {k.replace("total_reward", "return"): v for k, v in self._asdict().items()}
 
 
 @np.errstate(all="ignore")
