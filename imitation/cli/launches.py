@@ -2,8 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,11 +49,9 @@ class Launch:
     def is_stopping(self) -> bool:
         return (self.folder / "stop").exists()
 
-    @contextmanager
-    def working_on(self, run: RunFolder) -> Iterator[None]:
+    def working_on(self, run: RunFolder) -> FileLock:
         """The lock ends with its process, so `stop` never waits for a dead one."""
-        with FileLock(self.folder / f"{fingerprint(str(run.path))}.lock"):
-            yield
+        return FileLock(self.folder / f"{fingerprint(str(run.path))}.lock")
 
     def stop(self) -> None:
         """Asks the jobs to stop at their next round, and waits for their checkpoints."""

@@ -74,7 +74,10 @@ def record(
         given["only_successful"] = only_successful
         for key in filter(given.get, given):
             raise ImitationError(f"{key}= is not for expert=person. Leave it out.")
-        _record_person(_config(overrides, None), out, episodes, seed, overwrite)
+        os.environ.update(gl_variables())  # MuJoCo reads them as it is imported.
+        from imitation.experts.person.recording import record_takes
+
+        record_takes(_config(overrides, None), out, episodes, seed, overwrite)
         return
     for key in (key for key in by_key(overrides) if key.startswith("person")):
         raise ImitationError(f"{key} is for expert=person. Leave it out.")
@@ -84,7 +87,7 @@ def record(
     from imitation.data.streams import Stream
     from imitation.demos.episodes import Episode, mean_return
     from imitation.demos.native import save_demos
-    from imitation.experts import open_expert
+    from imitation.experts.opening import open_expert
     from imitation.experts.recording import Erratic, play_until_successful
     from imitation.training.evaluation import ENVS_AT_ONCE, RolloutWorker
 
@@ -111,13 +114,6 @@ def record(
             recorded, skip = [*recorded, *group], skip + played
     save_demos(out, recorded)
     print(f"{out}: {len(recorded)} episodes, {sum(map(len, recorded)):,} steps")
-
-
-def _record_person(config: Config, out: Path, episodes: int, seed: int, overwrite: bool) -> None:
-    os.environ.update(gl_variables())  # MuJoCo reads them as it is imported.
-    from imitation.experts.person.recording import record_takes
-
-    record_takes(config, out, episodes, seed, overwrite)
 
 
 def _config(overrides: list[str], run: Path | None) -> Config:

@@ -66,7 +66,10 @@ def judge_run(evaluation: Evaluation) -> Row:
             f"With {' '.join(changes)}, the env's {name.replace('_', ' ')} is not the policy's. "
             "Choose changes that keep the spaces."
         )
-    task = task_with_demos_if_found(run, evaluation.config, env, earlier)
+    try:
+        task = own_task(run, evaluation.config, env, earlier)
+    except ImitationError:  # The demonstrations need not have come along with the run.
+        task = Task(env, DemoKeys(), CPU)
     task.aim_at(success_keys(evaluation.config).conditions)
     episodes = evaluation.episodes or int(evaluation.config["schedule"]["final_episodes"])
     seed = summary["seed"] if evaluation.seed is None else evaluation.seed
@@ -97,13 +100,6 @@ def _of_its_twin(evaluation: Evaluation) -> Row:
     return {"held_out_loss": losses.get(evaluation.step)}
 
 
-def task_with_demos_if_found(run: Path, config: Config, env: Environment, earlier: Earlier) -> Task:
-    try:
-        return own_task(run, config, env, earlier)
-    except ImitationError:  # The demonstrations need not have come along with the run.
-        return Task(env, DemoKeys(), CPU)
-
-
 def own_task(run: Path, config: Config, env: Environment | NoEnvironment, earlier: Earlier) -> Task:
     find_demos(run, config, summary := RunFolder(run).read_summary())
     task = Task(env, build_demos(config), CPU, earlier)
@@ -114,7 +110,7 @@ def own_task(run: Path, config: Config, env: Environment | NoEnvironment, earlie
 
 def judge_on_file(evaluation: Evaluation, overrides: list[str]) -> tuple[str, Row]:
     """The file's name, and the result."""
-    run, config = evaluation.run, evaluation.config
+    config = evaluation.config
     if "demos.path" not in (given := by_key(overrides)):
         raise ImitationError("demos.path= is missing. Give the file to score the policy against.")
     with explaining(overrides):
@@ -131,7 +127,7 @@ def judge_on_file(evaluation: Evaluation, overrides: list[str]) -> tuple[str, Ro
     assert task.demonstrations is not None
     for remark in task.remarks:
         log.warning("%s", remark)
-    had_env = RunFolder(run).read_summary()["env"] != NoEnvironment.id
+    had_env = evaluation.summary["env"] != NoEnvironment.id
     pairs = pairs_of(task.demonstrations.episodes, keys["stride"], task.spaces, CPU, clip=had_env)
     return task.demonstrations.path.name, _on(pairs, earlier.policy)
 

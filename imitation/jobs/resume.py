@@ -2,7 +2,6 @@
 
 import math
 from pathlib import Path
-from typing import Any
 
 from imitation.config.composition import holds_value, parsed
 from imitation.config.inputs import PERSON, is_robot
@@ -55,8 +54,11 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
             config["person"][key.removeprefix("person.")] = parsed(key, text)
         elif key in CHANGEABLE:
             config[key] = parsed(key, text)
-        elif not key.startswith("hydra."):
-            _refuse_change(config, key, text, summary["overrides"])
+        elif not (key.startswith("hydra.") or holds_value(config, summary["overrides"], key, text)):
+            raise ImitationError(
+                f"A resumed run keeps its config, so {key}={text} cannot apply. "
+                f"Only {', '.join(CHANGEABLE)} may change. Start a new run for anything else."
+            )
     is_longer = budget_key in options and owner[name] != budget
     has_more_time = "minutes" in options and summary.get("out_of_time")
     if summary["status"] == "finished" and not (is_longer or has_more_time):
@@ -77,12 +79,3 @@ def resume(arguments: list[str], make_env: EnvFunction | None = None) -> Path:
     job = Job(RunFolder(run), config, summary["overrides"], make_env, chosen=chosen, cores=cores)
     job.train(resume=True)
     return run
-
-
-def _refuse_change(config: dict[str, Any], key: str, text: str, overrides: list[str]) -> None:
-    if holds_value(config, overrides, key, text):
-        return
-    raise ImitationError(
-        f"A resumed run keeps its config, so {key}={text} cannot apply. "
-        f"Only {', '.join(CHANGEABLE)} may change. Start a new run for anything else."
-    )

@@ -8,9 +8,9 @@ from imitation.agents import DAgger
 from imitation.config.inputs import PERSON, Config
 from imitation.envs import Environment, NoEnvironment
 from imitation.errors import ImitationError
-from imitation.experts import open_expert
 from imitation.experts.functions import FunctionExpert
 from imitation.experts.keeping import keep_expert, open_kept_expert
+from imitation.experts.opening import open_expert
 from imitation.experts.recognizing import gave_the_labels
 from imitation.runs.folder import RunFolder
 from imitation.training import NestedAlgorithm

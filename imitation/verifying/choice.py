@@ -10,13 +10,14 @@ import numpy as np
 from imitation.data.pacing import Phase
 from imitation.demos.audit.findings import counted
 from imitation.demos.quality.choosing import choose
-from imitation.demos.quality.takeovers import leads_to_takeover, reaction_steps
+from imitation.demos.quality.takeovers import leads_to_takeover
 from imitation.demos.selection import Demonstrations
 from imitation.envs import Environment
 from imitation.envs.making import SLOW_STEP
 from imitation.errors import ImitationError
 
 RANDOM_EPISODES = 10
+REACTION_SECONDS, REACTION_STEPS = 0.75, 15  # Sirius's, at its 20 steps a second.
 
 
 def with_choice(demos: Demonstrations, environment: Environment | None) -> Demonstrations:
@@ -28,7 +29,7 @@ def with_choice(demos: Demonstrations, environment: Environment | None) -> Demon
         return replace(demos, choice=choice)
     steps = demos.keys.reaction_steps
     if steps is None:
-        steps = reaction_steps(_rate(demos, environment))
+        steps = _reaction_steps(demos, environment)
     demos = replace(demos, choice=choice, reaction_steps=steps)
     if count := sum(leads_to_takeover(episode, steps).sum() for episode in demos.episodes):
         seen = (
@@ -39,10 +40,11 @@ def with_choice(demos: Demonstrations, environment: Environment | None) -> Demon
     return demos
 
 
-def _rate(demos: Demonstrations, environment: Environment | None) -> float | None:
+def _reaction_steps(demos: Demonstrations, environment: Environment | None) -> int:
+    rate = demos.recording.rate
     with suppress(ImitationError):  # The env states none.
-        return environment.steps_a_second() if environment else demos.recording.rate
-    return demos.recording.rate
+        rate = environment.steps_a_second() if environment else rate
+    return max(1, round(REACTION_SECONDS * rate)) if rate else REACTION_STEPS
 
 
 def _random_returns(environment: Environment | None, longest: int) -> np.ndarray | None:

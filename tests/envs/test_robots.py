@@ -8,7 +8,7 @@ import pytest
 from imitation import load_demos
 from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
-from imitation.experts import open_expert
+from imitation.experts.opening import open_expert
 from imitation.experts.person.controls import Controls, Hands
 from imitation.experts.person.keys import PersonKeys
 from tests.browser import let_play, press_on_picture, see

@@ -19,7 +19,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 import imitation
 from imitation.envs import Environment
-from imitation.experts import open_expert
+from imitation.experts.opening import open_expert
 from tests.support import imitate
 
 LOPSIDED = Box(np.float32([2, -30]), np.float32([3, -10]))

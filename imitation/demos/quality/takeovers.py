@@ -6,12 +6,6 @@ import numpy as np
 
 from imitation.demos.episodes import Episode
 
-REACTION_SECONDS, REACTION_STEPS = 0.75, 15  # Sirius's, at its 20 steps a second.
-
-
-def reaction_steps(rate: float | None) -> int:
-    return max(1, round(REACTION_SECONDS * rate)) if rate else REACTION_STEPS
-
 
 def leads_to_takeover(episode: Episode, steps: int) -> np.ndarray:
     """For each step: whether the policy took it, at most so many steps before a person's."""

@@ -67,7 +67,7 @@ class Sitting:
         self.page.show(env=environment.id, legend=self.controls.legend(self.env), wanted=wanted)
         self.page.show(aims=bool(self.controls.layout.place), waits=self.controls.waits)
         self.page.show(has_policy=bool(policy), speed=keys.speed)
-        self._show_takes()
+        self.page.show(takes=[*map(_described, takes)])
 
     def close(self) -> None:
         self.resources.close()
@@ -142,8 +142,7 @@ class Sitting:
                 trouble = None
             except ImitationError as error:  # The take stays in hand, and a key tries again.
                 trouble = str(error)
-            self._show_takes()
-            self.page.show(trouble=trouble)
+            self.page.show(takes=[*map(_described, self.takes)], trouble=trouble)
             if is_decided and not trouble:
                 return None if command == "discard" else episode
             if command == "stop":
@@ -172,9 +171,6 @@ class Sitting:
         needed = {"needed": sum(take.by_person), "is_needed": is_needed}
         self.page.show(picture=self._picture(), **counts, **needed, **news)
         self.clock.drawn_at = monotonic()
-
-    def _show_takes(self) -> None:
-        self.page.show(takes=[*map(_described, self.takes)])
 
     def _picture(self) -> str:
         try:

@@ -19,7 +19,7 @@ from imitation.config.inputs import build_environment
 from imitation.config.saved import saved_config
 from imitation.demos.episodes import Episode
 from imitation.demos.native import save_demos
-from imitation.experts import open_expert
+from imitation.experts.opening import open_expert
 from imitation.goals.goal import Condition, Goal
 from imitation.goals.inference import infer_goal
 from imitation.goals.probing import Body
