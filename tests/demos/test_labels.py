@@ -1,6 +1,8 @@
 """Labels, weights, masks and flags of intervention, as other people's files hold them."""
 
+import cProfile
 import json
+import pstats
 from pathlib import Path
 
 import h5py
@@ -146,3 +148,15 @@ def test_robomimic_s_masks_and_isaac_lab_s_attribute(capsys):
     assert [row["masks"] for row in rows] == [["better", "valid"], [], ["better"]]
     assert imitate("check", "demos.path=a.hdf5", "demos.select=worse") == 1
     assert "The file has better, valid" in capsys.readouterr().err
+
+
+def test_twice_the_episodes_take_twice_the_work():
+    """Each looks for its label beside itself too, where all the others lie."""
+
+    def calls(count):
+        episodes = [{"obs": np.ones((3, 2)), "actions": np.ones((3, 1))} for _ in range(count)]
+        with cProfile.Profile() as profile:
+            assert len(load_demos(episodes)) == count
+        return pstats.Stats(profile).total_calls
+
+    assert calls(100) < 2.2 * calls(50)

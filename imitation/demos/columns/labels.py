@@ -1,8 +1,9 @@
 """Finds what a file says of its episodes' worth: labels, weights, takeovers and masks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -26,12 +27,16 @@ class Labels:
         self.used: dict[str, Role] = {}
         self.masks: dict[str, list[str]] = {}
         """For the name of each episode's group: the masks that list it."""
+        self._parent: Mapping[str, Node] = {}
+        self._named_in_parent = cache(partial(_named, self._parent))
 
     def read(self, node: Mapping[str, Node], parent: Mapping[str, Node], chosen: Chosen) -> Fields:
         """An episode's label may also stand beside the entry that holds its steps."""
+        if parent is not self._parent:  # It may have a key for each of many episodes.
+            self._parent, self._named_in_parent = parent, cache(partial(_named, parent))
         fields: Fields = {}
         taken = {key for found in chosen.values() for key in found}
-        for role, names in JUDGEMENTS.items():
+        for role in JUDGEMENTS:
             field: Role = "quality" if role == "weights" else role
             given = self.keys.fields.get(field)
             if len(named := chosen.get(field, [])) > 1:
@@ -41,7 +46,8 @@ class Labels:
                     beside = [given] if isinstance(given, str) and given in place else []
                     found = [k for k in named or beside if _role_of(k, field) == role]
                 else:
-                    found = [key for key in _named(place, names) if key not in taken]
+                    usual = _named(node, role) if place is node else self._named_in_parent(role)
+                    found = [key for key in usual if key not in taken]
                 values = _values(place, found[0]) if found else None
                 if values and (place is node or values.shape in ((), (1,))):
                     fields[role] = values
@@ -79,17 +85,19 @@ def _role_of(key: str, field: Role) -> Role:
     return "weights" if field == "quality" and "weight" in key.lower() else field
 
 
-def _named(node: Mapping[str, Node], names: Sequence[str]) -> Iterator[str]:
+def _named(node: Mapping[str, Node], role: Role) -> list[str]:
     """In order of preference."""
     paths = {key: key for key in node}
     for info in [key for key in INFOS if key in node]:
         paths |= {f"{info}/{key}": key for key in as_mapping(innermost(node[info])) or ()}
     spelt = {path: words_of(key) for path, key in paths.items()}
-    for name in names:
+    found = []
+    for name in JUDGEMENTS[role]:
         for path, words in spelt.items():
             plain = [word for word in words if word not in FILLERS]
             if {"_".join(words), "_".join(plain)} & {name, f"{name}s"}:
-                yield path
+                found.append(path)
+    return found
 
 
 def _values(node: Mapping[str, Node], key: str) -> Values | None:
