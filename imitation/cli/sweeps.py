@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, read_write
 
 from imitation.cli.launches import Launch
+from imitation.config.changes import swept_keys
 from imitation.config.composition import as_text, quoted, task_overrides
 from imitation.errors import ImitationError, Interrupted, one_line
 from imitation.jobs.job import ABOUT_THE_LAUNCH
@@ -133,9 +133,8 @@ def _print_best_trial() -> None:
     if hydra.runtime.choices["hydra/sweeper"] != "optuna" or not path.exists():
         return
     best, given = yaml.safe_load(path.read_text(encoding="utf-8")), task_overrides(hydra)
-    parsed = zip(given, OverridesParser.create().parse_overrides(given), strict=True)
-    fixed = by_key(text for text, override in parsed if not override.is_sweep_override())
-    overrides = [text for key, text in fixed.items() if key not in ABOUT_THE_LAUNCH]
+    varied = (*swept_keys(given), *ABOUT_THE_LAUNCH)
+    overrides = [text for key, text in by_key(given).items() if key not in varied]
     overrides += [f"{key}={value}" for key, value in best["best_params"].items()]
     print(f"The best trial reached {best['best_value']:.3g}. Judge it on other seeds:")
     print(f"  {command_line(overrides)}")

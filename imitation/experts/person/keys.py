@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from imitation.config.inputs import Config, section
-from imitation.data.arguments import Positive, construct
+from imitation.data.arguments import Port, Positive, construct
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +18,7 @@ class PersonKeys:
     waits: bool | None = None
     speed: Positive = 1.0
     device: str | None = None
-    port: Annotated[int, Field(ge=0, lt=2**16)] = 0
+    port: Port = 0
 
 
 def person_keys(config: Config) -> PersonKeys:
