@@ -27,7 +27,7 @@ def mark(
     """
     from imitation.jobs.marking import mark_episodes  # It imports torch.
 
-    marked = mark_episodes(run, out, episodes, action_noise, port)
+    marked = mark_episodes(run, out.expanduser(), episodes, action_noise, port)
     successes = sum(each.quality == 1 for each in marked)
     print(f"{out} has {counted([len(marked)], 'marked episode')}, of which {successes} succeeded.")
     print(f"To use them: imitate train success.marks={out}, with the run's other keys.")

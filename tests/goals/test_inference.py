@@ -227,3 +227,10 @@ def test_a_person_marks_episodes_in_a_browser_and_a_kill_loses_none(tab):
     assert goal_of(*keys, "success.marks=marks.npz")
     save_demos(Path("mine.npz"), load_demos("marks.npz"))  # Labelled, as a person's takes are.
     assert imitate("mark", "run=run", "out=mine.npz", "episodes=3") == 1
+
+
+def test_marks_are_looked_for_under_the_home_folder(pendulum_run, monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path("mine.npz").write_text("other data")
+    assert imitate("mark", f"run={pendulum_run}", "out=~/mine.npz") == 1
+    assert "holds something else than marks" in capsys.readouterr().err
