@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,10 @@ from imitation.demos.keys import DemoKeys
 from imitation.demos.quality.choosing import Choice
 from imitation.demos.quality.takeovers import leads_to_takeover
 from imitation.demos.readers.paths import locate
-from imitation.demos.reading import Data, read_recording
+from imitation.demos.reading import read_recording
 from imitation.errors import ImitationError, suggestion
 
 BUNDLED = Path(__file__).parent / "bundled"
-IN_MEMORY = Path("<memory>")
 
 
 @dataclass(frozen=True)
@@ -44,11 +44,14 @@ class Demonstrations:
         """Of the episodes that are to be imitated."""
         if self.choice is None:
             return self.audit
-        return replace(self.audit, episodes=self.choice.imitated(self.audit.episodes))
+        pairs = zip(self.audit.episodes, self.choice.weights.tolist(), strict=True)
+        imitated = [replace(each, weight=weight) for each, weight in pairs if weight]
+        return replace(self.audit, episodes=imitated)
 
     @property
     def avoided(self) -> list[Episode]:
-        return self.choice.avoided(self.audit.episodes) if self.choice else []
+        poor = compress(self.audit.episodes, self.choice.is_avoided) if self.choice else ()
+        return [replace(each, weight=1.0) for each in poor]
 
     @property
     def choice_checksum(self) -> int | None:
@@ -61,7 +64,7 @@ class Demonstrations:
     @property
     def episodes(self) -> list[Episode]:
         """Those that a run uses."""
-        is_bundled = self.keys.path is None and self.path != IN_MEMORY
+        is_bundled = self.keys.path is None
         count = self.keys.episodes or (self.keys.bundled_episodes if is_bundled else None)
         return self.selected.episodes[:count]
 
@@ -116,15 +119,15 @@ class Demonstrations:
 
 
 def open_demos(
-    keys: DemoKeys, target: Target | None = None, data: Data | None = None, is_partial: bool = False
+    keys: DemoKeys, target: Target | None = None, is_partial: bool = False
 ) -> Demonstrations | None:
-    """Those in `data`, or at `keys.path`, or else the bundled ones, if there are any."""
-    if (path := IN_MEMORY if data is not None else _path_of(keys)) is None:
+    """Those at `keys.path`, or else the bundled ones, if there are any."""
+    if (path := _path_of(keys)) is None:
         return None
-    recording = read_recording(path if data is None else data, keys)
+    recording = read_recording(path, keys)
     if keys.select not in ("auto", "all", "best") and str(keys.select) in recording.unused:
         keys = replace(keys, fields=keys.fields | {"quality": str(keys.select)})  # A key of flags.
-        recording = read_recording(path if data is None else data, keys)
+        recording = read_recording(path, keys)
     # Of only some columns, the env cannot tell the order. So it is the file's, and not the names'.
     ordered = in_file_order(recording) if is_partial else recording
     result = audit(edited(ordered, keys, target), target, keys)
@@ -141,10 +144,8 @@ def digest_and_checksum(keys: DemoKeys) -> tuple[str | None, int | None]:
 def _path_of(keys: DemoKeys) -> Path | None:
     if keys.path is not None:
         return locate(keys.path)
-    return None if keys.bundled is None else _bundled_path(keys.bundled)
-
-
-def _bundled_path(name: str) -> Path:
+    if (name := keys.bundled) is None:
+        return None
     paths = {path.stem: path for path in BUNDLED.glob("*.npz")}
     if name not in paths:
         raise ImitationError(
