@@ -100,7 +100,7 @@ def rendered(env: Any, name: str) -> Image.Image:
 
 def save_frames(pictures: Sequence[Image.Image], rate: float, out: Path) -> None:
     with replacing(out) as temporary:
-        if out.suffix == ".gif":
+        if out.suffix.lower() == ".gif":
             options: Any = {"append_images": pictures[1:], "duration": 1000 / rate, "loop": 0}
             pictures[0].save(temporary, "GIF", save_all=True, **options)
             return

@@ -9,7 +9,7 @@ from imitation.errors import ImitationError
 
 
 def clip_path(out: Path) -> Path:
-    if out.suffix in (".mp4", ".gif"):
+    if out.suffix.lower() in (".mp4", ".gif"):
         return out
     return out.with_name(out.name + (".mp4" if find_spec("imageio_ffmpeg") else ".gif"))
 

@@ -7,7 +7,7 @@ from pytest import approx
 
 from imitation.demos.native import save_demos
 from imitation.training.evaluation import ReferenceReturns, RolloutWorker, evaluate
-from tests.support import TINY, bits, build, scripted_episodes, toy, trained
+from tests.support import TINY, bits, build, scripted_episodes, tiny, toy, trained
 
 QUICK = {
     "sac": [
@@ -118,7 +118,7 @@ def test_the_saved_policy_starts_from_the_warm_start():
 
 
 def test_a_target_policy_follows_further_cloning():
-    agent = build("env=pendulum", *TINY["td3"], "guidance=bc").agent
+    agent = build(*tiny("td3", "gail"), "guidance=bc").agent
     agent.clone_also(agent.dataset.episodes[:1], updates=3)
     state = np.float32([1, 0, 0.5])
     assert agent.target_policy.network.act(state) == agent.policy.act(state)

@@ -42,8 +42,8 @@ def test_training_logs_clips_to_wandb():
     assert [
         row["env_steps"] for row in rows if any("video" in key.split(".")[:1] for key in row)
     ] == [320, 512]
-    assert imitate("evaluate", "run=run", "video=a.gif") == 0
-    assert Image.open("a.gif").size == (360, 360 + ROW)  # Only the true reward.
+    assert imitate("evaluate", "run=run", "video=a.GIF") == 0
+    assert Image.open("a.GIF").size == (360, 360 + ROW)  # Only the true reward.
 
 
 def test_a_missing_gl_library_gives_the_command_and_training_goes_on(capsys, monkeypatch):
