@@ -35,7 +35,8 @@ def make_tables(plan: Plan) -> dict[str, str]:
     makers |= dict.fromkeys(("latency", "slow"), own_table)
     makers |= dict.fromkeys(("peer", "release", "release_clones", "cores"), sooner_table)
     makers |= {"other_experts": other_experts_table, "corrections": corrections_table}
-    makers |= dict.fromkeys(("tracking", "commands", "pushes", "style", "pixels"), motion_table)
+    makers |= dict.fromkeys(("tracking", "commands", "pushes", "style"), motion_table)
+    makers |= {"pixels": measures_table}
     makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
     makers |= {"ported": progress_table, "clones": clones_table}
     makers |= dict.fromkeys(("box2d", "pong", "minigrid", "r2d2"), cost_table)
@@ -88,6 +89,16 @@ def motion_table(settings: list[Setting]) -> str:
         minutes = spread([run.core_seconds / 60 for run in runs], ".1f")
         rows.append([setting.row, *cells, f"{steps:.0f}", minutes])
     return markdown(["", *styles, "Thousands of steps", "CPU minutes"], rows)
+
+
+def measures_table(settings: list[Setting]) -> str:
+    """What a driver measured, where nothing was trained."""
+    measured = {setting.row: values_of(setting, "measured") for setting in settings}
+    keys = [*measured[settings[0].row][0]]
+    rows = [
+        [row, *(spread([m[k] for m in seeds]) for k in keys)] for row, seeds in measured.items()
+    ]
+    return markdown(["", *keys], rows)
 
 
 def own_table(settings: list[Setting]) -> str:

@@ -4,6 +4,7 @@ usage: goals.py record TASK SEED | goals.py judge RUN EPISODES | goals.py pixels
 """
 
 import json
+import os
 import sys
 from itertools import islice, repeat
 from pathlib import Path
@@ -19,6 +20,7 @@ from imitation.config.inputs import build_environment
 from imitation.config.saved import saved_config
 from imitation.demos.episodes import Episode
 from imitation.demos.native import save_demos
+from imitation.envs.rendering import draw_plainly, gl_variables
 from imitation.experts.opening import open_expert
 from imitation.goals.goal import Condition, Goal
 from imitation.goals.inference import infer_goal
@@ -69,6 +71,7 @@ def judge(run: str, episodes: str) -> dict[str, float]:
 
 def pixels(task: str, seed: str) -> dict[str, float]:
     """How often a success comes nearer to the goal than a failure, from an encoder's features."""
+    os.environ.update(gl_variables())
     keys = ["env=metaworld", f"env.task={task}", "+env.kwargs.render_mode=rgb_array"]
     keys += [f"+env.kwargs.{side}={SIDE}" for side in ("width", "height")]
     environment, generator = (
@@ -76,6 +79,7 @@ def pixels(task: str, seed: str) -> dict[str, float]:
         np.random.default_rng(int(seed)),
     )
     env, expert = environment.make(), open_expert("scripted", environment, None)
+    draw_plainly(env)
     pictures = gym.spaces.Box(0, 255, (SIDE, SIDE, 3), np.uint8)
     codec = Spaces(pictures, env.action_space, "timm/resnet18.a1_in1k").observations
 

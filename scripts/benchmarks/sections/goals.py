@@ -70,7 +70,7 @@ def pusht_task(plan: Plan) -> list[str]:
 
 
 def pixels(plan: Plan) -> Iterator[Setting]:
-    if find_spec("metaworld"):
+    if find_spec("metaworld") and find_spec("huggingface_hub"):
         command = [*DRIVER, "pixels", "door-open-v3", "{seed}"]
         yield plan.setting("door-open, ResNet-18", "pixels", command, FEW)
 
