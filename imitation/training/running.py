@@ -228,7 +228,8 @@ def _recipe(summary: Row, config: Row) -> str:
         if chosen["why"]:
             values.setdefault(chosen["why"], []).append(f"{key}={json.dumps(config[key])}")
     lines = (f"  {' '.join(each)}, since {why}".replace('"', "") for why, each in values.items())
-    return "\n".join([f"The {summary['recipe']} recipe chose:", *lines])
+    name = f"{summary['recipe']} recipe"
+    return "\n".join([f"The {name} chose:", *lines]) if values else f"It follows the {name}."
 
 
 def _choice(summary: Row, selection: Selection) -> str:

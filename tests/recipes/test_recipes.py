@@ -104,6 +104,12 @@ def test_a_complete_config_leaves_a_recipe_nothing_to_choose(overrides):
     ]
 
 
+def test_a_recipe_with_no_reason_to_give_announces_no_list(capsys):
+    keys = ["env=cartpole", "agent=bc", "agent.updates=2", "goal=false", "hydra.run.dir=run"]
+    assert imitate("train", *keys) == 0
+    assert "It follows the cloning recipe." in capsys.readouterr().out
+
+
 def test_a_run_says_what_was_chosen_and_why_and_stores_it(capsys):
     assert imitate("train", *SHORT, "hydra.run.dir=run") == 0
     config, printed = load_run("run").config, capsys.readouterr().out
