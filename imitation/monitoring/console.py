@@ -133,7 +133,8 @@ class ProgressReport:
         if task.speed is None or task.time_remaining is None:
             return text
         left = timedelta(seconds=round(min(task.time_remaining, seconds_left())))
-        return f"{text}  {task.speed:,.0f}/s  {left} {self.left}"
+        speed = f"{task.speed:,.0f}" if task.speed >= 10 else f"{task.speed:.2g}"
+        return f"{text}  {speed}/s  {left} {self.left}"
 
 
 class _NotebookOutput:

@@ -66,22 +66,17 @@ def from_five_episodes(env: str) -> list[str]:
     return [f"env={env}", "demos.episodes=5", "guidance=none", *FINAL_EVALUATION]
 
 
-def other_hopper(plan: Plan) -> Iterator[Setting]:
+def fixed(plan: Plan) -> Iterator[Setting]:
     """The control has the fixed rewards' share of demonstration rows, and no other guidance."""
-    if (file := plan.demos.resolve() / "hopper.npz").exists():
-        task = [*from_five_episodes("hopper"), f"demos.path={file}"]
-        for method in ("red", "density", "ot", "pwil"):
-            yield plan.train(method, "another Hopper", [*task, *METHODS[method]], FEW)
-        yield plan.train("gail, by logit", "another Hopper", [*task, *LOGIT_AND_SPECTRAL_NORM], FEW)
-        yield plan.train("constant", "another Hopper", [*task, *CONSTANT, *DEMO_ROWS], 1)
-
-
-def pairings(plan: Plan) -> Iterator[Setting]:
-    """Those of the ported presets, with our own settings."""
-    for env, agent in (("walker2d", "ddpg"), ("halfcheetah", "ppo")):
-        task = [f"env={env}", f"agent={agent}", "demos.episodes=5", *FINAL_EVALUATION]
-        yield plan.train(f"{agent}, {env}", "gail", [*task, "reward_model=gail"], FEW)
-        yield plan.train(f"{agent}, {env}", "constant", [*task, *CONSTANT], 1)
+    bundled, other = from_five_episodes("hopper"), "another Hopper"
+    task = [*bundled, f"demos.path={plan.demos.resolve() / 'hopper.npz'}"]
+    for method in ("red", "density", "ot", "pwil"):
+        yield plan.train(method, "hopper", [*bundled, *METHODS[method]], FEW)
+        yield plan.train(method, other, [*task, *METHODS[method]], FEW)
+    cheetah = [*from_five_episodes("halfcheetah"), *METHODS["pwil"]]
+    yield plan.train("pwil", "halfcheetah", cheetah, FEW)
+    yield plan.train("gail, by logit", other, [*task, *LOGIT_AND_SPECTRAL_NORM], FEW)
+    yield plan.train("constant", other, [*task, *CONSTANT, *DEMO_ROWS], 1)
 
 
 def other_expert(plan: Plan) -> Iterator[Setting]:
