@@ -47,14 +47,14 @@ def main() -> None:
         options.motion and options.motion.resolve(),
     )
     failed = run_all(jobs_of(plan, options.only), options.jobs)
-    tables = make_tables(plan)
+    tables = make_tables(plan, options.only)
     text = "".join(f"## {name}\n\n{table}\n\n" for name, table in tables.items())
     (plan.out / "results.md").write_text(text, encoding="utf-8")
     print(text)
-    draw_figures(plan, plan.out)
+    draw_figures(plan, options.only, plan.out)
     if options.docs:
         fill_in(DOCS / "results.md", tables)
-        draw_figures(plan, DOCS / "figures")
+        draw_figures(plan, options.only, DOCS / "figures")
     if failed:
         sys.exit(f"error: {len(failed)} jobs failed, and are in no table. See {failed[0].output}.")
 

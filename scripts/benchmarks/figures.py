@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -29,11 +30,11 @@ REFERENCES = {  # Other people's returns. docs/results.md has the sources.
 }
 
 
-def draw_figures(plan: Plan, folder: Path) -> None:
+def draw_figures(plan: Plan, names: Sequence[str], folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    if main := measured(plan, "main"):
+    if "main" in names and (main := measured(plan, "main")):
         _learning_curves(main).savefig(folder / "curves.png", dpi=110)
-    if race := measured(plan, "peer"):
+    if "peer" in names and (race := measured(plan, "peer")):
         _race(race).savefig(folder / "time_to_expert.png", dpi=110)
     for name in ("hardcore", "humanoid"):
         if long_runs := [s for s in measured(plan, name) if (s.row, s.column) in REFERENCES]:

@@ -1,6 +1,7 @@
 """Markdown tables of the jobs that have finished."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import mean, median
 
@@ -10,7 +11,7 @@ from benchmarks.cells import by_row, grid, markdown, median_of, score_cell, spre
 from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.plan import GUIDED, Plan, Setting
 from benchmarks.robot_tables import clones_table, goals_table
-from benchmarks.sections import SECTIONS, measured
+from benchmarks.sections import measured
 from benchmarks.sections.asking import corrections_table, other_experts_table
 from benchmarks.sections.more_methods import scores_afterwards, visit_distances
 from benchmarks.sections.quality import shares_table
@@ -23,7 +24,8 @@ from imitation.envs import Environment
 from imitation.training.evaluation import RolloutWorker
 
 
-def make_tables(plan: Plan) -> dict[str, str]:
+def make_tables(plan: Plan, names: Sequence[str]) -> dict[str, str]:
+    """Only of these sections, since another may share a few of their jobs and lack the rest."""
     makers = {"main": stopping_table, "throughput": throughput_table}
     makers |= {"limit": limit_table, "classic": classic_table, "methods": league_table}
     makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
@@ -46,7 +48,7 @@ def make_tables(plan: Plan) -> dict[str, str]:
         own_table,
     )
     tables = {}
-    for name in SECTIONS:
+    for name in names:
         if settings := measured(plan, name):
             tables[name] = makers.get(name, score_table)(settings)
     return tables
