@@ -187,7 +187,7 @@ def test_a_person_answers_in_a_browser_and_no_answer_is_lost_to_a_kill(tab, star
     third = question(3)
     process.kill()
     process.wait()
-    tab.get_by_text("resume it").wait_for()
+    tab.get_by_text("continue it").wait_for()
     assert [answer["choice"] for answer in saved("run")] == ["left", "right"]
 
     process = start("train", "resume=run")
