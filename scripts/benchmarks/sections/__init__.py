@@ -40,7 +40,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(asking.other_experts, asking.corrections, tools.latency),
         *(more_methods.bco, more_methods.transport, switches.switches),
         *(environments.box2d, environments.pong, environments.minigrid, environments.r2d2),
-        *(environments.hardcore, environments.humanoid, environments.ported),
+        *(environments.hardcore, environments.humanoid, environments.ported, methods.pairings),
         robots.clones,
         *(tools.reading, tools.from_disk, tools.cameras, tools.launchers, tools.report),
     )

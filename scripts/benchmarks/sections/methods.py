@@ -79,6 +79,15 @@ def fixed(plan: Plan) -> Iterator[Setting]:
     yield plan.train("constant", other, [*task, *CONSTANT, *DEMO_ROWS], 1)
 
 
+def pairings(plan: Plan) -> Iterator[Setting]:
+    """Those of the ported presets, with our own settings. PPO gains too slowly to stop itself."""
+    for env, agent, budget in (("walker2d", "ddpg", []), ("halfcheetah", "ppo", ["steps=300000"])):
+        row = f"{agent}, {env}"
+        task = [f"env={env}", f"agent={agent}", "demos.episodes=5", *budget, *FINAL_EVALUATION]
+        yield plan.train(row, "gail+bc", [*task, "reward_model=gail"], FEW)
+        yield plan.train(row, "constant+bc", [*task, "reward_model=constant"], 1)
+
+
 def other_expert(plan: Plan) -> Iterator[Setting]:
     other = plan.saved("pendulum-ppo", played("pendulum", EXPERTS / "pendulum_ppo", 5))
     for method in ("gail", "airl", "gcl", "pwil", "pdeil", "sqil", "constant"):
