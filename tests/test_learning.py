@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from benchmarks.sections.methods import BONUS_SETTINGS
+from benchmarks.sections.methods import BONUS_SETTINGS, DEMO_ROWS
 
 import imitation
 from imitation.demos.native import save_demos
@@ -71,7 +71,7 @@ def test_a_constant_reward_does_not_learn_pendulum(agent):
 
 
 MOUNTAINCAR = ["env=mountaincar", "steps=12000"]
-FIVE_HOPS = ["env=hopper", "demos.episodes=5", "steps=50000"]
+FIVE_HOPS = ["env=hopper", "demos.episodes=5"]
 UNGUIDED_PENDULUM = ["env=pendulum", "guidance=none", *BUDGET["sac"]]
 
 
@@ -83,14 +83,15 @@ def test_each_imitation_reward_learns_pendulum(method):
 
 @slow
 @pytest.mark.parametrize("reward", ["red", "density", "ot", "pwil"])
-def test_each_fixed_reward_teaches_hopper(reward):
+def test_each_fixed_reward_teaches_hopper_under_its_defaults(reward):
     assert run(*FIVE_HOPS, "guidance=none", f"reward_model={reward}")["score"] >= 0.8
 
 
 @slow
-def test_demonstration_rows_alone_do_not_teach_hopper():
-    rows = "guidance.warm_start_updates=0 guidance.cloning_weight=0 guidance.demo_share=0.25"
-    assert run(*FIVE_HOPS, *rows.split(), "reward_model=constant")["score"] < 0.5
+@pytest.mark.parametrize("reward", ["red", "constant"])
+def test_red_teaches_hopper_from_demonstration_rows_and_its_control_does_not(reward):
+    score = run(*FIVE_HOPS, *DEMO_ROWS, f"reward_model={reward}", "steps=50000")["score"]
+    assert score >= 0.8 if reward == "red" else score < 0.5
 
 
 @slow

@@ -47,9 +47,8 @@ class Rack:
         told = {name: logged_number(name, info[name]) for name in self.log_info if name in info}
         flags = {name: succeeded({name: info[name]}) for name in SUCCESS_KEYS if name in info}
         seen = _within(env.observation_space, observation)
-        return (seen, reward, terminated, truncated, flags | told), env.get_wrapper_attr(
-            "own_return"
-        )
+        step = seen, reward, terminated, truncated, flags | told
+        return step, env.get_wrapper_attr("own_return")
 
     def close(self) -> None:
         for env in self.envs.values():

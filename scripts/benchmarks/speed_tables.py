@@ -45,8 +45,8 @@ def limit_table(settings: list[Setting]) -> str:
     return markdown(["", "Bare steps a second", "Training", *SHARES, "Other"], rows)
 
 
-def _training_seconds(phases: dict[str, float], prefix: str = "") -> float:
-    return sum(phases.get(prefix + name, 0.0) for name in TRAINING_PHASES)
+def _training_seconds(phases: dict[str, float]) -> float:
+    return sum(phases.get(name, 0.0) for name in TRAINING_PHASES)
 
 
 def _speed(setting: Setting) -> float:
