@@ -38,22 +38,22 @@ objective: null  # What a sweeper maximises: a key of the summary, such as succe
 init: null     # An earlier run, or a policy file, whose policy this run starts from.
 expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, scripted, or person.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
-steps: null    # The run's budget of env steps, counted over all envs. With null the recipe chooses, and imitation stops by itself.
-minutes: null  # The run ends within about this time, as a finished run with its best policy. With null only steps and its own stopping end it.
-keep: null     # Which policy the run ends with: best (by selection.by, or for cloning by held-out loss) or last. With null the recipe chooses.
-goal: auto     # Whether the task is to hit something: true, false, or auto for where the env reports success or the demonstrations show a goal.
-imitates: auto    # Whether the method's aim is to match the demonstrations: true, false, or auto for as its class says.
-time_scale: auto  # In how many steps the demonstrated state moves by one standard deviation. With auto it is measured.
-step_seconds: auto  # How long a step of the env takes. From 0.01 on, a run saves the steps that teach nothing. With auto it is measured, and stored as 0 where it does not matter.
+steps: null    # The run's budget of env steps, counted over all envs. With null, imitation stops early by itself.
+minutes: null  # A limit of time, within about which the run finishes.
+keep: null     # Which policy the run ends with: best (by selection.by, or for cloning by held-out loss) or last.
+goal: auto     # Whether the task is to hit something.
+imitates: auto    # Whether the method's aim is to match the demonstrations. With auto its class says.
+time_scale: auto  # In how many steps the demonstrated state moves by one standard deviation.
+step_seconds: auto  # How long a step of the env takes. It is stored as 0 where that does not matter.
 device: cpu    # Where the networks are: cpu, cuda, cuda:1 or auto.
-cores: auto    # How many cores the run may keep busy. With auto it takes up to four that are idle, and one under a parallel launcher. The bits are the same with any number.
+cores: auto    # How many cores the run may keep busy.
 threads: 1     # How many threads torch uses. Networks this small gain nothing from more.
-compile: auto  # Whether updates run as compiled code: true, false, or auto for wherever that saves time.
-bfloat16: auto # Whether large matrix products of compiled updates, and a clone's convolutions, round their operands to bfloat16, on a CPU that has instructions for it. With auto they do in cloning and where the task has a goal.
+compile: auto  # Whether updates run as compiled code.
+bfloat16: auto # Whether large matrix products round their operands to bfloat16.
 
 demos:
   path: null                 # The demonstrations: a file, a folder, a pattern or a Minari id. With null, the bundled ones are used.
-  select: auto               # Which episodes to imitate: all, best, a label or mask of the file, or a list of their numbers. auto: the good ones, where labels or rewards clearly tell.
+  select: auto               # Which episodes to imitate: auto, all, best, a label or mask of the file, or a list of their numbers.
   avoid: 0.25                # The share of a GAIL discriminator's negative examples that come from the episodes which select=auto finds poor.
   reaction_steps: null       # How many steps before a person's takeover are not imitated. null: those of 0.75 seconds, or 15 where the rate is unknown.
   episodes: null             # The first N of those selected. null: all of a file, or bundled_episodes.
@@ -75,8 +75,8 @@ demos:
     lengths: null            # Where the episodes' lengths are.
     episode_ids: null        # The column that names each row's episode.
     step_numbers: null       # The column that gives each row's place in its episode.
-    tasks: null              # The column that names each row's task. Where there are several, the task becomes the observation's last number.
-    quality: null            # Each episode's label: a word, or a number that is higher for better. A key with "weight" in its name holds weights.
+    tasks: null              # The column that names each row's task.
+    quality: null            # Each episode's label or weight.
     interventions: null      # The flags that say that a person had taken over.
   cameras: null              # Which pictures are parts of the observations: true, false, or a list of their names.
   image_size: null           # Resize each picture to [height, width].
@@ -98,13 +98,13 @@ demos:
   scale_columns: []          # Multiply columns of the observations, to bring them to the env's units: [[COLUMN,FACTOR],...].
   columns: []                # Which of the env's columns the file's observed numbers are, in the file's order: a list, or a range such as 2:8. They may be only some.
   fps: null                  # The file's steps a second, if they are not the env's. Its states are then resampled.
-  terminated: null           # Whether the env ended the episodes. null: as the file and the audit say.
-  repair: true               # Make the repairs that the audit is sure of.
+  terminated: null           # Whether the env ended the episodes. null: as the file and the check say.
+  repair: true               # Make the repairs that the check is sure of.
   verify: true               # Judge the file against the env's own steps, and refuse what the env contradicts.
 
 # How expert=person plays. null: as suits the env.
 person:
-  keys: null      # For each number of the action, its keys from the lowest value to the highest, as in [left/none/right,z/x]. none is the value at rest. Without it, the last value stays.
+  keys: null      # For each number of the action, its keys from the lowest value to the highest, as in [left/none/right,z/x].
   strength: null  # What share of a continuous action's range a key gives.
   waits: null     # Whether the env takes one step for each press, and stands still in between.
   speed: 1.0      # The share of real time at which it starts. The keys - and + change it.
@@ -113,20 +113,20 @@ person:
 
 # Every reward model has these, yours too.
 reward_model:
-  env_weight: null         # The env's share of the reward, from 0 to 1. With 0.5 the two count alike, whatever their scales. With null it is 0. For a bonus it is a plain weight.
+  env_weight: null         # The env's share of the reward, from 0 to 1. With null it is 0. For a bonus it is a plain weight.
   normalize_returns: null  # Whether to divide by the running deviation of the discounted return. With null it does for an on-policy agent.
   terms: {}                # Further terms to add, each with a _target_, its own keys and a weight.
 
 # What counts as reaching the goal, where the task has one.
 success:
-  conditions: null  # A list, each with columns, centre, radii and perhaps minus, as a run's config.yaml shows. With null they are inferred from the demonstrations, and with [] there are none.
+  conditions: null  # A list, each with columns, centre, radii and perhaps minus. With null they are inferred, and with [] there are none.
   examples: null    # A file in which each row is a state of success. They stand in for the demonstrations' ends.
-  marks: null       # A file of episodes marked as successes and failures, as `imitate mark` makes it. The goal is fitted to them.
+  marks: null       # A file of episodes marked as successes and failures, to which the goal is fitted.
 
 # How the best checkpoint is chosen by validation rollouts, and when the run stops. null: the recipe chooses.
 selection:
   by: null               # What ranks the policies: closeness, inferred_success, or the env's own success.
-  stop: null             # Whether the run stops when it gains nothing more.
+  stop: null             # Whether the run stops early.
   episodes: null         # How many episodes a whole validation has.
   episode_steps: null    # After how many steps such an episode is cut.
   least_steps: null      # Before this many env steps, only the clone is validated and no run stops.
@@ -194,10 +194,10 @@ recipe:
   rl_n_step: 3                  # agent.n_step there.
 
 schedule:
-  log_every: null         # How many env steps lie between two rows of metrics. With null the recipe chooses a fiftieth of the run.
-  evaluate_every: null    # How many env steps lie between two evaluations. With null it chooses a tenth.
-  checkpoint_every: null  # How many env steps lie between two checkpoints. With null it chooses a tenth.
-  video_every: null       # How many env steps lie between two clips. One is also made at the end. With null, none is made.
+  log_every: null         # How many env steps lie between two rows of metrics. With null it is a fiftieth of the run.
+  evaluate_every: null    # The same for evaluations. With null it is a tenth.
+  checkpoint_every: null  # The same for checkpoints. With null it is a tenth.
+  video_every: null       # The same for clips, of which one is also made at the end. With null, none is made.
   episodes: 2             # How many episodes each evaluation along the way plays.
   final_episodes: 10      # How many episodes the evaluation that gives the run's score plays.
 

@@ -26,11 +26,11 @@ env:
   friction_spread: 0.4       # The same, for all friction.
   delay: 0.01                # The longest delay of an action, in seconds. It is always less than a control step.
   push: null                 # By how many m/s a push changes the root's velocity, also without randomize. With null it is randomize * push_share * sqrt(gravity * height).
-  push_share: 0.2            # That root is about the speed at which a walk turns into a run.
+  push_share: 0.2            # See push. sqrt(gravity * height) is about the speed at which a walk turns into a run.
   push_every: 2.0            # The mean seconds between two pushes.
   num_envs: 8                # How many copies of the env collect steps together.
   processes: 0               # Subprocesses that share the envs. 0: they step in this process.
-  training_time_limit: auto  # Time out training episodes after this many steps, so that the start is seen more often. With auto the recipe chooses. With null, never.
+  training_time_limit: auto  # Time out training episodes after this many steps. With null, never.
   kwargs: {}                 # The width and the height of its pictures.
   wrappers: []               # Each is {_target_: ..., _partial_: true, ...}.
   training_wrappers: []      # The same, but never in an evaluation: noise, reward shaping.

@@ -1,11 +1,11 @@
 _target_: imitation.agents.Guidance
-warm_start_updates: null  # Cloning updates before the first env step. With null the recipe chooses.
+warm_start_updates: null  # Cloning updates before the first env step.
 cloning_weight: 80.0      # The weight of the cloning term in the policy's loss.
-demo_share: null          # The share of demonstration rows in an off-policy agent's batches. With null the recipe chooses.
+demo_share: null          # The share of demonstration rows in an off-policy agent's batches.
 observation_noise: 0.0    # The noise that is added to cloned observations, in their standard deviations.
 batch_size: 128           # How many demonstration rows one cloning loss is taken over.
 learning_rate: 3.0e-3     # The warm start's learning rate, which falls to 0 over it.
 inverse_updates_per_step: 0.25  # Where the demonstrations have no actions, a model learns to infer them, with this many updates for each env step.
-retargeting_steps: null     # For how many env steps the demonstrations are played from new starts, so that their successes can be cloned too. With null the recipe chooses, where the task has a goal.
-retargeting_noise: 0.1      # The noise on the hand's actions then, as a share of their half range.
-retargeting_updates: 20000  # The cloning updates that follow.
+retargeting_steps: null     # How many env steps retargeting takes, where the task has a goal.
+retargeting_noise: 0.1      # The noise on the hand's actions while retargeting, as a share of their half range.
+retargeting_updates: 20000  # The cloning updates that follow retargeting.

@@ -1,7 +1,7 @@
 _target_: imitation.nets.CnnPolicy
 convolutions: null            # The layers, as [[channels, kernel, stride], ...]. With null they suit the image's size.
 embedding_size: 128           # How many numbers each image is reduced to, and a long vector before a GRU.
-hidden_sizes: [128]           # The widths of the hidden layers.
+hidden_sizes: [128]           # The widths of the hidden layers of mlp and cnn, or else of the residual blocks.
 activation: relu              # The activation function: relu, tanh, leaky_relu or silu.
 normalize_observations: true  # Whether observations are standardised: by the demonstrations if guided, else by the steps so far. In pictures that takes away a still background.
 std_floor: 0.1                # Keeps a nearly constant feature from being blown up.
@@ -9,5 +9,5 @@ observation_clip: 10.0        # The bound on standardised observations. Near 2, 
 random_shift: 0               # Move the images of each batch by up to this many pixels.
 history: 1                    # How many of the latest observations the policy sees.
 chunk: 1                      # How many consecutive actions it predicts at once.
-execute: null                 # How many of them it takes before it predicts again. With null it takes half.
+execute: null                 # How many of a chunk's actions it takes before it predicts again. With null it takes half.
 ensemble: null                # Predict at every step and average, with the weight exp(-this * i) for the i-th oldest prediction. With null there is no averaging.

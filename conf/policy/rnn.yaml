@@ -2,11 +2,11 @@
 _target_: imitation.nets.RnnPolicy
 history: 1                    # How many of the latest observations the policy sees.
 chunk: 1                      # How many consecutive actions it predicts at once.
-execute: null                 # How many of them it takes before it predicts again. With null it takes half.
+execute: null                 # How many of a chunk's actions it takes before it predicts again. With null it takes half.
 ensemble: null                # Predict at every step and average, with the weight exp(-this * i) for the i-th oldest prediction. With null there is no averaging.
 recurrent_size: 128           # The size of a GRU's state, which it carries through the episode. With null there is none.
 recurrent_steps: 32           # Over how many consecutive steps the GRU is cloned, and so how far back it learns to remember.
-hidden_sizes: [128]           # The widths of the residual blocks.
+hidden_sizes: [128]           # The widths of the hidden layers of mlp and cnn, or else of the residual blocks.
 activation: silu              # The activation function: relu, tanh, leaky_relu or silu.
 convolutions: null            # The layers, as [[channels, kernel, stride], ...]. With null they suit the image's size.
 embedding_size: 128           # How many numbers each image is reduced to, and a long vector before a GRU.

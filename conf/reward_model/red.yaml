@@ -1,7 +1,7 @@
 _target_: imitation.rewards.RED
-embedding_size: 32        # How many outputs the random network has.
-updates: 1000             # How many updates are made in all.
-batch_size: 128           # How many rows one update learns from.
+embedding_size: 32        # How many numbers an embedding, or the random network's output, has.
+updates: 1000             # How many updates each network, or the table, gets in all.
+batch_size: 128           # How many rows, or compared pairs, one update learns from. Where there are two sides, each gives this many.
 learning_rate: 1.0e-3     # Adam's learning rate.
 sigma: null               # How fast the reward falls with the error. With null, expert_quantile and expert_reward set it.
 expert_quantile: 0.5      # The quantile of the expert's own errors that earns expert_reward.

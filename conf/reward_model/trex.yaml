@@ -6,8 +6,8 @@ reward_model:
   _target_: imitation.rewards.TREX
   ranks: null               # One number an episode, higher for better. null: their returns.
   num_members: 3            # How many networks the ensemble has.
-  updates: 300              # How many updates train each network of the ensemble.
-  batch_size: 32            # How many pairs of snippets one update learns from.
+  updates: 300              # How many updates each network, or the table, gets in all.
+  batch_size: 32            # How many rows, or compared pairs, one update learns from. Where there are two sides, each gives this many.
   min_snippet: 25           # The fewest steps that a snippet has. Shorter episodes are used whole.
   max_snippet: 50           # The most steps that a snippet has.
   learning_rate: 1.0e-3     # Adam's learning rate.
