@@ -34,7 +34,7 @@ defaults:
 name: null     # The run's name. With null it is METHOD-AGENT-ENV.
 seed: 0        # The same seed gives the same bits.
 repeats: 1     # Train this many seeds in one job, from `seed` on. A sweeper sees their mean.
-objective: null  # What a sweeper maximises: a key of the summary, such as success_rate. With null it is the score, else the inferred success rate, else closeness, else the return, else the held-out loss, negated.
+objective: null  # The key of the summary that a sweeper maximises. With null it is the score, else the inferred success rate, else closeness, else the return, else the held-out loss, negated.
 init: null     # An earlier run, or a policy file, whose policy this run starts from.
 expert: null   # Whom agent=dagger asks: a run, module:function, a Stable-Baselines3 .zip, scripted, or person.
 vecnormalize: null  # The VecNormalize file of an expert's .zip, or none. With null it is looked for beside the zip.
@@ -63,10 +63,10 @@ demos:
   bundled_episodes: null     # How many of them a run uses. The env chooses.
   # How to read them. null: as their names and shapes suggest.
   fields:
-    observations: null       # Where the observations are. Each field takes a key, a pattern, a column's number, a range, or a list of them, and [] for none.
+    observations: null       # Where the observations are.
     next_observations: null  # Where the observations after each step are.
     actions: null            # Where the actions are, in the units that the env takes.
-    rewards: null            # Where the rewards are. They give the score's reference.
+    rewards: null            # Where the rewards are.
     terminations: null       # The flags that say that the env ended the episode.
     truncations: null        # The flags that say that the episode ran out of time.
     dones: null              # The flags that mark either kind of end.
@@ -80,7 +80,7 @@ demos:
     interventions: null      # The flags that say that a person had taken over.
   cameras: null              # Which pictures are parts of the observations: true, false, or a list of their names.
   image_size: null           # Resize each picture to [height, width].
-  most_pixels: null          # Without an image_size, larger pictures are shrunk to this many pixels. With null none are, and env=none sets it.
+  most_pixels: null          # Without an image_size, larger pictures are shrunk to this many pixels. With null none are.
   layout: null               # The leading axes: steps, episodes (episode, time) or parallel (time, env).
   drop_columns: []           # Columns of the observations to leave out, counted from 0.
   episode_length: null       # End an episode every N steps, or after each length of a list.
@@ -120,7 +120,7 @@ reward_model:
 # What counts as reaching the goal, where the task has one.
 success:
   conditions: null  # A list, each with columns, centre, radii and perhaps minus. With null they are inferred, and with [] there are none.
-  examples: null    # A file in which each row is a state of success. They stand in for the demonstrations' ends.
+  examples: null    # A file in which each row is a state of success, in place of the demonstrations' ends.
   marks: null       # A file of episodes marked as successes and failures, to which the goal is fitted.
 
 # How the best checkpoint is chosen by validation rollouts, and when the run stops. null: the recipe chooses.

@@ -28,5 +28,5 @@ actor_start_updates: 200         # How many critic updates come before the first
 start_steps: 500                 # How many env steps come before the first update. Under r2d2 their actions are random.
 random_steps: 0                  # For how many env steps, at the start, actions are uniformly random.
 replay_size: 1000000             # How many env steps the replay buffer holds.
-residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned. With null it is where the task has a goal. One with memory or sampling always is.
+residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned.
 residual_scale: null             # The largest correction, in deviations of the clone's actions.

@@ -25,5 +25,5 @@ exploration_noise: 0.1           # The deviation of the exploration noise, where
 target_noise: 0.2                # The deviation of the noise that smooths the target policy's actions.
 target_noise_clip: 0.5           # The most that the target policy's noise may be, either way.
 saturation_weight: 1.0           # The weight of a penalty on actions beyond 2 before tanh, where the policy would get no gradient.
-residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned. With null it is where the task has a goal. One with memory or sampling always is.
+residual: null                   # Whether even a plain clone is frozen, and a correction to it is learned.
 residual_scale: null             # The largest correction, in deviations of the clone's actions.

@@ -8,4 +8,4 @@ env:
   actions: null  # discrete or continuous. null: discrete if they are whole numbers within a range of 32.
   image_encoder: null  # A frozen pretrained ResNet, whose features stand in for each image: a Hugging Face id or a .safetensors file.
 demos:
-  most_pixels: 12288  # 96 by 128. A CPU takes seconds for an update on a real camera's pictures.
+  most_pixels: 12288  # That is 96 by 128.

@@ -4,7 +4,7 @@ activation: silu               # The activation function: relu, tanh, leaky_relu
 normalize_observations: true   # Whether observations are standardised: by the demonstrations if guided, else by the steps so far. In pictures that takes away a still background.
 std_floor: 0.03                # Keeps a nearly constant feature from being blown up.
 observation_clip: 10.0         # The bound on standardised observations. Near 2, unseen states look like seen ones.
-magnify_gaps: null             # Whether it sees the gaps magnified between numbers that meet in the demonstrations, as a hand's and an object's do. With null it does where the task has a goal.
+magnify_gaps: null             # Whether it sees the gaps magnified between numbers that meet in the demonstrations.
 history: 1                     # How many of the latest observations the policy sees.
 chunk: 1                       # How many consecutive actions it predicts at once.
 execute: null                  # How many of a chunk's actions it takes before it predicts again. With null it takes half.

@@ -14,4 +14,4 @@ random_shift: 4               # Move the images of each batch by up to this many
 normalize_observations: true  # Whether observations are standardised: by the demonstrations if guided, else by the steps so far. In pictures that takes away a still background.
 std_floor: 0.03               # Keeps a nearly constant feature from being blown up.
 observation_clip: 10.0        # The bound on standardised observations. Near 2, unseen states look like seen ones.
-magnify_gaps: null            # Whether it sees the gaps magnified between numbers that meet in the demonstrations, as a hand's and an object's do. With null it does where the task has a goal.
+magnify_gaps: null            # Whether it sees the gaps magnified between numbers that meet in the demonstrations.

@@ -4,7 +4,7 @@ defaults:
 
 reward_model:
   _target_: imitation.rewards.Preferences
-  teacher: simulated        # Who answers: simulated, by the env's own reward, or person, in a page.
+  teacher: simulated        # Who answers: simulated or person.
   questions: 400            # How many pairs of segments are shown in all.
   questions_at_once: 40     # How many questions a batch has.
   ask_every: null           # How many env steps lie between two batches of questions. With null, they fill the first two thirds of the run.

@@ -1,3 +1,3 @@
 # The env's success signal. With guidance, demonstrations are replayed beside the agent's steps, as in RLPD.
 _target_: imitation.rewards.Success
-goal_weight: 4.0  # The weight with which reward_model=goal's reward is added, where a goal was inferred. With 0 only a success pays.
+goal_weight: 4.0  # The weight with which reward_model=goal's reward is added, where a goal was inferred.
