@@ -30,5 +30,5 @@ nav:
   - Training: [recipe.md, configuration.md, methods.md, cloning.md, robots.md, compiling.md]
   - Data and envs: [demonstrations.md, recording.md, checking.md, quality.md, environments.md]
   - Experiments: [runs.md, evaluating.md, sweeps.md, python.md, results.md]
-  - Reference: [keys.md, api.md, formats.md, glossary.md, migrating.md, changelog.md]
+  - Reference: [keys.md, api.md, formats.md, migrating.md, changelog.md]
   - Developing: [architecture.md, extending.md, contributing.md]
