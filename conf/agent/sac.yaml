@@ -17,6 +17,7 @@ temperature: 0.1                 # The weight of entropy against reward, or the 
 learn_temperature: true          # Whether the temperature moves, so that exploration nears target_std or target_entropy.
 target_std: 0.35                 # The deviation of the exploration noise, before tanh, that a learned temperature aims for. Discrete actions have none, and keep their temperature. With null it aims for an entropy.
 std_learning_rate: 3.0e-3        # Adam's learning rate for a temperature that aims for target_std.
+temperature_limit: 10.0          # Such a temperature rises to at most this many times its first value. With null there is no limit.
 target_entropy: null             # An entropy to aim for in place of target_std. If both are null, it is minus the number of action dimensions, or half the log of the number of actions.
 entropy_in_targets: false        # Whether the critics value the noisy policy and its entropy, as published.
 initial_log_std: -1.5            # The log of the exploration noise's deviation at the start, before tanh.

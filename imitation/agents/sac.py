@@ -46,6 +46,7 @@ class SAC(OffPolicyAgent):
     target_entropy: Finite | None = None
     target_std: Positive | None = 0.35
     std_learning_rate: Positive = 3e-3
+    temperature_limit: Positive | None = 10.0
 
     def setup(self) -> None:
         device, actions = self.context.device, self.context.spaces.actions
@@ -104,6 +105,10 @@ class SAC(OffPolicyAgent):
             surplus = policy.log_std.mean() - math.log(self.std_goal)
         if self.learn_temperature and surplus is not None:
             self.temperature_optimizer.minimize(self.log_temperature.sum() * surplus.detach())
+            # Where that much noise soon ends an episode, only an agent that ignores Q reaches it.
+            if self.std_goal and self.temperature_limit:
+                highest = math.log(self.temperature_limit * self.temperature)
+                self.log_temperature.detach().clamp_(max=highest)
         self.average.update()
         return metrics
 

@@ -61,6 +61,7 @@ ADDED = [
     Added("agent.widen_to", 2.0, "SAC TD3 DDPG DQN"),
     Added("agent.reward_memory", 300, "SAC TD3 DDPG DQN Choice"),
     Added("agent.std_learning_rate", 3e-3, "SAC"),
+    Added("agent.temperature_limit", None, "SAC"),
     Added("reward_model.penalty_rate", 0.05, "GAIL GAILProximity AIRL GCL"),
     Added("reward_model.waiting", 0.1, "Proximity"),
     Added("reward_model.neighbourhood", 0.2, "Proximity"),

@@ -70,6 +70,7 @@ EXACTLY = [
     ("sac", "agent.actor_every=5", lambda r: steps(r.agent.actor_optimizer), 11),
     ("sac", "agent.actor_start_updates=10", lambda r: steps(r.agent.actor_optimizer), 23),
     ("sac", "agent.learn_temperature=false", lambda r: steps(r.agent.temperature_optimizer), 0),
+    ("sac", "agent.temperature_limit=0.5", lambda r: r.agent.alpha.item(), approx(0.05)),
     (
         "sac",
         "agent.random_steps=512",
