@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from benchmarks.sections.methods import BONUS_SETTINGS, DEMO_ROWS
+from benchmarks.sections.methods import DEMO_ROWS
+from benchmarks.sections.others import BONUS_SETTINGS
+from benchmarks.supervisors import supervisor_of
 
 import imitation
 from imitation.demos.native import save_demos
@@ -40,6 +42,15 @@ def test_the_main_job_teaches_hopper_from_one_demonstration():
     summary = summary_of("run")
     assert summary["demos_episodes"] == 1 and summary["env_steps"] <= 40_000
     assert summary["score"] >= 0.95
+
+
+@slow
+def test_a_task_that_the_usual_noise_soon_ends_is_learned():
+    task = "InvertedDoublePendulum-v5"
+    regulator = supervisor_of(task).expert
+    save_demos(Path("lqr.npz"), scripted_episodes(task, lambda _, seen: regulator(seen), 1))
+    keys = "env=gym", f"env.id={task}", "demos.path=lqr.npz", "schedule.final_episodes=30"
+    assert run(*keys)["score"] >= 0.9
 
 
 @slow

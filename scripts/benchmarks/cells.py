@@ -31,9 +31,12 @@ def markdown(header: list[str], rows: Iterable[list[str]]) -> str:
 
 
 def spread(values: Sequence[float], style: str = ".2f") -> str:
-    """The median, then every seed's value."""
-    middle, *each = (f"{v:{style}}".replace("inf", "never") for v in (median(values), *values))
-    return f"**{middle}** ({'; '.join(each)})" if len(each) > 1 else middle
+    """The median, then the lowest and the highest if they differ."""
+    low, middle, high = (f"{each(values):{style}}" for each in (min, median, max))
+    if len(values) == 1:
+        return middle
+    to = " to " if low.startswith("-") else "\N{EN DASH}"
+    return f"**{middle}**" + f" ({low}{to}{high})" * (low != high)
 
 
 def score_cell(setting: Setting) -> str:

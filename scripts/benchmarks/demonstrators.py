@@ -24,12 +24,6 @@ def played(env: str, policy: Path, episodes: int, seed: int = 0) -> list[Episode
         return list(player.play(actor, episodes))
 
 
-def held_out_pendulum_episodes() -> list[Episode]:
-    """Ten new episodes of each policy of the ranked set, and of the expert."""
-    policies = [*sorted((EXPERTS / "pendulum_ranked").iterdir()), EXPERTS / "pendulum"]
-    return [e for seed, path in enumerate(policies) for e in played("pendulum", path, 10, seed)]
-
-
 def lake_policy() -> np.ndarray:
     """FrozenLake's best action in each state, by value iteration on the env's own reward."""
     table = vars(gym.make(LAKE).unwrapped)["P"]
@@ -45,14 +39,3 @@ def lake_episodes(count: int) -> list[Episode]:
     best = lake_policy()
     with closing(RolloutWorker(Environment(LAKE), 0, purpose="benchmark")) as player:
         return list(player.play(lambda states: best[states], count))
-
-
-def push_right(seed: int) -> Episode:
-    """A CartPole demonstrator that falls within a few steps."""
-    env = gym.make("CartPole-v1")
-    states, fallen = [env.reset(seed=seed)[0]], False
-    while not fallen:
-        state, _, fallen, _, _ = env.step(1)
-        states.append(state)
-    rows, count = np.array(states), len(states) - 1
-    return Episode(rows[:-1], np.ones(count, int), np.ones(count), rows[1:], terminated=True)

@@ -12,22 +12,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, ScalarFormatter
 
 from benchmarks.jobs import Job
-from benchmarks.plan import DRIVERS, GUIDED, IMITATE, LONG_GUIDED, PEER, UNGUIDED, Plan, Setting
+from benchmarks.plan import DRIVERS, GUIDED, IMITATE, PEER, UNGUIDED, Plan, Setting
 from benchmarks.sections import measured
 from benchmarks.sections.goals import CLONE, NO_SIGNAL
 from benchmarks.sections.sooner import ONE, TWO
-from benchmarks.sections.switches import manuals_sweep
+from benchmarks.sections.switches import switches
 
 STEPS, SECONDS = 0, 1
 TARGET = 0.9
 PANELS_A_ROW = 4
 COLORS = {GUIDED: "#0072b2", UNGUIDED: "#009e73", "constant+bc": "#e69f00", PEER: "#d55e00"}
 COLORS |= {ONE: COLORS[GUIDED], TWO: COLORS[UNGUIDED]}
-REFERENCES = {  # Other people's returns. docs/results.md has the sources.
-    ("hardcore", "expert"): ("tianshou, 10M steps", 280),
-    ("humanoid", "expert"): ("IQ-Learn's expert", 5313),
-    ("humanoid", LONG_GUIDED): ("IQ-Learn, one episode", 5227),
-}
 
 
 def draw_figures(plan: Plan, names: Sequence[str], folder: Path) -> None:
@@ -36,10 +31,7 @@ def draw_figures(plan: Plan, names: Sequence[str], folder: Path) -> None:
         _learning_curves(main).savefig(folder / "curves.png", dpi=110)
     if "peer" in names and (race := measured(plan, "peer")):
         _race(race).savefig(folder / "time_to_expert.png", dpi=110)
-    for name in ("hardcore", "humanoid"):
-        if long_runs := [s for s in measured(plan, name) if (s.row, s.column) in REFERENCES]:
-            _returns(long_runs).savefig(folder / f"{name}.png", dpi=110)
-    sweep = [job for setting in manuals_sweep(plan) for job in setting.jobs]
+    sweep = [job for setting in switches(plan) for job in setting.jobs]
     if all(job.done for job in sweep):
         runs = ",".join(f"'{job.folder}'" for job in sweep)
         report = plan.out / "sweep-report"
@@ -91,29 +83,6 @@ def _race(settings: list[Setting]) -> Figure:
     axes.set_title("Hopper from one demonstration")
     axes.xaxis.set_major_formatter(ScalarFormatter())
     figure.legend(loc="outside lower center", ncols=3)
-    return figure
-
-
-def _returns(settings: list[Setting]) -> Figure:
-    """Every evaluation as it was, with one standard deviation of its episodes."""
-    figure = Figure(figsize=(2 + 3.5 * len(settings), 3.4), layout="constrained")
-    panels = figure.subplots(1, len(settings), squeeze=False)[0]
-    for axes, setting in zip(panels, settings, strict=True):
-        (result,) = setting.results()
-        keys = ("env_steps", "eval/return_mean", "eval/return_std")
-        steps, mean, spread = np.array(
-            [[row[key] for key in keys] for row in result.rows if keys[1] in row]
-        ).T
-        axes.plot(steps, mean, color=COLORS[GUIDED], linewidth=2)
-        axes.fill_between(
-            steps, mean - spread, mean + spread, color=COLORS[GUIDED], alpha=0.2, lw=0
-        )
-        label, level = REFERENCES[setting.row, setting.column]
-        axes.axhline(level, color="black", linewidth=0.8, linestyle=":", label=label)
-        axes.legend(loc="lower right", frameon=False)
-        axes.set(title=f"{setting.row}: {setting.column}", xlabel="Env steps", ylabel="Return")
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.spines[["top", "right"]].set_visible(False)
     return figure
 
 

@@ -31,7 +31,6 @@ FIRST_SEED = 300  # Tuning used seeds below this.
 MANY = 5  # Seeds of the main table.
 FEW = 3  # Seeds of a control, and of the sections that support the main one.
 GUIDED, UNGUIDED, PEER = "gail+proximity+bc", "gail", "imitation 1.0.1"
-LONG_GUIDED = f"{GUIDED}, long"
 FINAL_EVALUATION = ["schedule.evaluate_every=1e9", "schedule.episodes=1"]
 
 

@@ -8,45 +8,36 @@ from statistics import mean, median
 import numpy as np
 
 from benchmarks.cells import by_row, grid, markdown, median_of, score_cell, spread, values_of
-from benchmarks.demonstrators import held_out_pendulum_episodes
 from benchmarks.plan import GUIDED, Plan, Setting
 from benchmarks.robot_tables import clones_table, goals_table
 from benchmarks.sections import measured
 from benchmarks.sections.asking import corrections_table, other_experts_table
-from benchmarks.sections.more_methods import scores_afterwards, visit_distances
+from benchmarks.sections.others import others_table
 from benchmarks.sections.quality import shares_table
 from benchmarks.sections.sooner import sooner_table
 from benchmarks.speed_tables import limit_table, throughput_table
-from imitation import Episode, load_policy, load_reward
 from imitation.data.files import write_text
-from imitation.demos.episodes import mean_return
-from imitation.envs import Environment
-from imitation.training.evaluation import RolloutWorker
 
 
 def make_tables(plan: Plan, names: Sequence[str]) -> dict[str, str]:
     """Only of these sections, since another may share a few of their jobs and lack the rest."""
-    makers = {"main": stopping_table, "throughput": throughput_table}
-    makers |= {"limit": limit_table, "classic": classic_table, "methods": league_table}
-    makers |= dict.fromkeys(("data", "states", "untuned"), stopping_table)
-    makers |= {"ranking": ranking_table, "recovery": recovery_table}
-    makers |= {"no_env": no_env_table, "lake": lake_table, "transport": steps_table}
-    makers |= dict.fromkeys(("goals", "goal_policies", "door", "pusht"), goals_table)
-    makers |= {"ablation": ablation_table}
-    makers |= dict.fromkeys(("mixtures", "unlabelled"), shares_table)
-    makers |= dict.fromkeys(("latency", "slow"), own_table)
-    makers |= dict.fromkeys(("peer", "release", "release_clones", "cores"), sooner_table)
+    kinds = {
+        stopping_table: ("main", "data", "states", "untuned"),
+        goals_table: ("goals", "goal_policies", "door", "pusht"),
+        motion_table: ("tracking", "commands", "pushes", "style"),
+        shares_table: ("mixtures", "unlabelled"),
+        sooner_table: ("peer", "release", "release_clones", "cores"),
+        cost_table: ("pong", "hardcore", "humanoid"),
+        own_table: (
+            *("products", "closeness", "reading", "cameras"),
+            *("launchers", "report", "latency", "slow"),
+        ),
+    }
+    makers = {name: maker for maker, sections in kinds.items() for name in sections}
+    makers |= {"throughput": throughput_table, "limit": limit_table, "ablation": ablation_table}
+    makers |= {"methods": league_table, "others": others_table, "recovery": recovery_table}
     makers |= {"other_experts": other_experts_table, "corrections": corrections_table}
-    makers |= dict.fromkeys(("tracking", "commands", "pushes", "style"), motion_table)
-    makers |= {"pixels": measures_table}
-    makers |= dict.fromkeys(("bonuses", "agents", "transfer"), returns_table)
-    makers |= {"ported": progress_table, "clones": clones_table}
-    makers |= dict.fromkeys(("box2d", "pong", "minigrid", "r2d2"), cost_table)
-    makers |= dict.fromkeys(("hardcore", "humanoid"), cost_table)
-    makers |= dict.fromkeys(
-        ("products", "closeness", "reading", "from_disk", "cameras", "launchers", "report"),
-        own_table,
-    )
+    makers |= {"pixels": measures_table, "ported": progress_table, "clones": clones_table}
     tables = {}
     for name in names:
         if settings := measured(plan, name):
@@ -108,30 +99,22 @@ def own_table(settings: list[Setting]) -> str:
     return markdown(tables[0][0], [row for table in tables for row in table[1:]])
 
 
-def returns_table(settings: list[Setting]) -> str:
-    return grid(settings, lambda setting: spread(values_of(setting, "return_mean"), ",.0f"))
-
-
 def cost_table(settings: list[Setting]) -> str:
     """By the CPU's clock, since these runs are long enough to have shared their cores."""
     rows = []
     for setting in settings:
-        results = setting.results()
-        steps, seconds = results[0].summary["env_steps"], median(r.core_seconds for r in results)
+        returns = values_of(setting, "return_mean")
+        minutes = median(each.core_seconds for each in setting.results()) / 60
         rows.append(
             [
-                f"{setting.row}: {setting.column}",
-                spread(
-                    returns := values_of(setting, "return_mean"),
-                    ",.0f" if max(map(abs, returns)) > 99 else ",.2f",
-                ),
+                setting.column,
+                spread(returns, ",.0f" if max(map(abs, returns)) > 99 else ".1f"),
                 score_cell(setting).replace("no reference", ""),
-                f"{steps:,}",
-                f"{seconds / 60:.1f}",
-                f"{steps / seconds:,.0f}" if steps else "",
+                f"{median_of(setting, 'env_steps') / 1000:,.0f}",
+                f"{minutes:.1f}",
             ]
         )
-    return markdown(["", "Return", "Score", "Env steps", "CPU minutes", "Steps a second"], rows)
+    return markdown(["", "Return", "Score", "Thousands of steps", "CPU minutes"], rows)
 
 
 def progress_table(settings: list[Setting]) -> str:
@@ -146,13 +129,6 @@ def progress_table(settings: list[Setting]) -> str:
     return markdown(["", "Start", "25%", "50%", "75%", "End", "Env steps", "CPU minutes"], rows)
 
 
-def ranking_table(settings: list[Setting]) -> str:
-    episodes = held_out_pendulum_episodes()
-    unguided = [setting for setting in settings if setting.column == "guidance=none"]
-    rows = [[s.row, spread(_rank_correlations(s, episodes))] for s in unguided]
-    return f"{returns_table(settings)}\n\n{markdown(['', 'Spearman, held out'], rows)}"
-
-
 def recovery_table(settings: list[Setting]) -> str:
     rows = []
     for setting in settings:
@@ -162,22 +138,6 @@ def recovery_table(settings: list[Setting]) -> str:
             columns.append(values_of(setting, key))
         rows.append([setting.row, *("" if None in each else spread(each) for each in columns)])
     return markdown(["", "Score", "EPIC distance", "Correlation over steps", "Over returns"], rows)
-
-
-def no_env_table(settings: list[Setting]) -> str:
-    return grid(settings, lambda setting: spread(scores_afterwards(setting)))
-
-
-def lake_table(settings: list[Setting]) -> str:
-    return grid(settings, lambda setting: spread(visit_distances(setting), ".3f"))
-
-
-def steps_table(settings: list[Setting]) -> str:
-    rows = []
-    for setting in settings:
-        steps = spread([result.summary["env_steps"] / 1000 for result in setting.results()], ".0f")
-        rows.append([f"{setting.row}: {setting.column}", score_cell(setting), steps])
-    return markdown(["", "Score", "Thousands of steps"], rows)
 
 
 def league_table(settings: list[Setting]) -> str:
@@ -211,35 +171,3 @@ def stopping_table(settings: list[Setting]) -> str:
                 [row, *(score_cell(cells[c]) if c in cells else "" for c in columns), *costs]
             )
     return markdown(["", *columns, "Thousands of steps (most)", "Seconds"], rows)
-
-
-def classic_table(settings: list[Setting]) -> str:
-    falling = [setting for setting in settings if "falling" in setting.row]
-    rows = [
-        [row, *(spread(_agreements(setting)) for setting in cells.values())]
-        for row, cells in by_row(falling).items()
-    ]
-    header = ["Share of actions that agree", *dict.fromkeys(setting.column for setting in falling)]
-    scores = score_table([setting for setting in settings if setting not in falling])
-    return f"{scores}\n\n{markdown(header, rows)}"
-
-
-def _agreements(setting: Setting) -> list[float]:
-    """How often each policy pushes right in its own episodes, as the demonstrator always does."""
-    player = RolloutWorker(Environment("CartPole-v1"), seed=0)
-    policies = [load_policy(job.folder) for job in setting.jobs if job.result()]
-    played = [player.play(policy.act_on_batch, 20) for policy in policies]
-    return [float(np.hstack([np.asarray(e.actions) for e in each]).mean()) for each in played]
-
-
-def _rank_correlations(setting: Setting, episodes: list[Episode]) -> list[float]:
-    """Between the episodes' learned and true returns."""
-    true, correlations = [mean_return([episode]) for episode in episodes], []
-    for reward in (load_reward(job.folder) for job in setting.jobs if job.result()):
-        learned = [
-            reward(e.observations, np.asarray(e.actions), e.next_observations).sum()
-            for e in episodes
-        ]
-        ranks = np.array([learned, true]).argsort().argsort()
-        correlations.append(float(np.asarray(np.corrcoef(ranks))[0, 1]))
-    return correlations

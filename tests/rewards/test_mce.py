@@ -2,8 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from benchmarks.demonstrators import LAKE, lake_episodes
-from benchmarks.lake import visit_distance
+from benchmarks.demonstrators import LAKE, lake_episodes, lake_policy
 from pytest import approx
 
 import imitation
@@ -15,6 +14,17 @@ from tests.support import build, imitate, rows_of, summary_of, tiny
 
 CHOOSING = {s: {a: [(1.0, a, 0, False)] for a in range(2)} for s in range(2)}
 TASK = ["env=gym", f"env.id={LAKE}", "reward_model=mce", "demos.path=lake.npz"]
+
+
+def visit_distance(policy):
+    """From the expert's visits, in total variation over an episode's 100 steps."""
+    environment, best = Environment(LAKE), lake_policy()
+    dynamics, start = dynamics_of(environment), np.eye(2 * len(best))[0]
+    ours, theirs = (
+        dynamics.visits(start, np.tile(np.eye(4)[actions], (environment.time_limit, 2, 1)))
+        for actions in (policy.act_on_batch(np.arange(len(best))), best)
+    )
+    return float(np.abs((ours - theirs).mean(axis=0)).sum() / 2)
 
 
 def test_the_soft_policy_and_its_visits():

@@ -12,11 +12,6 @@ from benchmarks.sections.recipe import data
 
 DRIVER = (sys.executable, DRIVERS / "asking.py")
 OF_A_JOB = (*FINAL_EVALUATION, "seed={seed}", "hydra.run.dir=.")
-SETTINGS_OF_1_1 = [
-    *("agent.rescue_error=null", "agent.action_noise=0", "agent.weight_decay=0"),
-    *("agent.updates_per_step=0.5", "agent.batch_size=128"),
-    *("agent.learning_rate=2e-3", "agent.anneal_to=0.1"),
-]
 
 
 def other_experts(plan: Plan) -> Iterator[Setting]:
@@ -28,8 +23,6 @@ def other_experts(plan: Plan) -> Iterator[Setting]:
         expert, task = trained.jobs[0], ["env=gym", "env.id=Walker2d-v5"]
         command = [*DRIVER, "labels", expert.folder, *task, *plan.overrides, *OF_A_JOB]
         yield plan.setting(row, "DAgger", command, FEW).after(expert)
-        task += ["agent=dagger", f"expert={expert.folder}", *FINAL_EVALUATION]
-        yield plan.train(row, "1.1's settings", [*task, *SETTINGS_OF_1_1], 1).after(expert)
 
 
 def corrections(plan: Plan) -> Iterator[Setting]:

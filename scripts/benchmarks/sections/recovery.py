@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Iterator
 
-from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, MANY, Plan, Setting
+from benchmarks.plan import DRIVERS, FEW, FINAL_EVALUATION, Plan, Setting
 
-INSPECTED = ("gail", "gail_proximity", "proximity", "airl", "gcl", "red", "pdeil", "pwil")
+INSPECTED = ("gail", "gail_proximity", "airl", "gcl", "pdeil")
 GRAVITY = 7
 
 
@@ -15,14 +15,12 @@ def recovery(plan: Plan) -> Iterator[Setting]:
 
 
 def transfer(plan: Plan) -> Iterator[Setting]:
-    column, change = f"gravity {GRAVITY}", f"+env.kwargs.g={GRAVITY}"
-    airl = _learned(plan, "airl", MANY)
-    yield _asking(plan, airl, "AIRL's policy, zero-shot", column, "evaluate", change)
+    row, change = f"AIRL's reward at gravity {GRAVITY}, pendulum", f"+env.kwargs.g={GRAVITY}"
+    airl = _learned(plan, "airl", FEW)
     task = ["env=pendulum", change, "guidance=none", "steps=15000", *FINAL_EVALUATION]
     saved = ["reward_model=saved", f"reward_model.path={airl.run}/unshaped_reward.safetensors"]
-    yield plan.train("A new agent on AIRL's reward", column, [*task, *saved], MANY).after(airl)
-    for row, reward in (("the env's reward", "env"), ("a constant reward", "constant")):
-        yield plan.train(f"A new agent on {row}", column, [*task, f"reward_model={reward}"], 1)
+    yield plan.train(row, "method", [*task, *saved], FEW).after(airl)
+    yield _asking(plan, airl, row, "its old policy", "evaluate", change)
 
 
 def _learned(plan: Plan, method: str, seeds: int) -> Setting:

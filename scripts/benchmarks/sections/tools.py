@@ -11,10 +11,6 @@ def reading(plan: Plan) -> Iterator[Setting]:
     yield _own_table(plan, "reading")
 
 
-def from_disk(plan: Plan) -> Iterator[Setting]:
-    yield _own_table(plan, "from_disk")
-
-
 def cameras(plan: Plan) -> Iterator[Setting]:
     yield _own_table(plan, "cameras", alone=True)
 
