@@ -6,7 +6,7 @@ import lazy_loader
 
 from imitation_hydra import clash
 
-__version__ = "1.2.0.dev0"
+__version__ = "1.2.0"
 
 if _message := clash():
     warnings.warn(_message, stacklevel=2)
