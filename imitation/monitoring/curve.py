@@ -68,7 +68,7 @@ def draw_curve(path: Path, rows: list[Row], title: str) -> None:
         if name == "Cloning loss" and all(y > 0 for key in lines for _, y in points(key)):
             axes.set_yscale("log")
             # The usual labels are formulas, whose parser takes longer than all the drawing.
-            axes.yaxis.set(major_formatter="{x:g}", minor_formatter=LogFormatter())
+            axes.yaxis.set(major_formatter=LogFormatter(), minor_formatter=LogFormatter())
         axes.grid(alpha=0.3)
         axes.legend(fontsize="small")
     choose_fonts(figure)

@@ -79,3 +79,14 @@ def test_a_run_s_curve_has_a_band_and_keeps_the_final_result_apart(monkeypatch, 
     assert (curve, last) == ([[0, 0], [100, 0.5]], [[place, 1]])
     assert axes.collections[0].get_paths()[0].get_extents().intervaly == approx([-0.1, 0.6])
     assert axes.get_legend_handles_labels()[1][0] == "evaluation, 2 episodes"
+
+
+def test_a_narrow_range_of_losses_is_labelled_in_one_notation(monkeypatch):
+    figures = []
+    monkeypatch.setattr(
+        Figure, "savefig", lambda self, path, **_: figures.append(self) or path.touch()
+    )
+    rows = [{"env_steps": i, "agent/cloning_loss": loss} for i, loss in enumerate([3e-3, 4e-4])]
+    draw_curve(Path("curve.png"), rows, "")
+    labels = {label.get_text() for label in figures[0].axes[0].get_yticklabels(which="both")}
+    assert {"6e\N{MINUS SIGN}04", "1e\N{MINUS SIGN}03", "2e\N{MINUS SIGN}03"} <= labels
