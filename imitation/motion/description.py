@@ -33,6 +33,7 @@ def as_lines(setup: Setup) -> Iterator[str]:
     width, angles = max(map(len, setup.joints)), setup.states[:, setup.layout.angles]
     yield f"\n{'joint':<{width}}" + "".join(f"{name:>13}" for name in ("least", "most", *COLUMNS))
     rows = np.c_[angles.min(axis=0), angles.max(axis=0), *(setup[key] for key in COLUMNS)]
+    rows = rows.round(9) + 0.0  # A joint at a limit of 0 would show as -1e-97, or as -0.
     for name, row in zip(setup.joints, rows, strict=True):
         yield f"{one_line(name):<{width}}" + "".join(f"{value:>13.3g}" for value in row)
 

@@ -275,3 +275,12 @@ def test_other_peoples_clips(model, clip, speed, still_error):
     assert all(each.loops for each in env.setup.references)
     assert env.setup.keys.speeds == approx([speed, speed], rel=0.05)
     assert env.measures.still_error == approx(still_error, rel=0.07)
+
+
+def test_check_shows_a_joint_that_is_all_but_zero_as_zero(capsys):
+    positions, rotations, angles = bodies.trot()
+    angles[:, 0] = -1e-30
+    np.savez("still.npz", fps=100, root_pos=positions, root_rot=rotations.as_quat(), dof_pos=angles)
+    assert imitate("check", *bodies.overrides(), "demos.path=still.npz") == 0
+    (row,) = (line for line in capsys.readouterr().out.splitlines() if line.startswith("fl_hip"))
+    assert row.split()[1:3] == ["0", "0"]
