@@ -17,7 +17,7 @@ MEMBERS = {
     "RewardFunction": "__init__ forward",
     "RewardModel": "setup fit learn annotate observe schedule state demos needs context "
     "imitates reads_demos",
-    "Run": "path summary config metrics policy reward",
+    "Run": "path summary config metrics policy reward make_env",
     "Stream": "normal uniform integers",
     "Transitions": "observations actions next_observations env_rewards terminated truncated "
     "is_demo notes ended",

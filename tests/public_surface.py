@@ -24,6 +24,7 @@ def public_surface():
     surface = [f"key {key}" for key, *_ in shared]
     for name in ("gym.yaml", "none.yaml"):
         surface += [f"key {key}" for key, *_ in keys_in(CONF_DIR / "env" / name)]
+    surface += [f"key {key} of robot" for key, *_ in keys_in(CONF_DIR / "env" / "robot.yaml")]
     for group, options in group_options().items():
         for option in options:
             surface.append(f"option {group}={option}")
