@@ -6,6 +6,11 @@ from contextlib import contextmanager
 
 from imitation.errors import FAILURES, ImitationError, one_line
 
+# They need an older MuJoCo. In a new environment pip cannot find us by name: we are not on PyPI.
+INSTALL_ROBOTS = (
+    "Make a new environment, and run this in imitation-hydra's repository: "
+    "pip install '.[robots]' -c constraints.txt"
+)
 EXTRAS = {
     "Box2D": "box2d",
     "pygame": "box2d",
@@ -31,11 +36,8 @@ def explained(env_id: str) -> Iterator[None]:
 def _explanation(env_id: str, error: BaseException) -> str:
     for cause in _causes(error):
         if isinstance(cause, ImportError) and (extra := EXTRAS.get(str(cause.name))):
-            where = " in a new environment" * (extra == "robots")  # It needs an older MuJoCo.
-            return (
-                f"{env_id} needs {cause.name}. Install it{where} with: "
-                f"pip install 'imitation-hydra[{extra}]'"
-            )
+            fix = f"Install it with: pip install 'imitation-hydra[{extra}]'"
+            return f"{env_id} needs {cause.name}. {INSTALL_ROBOTS if extra == 'robots' else fix}"
         if _is_from_importing_mujoco(cause):
             return (
                 f"MuJoCo does not load ({one_line(cause, 150)}). Check MUJOCO_GL, if you set it. "
@@ -43,10 +45,7 @@ def _explanation(env_id: str, error: BaseException) -> str:
                 "install into a new environment."
             )
     if env_id.startswith("gymnasium_robotics:") and isinstance(error, AssertionError):
-        return (
-            f"{env_id} does not run on this version of MuJoCo. "
-            "In a new environment: pip install 'imitation-hydra[robots]'"
-        )
+        return f"{env_id} does not run on this version of MuJoCo. {INSTALL_ROBOTS}"
     return (
         f"Cannot make the env {env_id} ({type(error).__name__}: {error}). "
         "Check env.id, env.kwargs and env.wrappers."

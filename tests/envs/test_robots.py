@@ -161,4 +161,4 @@ def test_a_mistake_is_explained(capsys, arguments, phrase):
 @pytest.mark.parametrize("preset", ["metaworld", "fetch", "pusht"])
 def test_without_the_extra_it_is_named(capsys, preset):
     assert imitate("record", f"env={preset}", "expert=scripted", "out=demos.npz") == 1
-    assert "imitation-hydra[robots]" in capsys.readouterr().err
+    assert "pip install '.[robots]'" in capsys.readouterr().err
