@@ -1,0 +1,264 @@
+name: gail+proximity+bc-sac-Pendulum-v1
+seed: 0
+init: null
+expert: null
+vecnormalize: null
+steps: 900
+minutes: null
+keep: best
+goal: false
+imitates: true
+time_scale: 18.56223734174242
+step_seconds: 0.0
+device: cpu
+threads: 1
+compile: false
+bfloat16: false
+demos:
+  path: demos.npz
+  select: auto
+  avoid: 0.25
+  reaction_steps: null
+  episodes: null
+  stride: 1
+  held_out: 0.0
+  bundled: pendulum
+  bundled_episodes: null
+  fields:
+    observations: null
+    next_observations: null
+    actions: null
+    rewards: null
+    terminations: null
+    truncations: null
+    dones: null
+    continues: null
+    starts: null
+    lengths: null
+    episode_ids: null
+    step_numbers: null
+    tasks: null
+    quality: null
+    interventions: null
+  cameras: null
+  image_size: null
+  most_pixels: null
+  layout: null
+  drop_columns: []
+  episode_length: null
+  split_at_jumps: false
+  delimiter: null
+  decimal: null
+  max_gigabytes: null
+  drop_episodes: []
+  skip_steps: 0
+  shift_actions: 0
+  rescale_actions: false
+  action_order: []
+  flip_actions: []
+  scale_columns: []
+  columns: []
+  fps: null
+  terminated: null
+  repair: true
+  verify: true
+person:
+  keys: null
+  strength: null
+  waits: null
+  speed: 1.0
+  device: null
+  port: 0
+reward_model:
+  env_weight: 0.0
+  normalize_returns: false
+  terms: {}
+  _target_: imitation.rewards.GAILProximity
+  reward_type: positive
+  logit_clip: 5.0
+  absorbing: true
+  cap_absorbing: true
+  absorbing_depth: 1.0
+  max_logit_gap: 2.0
+  penalty_rate: 0.05
+  learning_rate: 0.001
+  weight_decay: 0.0
+  batch_size: 128
+  updates: 3
+  epochs: null
+  cover_window: false
+  window: 10000
+  train_every: null
+  frozen: false
+  held_out_share: 0.0
+  proximity_weight: 2.0
+  proximity_width: 1.0
+  proximity_progress: true
+  proximity_waiting: 0.1
+  proximity_memory: null
+  proximity_neighbourhood: 0.2
+success:
+  conditions: []
+  examples: null
+  marks: null
+selection:
+  by: closeness
+  stop: false
+  episodes: 1
+  episode_steps: 200
+  least_steps: 15000
+  interval: 2000
+  interval_share: 0.06
+  rest: 3
+  rest_after_loss: 0
+  margin: 0.02
+  depth: 0.2
+  enough: 0.95
+  gain: 0.01
+  patience: 300000.0
+  patience_share: 0.75
+recipe:
+  least_horizon: 25
+  horizon_growth: 8
+  most_horizon: 100
+  n_step_growth: 0.6
+  most_n_step: 8
+  n_step_share: 0.125
+  episode_horizons: 8
+  arrival_margin: 2.5
+  most_steps: 150000
+  fixed_steps: 100000
+  least_steps: 15000
+  expected_steps: 50000
+  warm_start_updates: 1000
+  cloning_updates: 2000
+  cloning_updates_per_step: 1.0
+  most_cloning_updates: 20000
+  goal_cloning_updates: 10000
+  reward_updates: 3
+  on_policy_reward_updates: 16
+  updates_per_step: 0.5
+  demo_share: 0.12
+  residual_scale: 0.2
+  patience: 300000
+  visit_memory: 10000
+  validation_steps: 5000
+  least_episodes: 5
+  most_episodes: 25
+  validation_share: 0.1
+  clone_margin: 0.02
+  goal_rest: 3
+  goal_steps: 400000
+  goal_residual_steps: 250000
+  goal_residual_scale: 0.4
+  goal_updates_per_step: 0.25
+  goal_patience: 600000
+  goal_validation_episodes: 50
+  goal_retargeting_steps: 20000
+  goal_retargeting_share: 0.4
+  style_steps: 300000
+  motion_gamma: 0.93
+  motion_steps: 150000
+  motion_episode_steps: 100
+  motion_validation_episodes: 10
+  motion_rest: 3
+  robust_gamma: 0.96
+  robust_steps: 200000
+  rl_horizons: 5
+  rl_gammas:
+  - 0.95
+  - 0.995
+  rl_n_step: 3
+schedule:
+  log_every: 18
+  evaluate_every: 300
+  checkpoint_every: 300
+  video_every: null
+  episodes: 1
+  final_episodes: 1
+guidance:
+  _target_: imitation.agents.Guidance
+  warm_start_updates: 10
+  cloning_weight: 80.0
+  demo_share: 0.12
+  observation_noise: 0.0
+  batch_size: 128
+  learning_rate: 0.003
+  inverse_updates_per_step: 0.25
+  retargeting_steps: 0
+  retargeting_noise: 0.1
+  retargeting_updates: 20000
+policy:
+  _target_: imitation.nets.MlpPolicy
+  hidden_sizes:
+  - 4
+  activation: silu
+  normalize_observations: true
+  std_floor: 0.03
+  observation_clip: 10.0
+  magnify_gaps: false
+  history: 1
+  chunk: 1
+  execute: null
+  ensemble: null
+discriminator:
+  _target_: imitation.nets.MlpDiscriminator
+  inputs: state_action
+  last_features: null
+  hidden_sizes:
+  - 4
+  activation: relu
+  normalize_observations: true
+  std_floor: 0.1
+  spectral_norm: false
+  gradient_penalty: 0.1
+  penalty_center: 0.0
+agent:
+  _target_: imitation.agents.SAC
+  gamma: 0.99
+  n_step: 8
+  n_step_share: 0.125
+  standardize_rewards: true
+  reward_memory: 300
+  widen_to: 2.0
+  batch_size: 128
+  actor_learning_rate: 0.0013
+  critic_learning_rate: 0.003
+  anneal_to: 0.1
+  critic_hidden_sizes:
+  - 4
+  critic_layer_norm: true
+  num_critics: 2
+  tau: 0.1
+  temperature: 0.1
+  learn_temperature: true
+  target_std: 0.35
+  std_learning_rate: 0.003
+  target_entropy: null
+  entropy_in_targets: false
+  initial_log_std: -1.5
+  average_rate: 0.004
+  round_steps: 32
+  updates_per_step: 0.5
+  actor_every: 2
+  actor_start_updates: 0
+  start_steps: 32
+  random_steps: 0
+  replay_size: 1000000
+  residual: false
+  residual_scale: 0.2
+env:
+  _target_: imitation.envs.Environment
+  id: Pendulum-v1
+  task: null
+  num_envs: 2
+  processes: 0
+  training_time_limit: null
+  kwargs: {}
+  wrappers: []
+  training_wrappers: []
+  success_at: any
+  log_info: []
+  image_encoder: null
+logger:
+  _target_: imitation.training.Logger
