@@ -166,6 +166,7 @@ recipe:
   demo_share: 0.12              # guidance.demo_share.
   residual_scale: 0.2           # agent.residual_scale.
   patience: 300000              # selection.patience.
+  most_observed: 64             # With n observed numbers beyond this, agent.observation_gain is this over n.
   visit_memory: 10000           # The nearest-neighbour reward's memory, where batches have no demonstration rows.
   validation_steps: 5000        # About how many steps a whole validation has.
   least_episodes: 5             # Its fewest episodes, if the budget has room.

@@ -1,69 +1,80 @@
-"""Records a scripted Pong player, which reads the console's memory and meets the ball.
+"""Records Pong from pixels, as played by a small policy that reads the console's memory.
 
 usage: record_pong.py OUT.npz [EPISODES]
-
-The console is deterministic, so a script repeats a few exchanges, and a clone of those is lost
-after its first mistake. Here the joystick slips, and the file holds what the script meant to do:
-it then shows how to recover (DART, Laskey et al. 2017).
 """
 
 import sys
 from contextlib import closing
-from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 
+from imitation import Episode, Policy, load_policy
 from imitation.config.composition import compose_config
 from imitation.config.inputs import build_environment
 from imitation.demos.episodes import mean_return
 from imitation.demos.native import save_demos
-from imitation.training.evaluation import RolloutWorker
+from imitation.training.evaluation import Actor, RolloutWorker
 
-STAY, UP, DOWN = 0, 2, 3
-ADDRESSES = [49, 54, 51]  # Of the ball's x and y, and of the paddle's top.
-TOP, HEIGHT, PADDLE_X, HALF_PADDLE, FASTEST, NEAR = 44, 163, 188, 7, 30, 7  # In pixels.
-LOOKAHEAD, MOMENTUM = 4, 0.5  # In steps.
-STICKY, SLIP = 0.25, 0.1  # How often a frame repeats the last action, and a step takes any.
-
-
-class Slips(gym.ActionWrapper[Any, Any, Any]):
-    def action(self, action: Any) -> Any:
-        random = self.np_random
-        return random.choice([STAY, UP, DOWN]) if random.random() < SLIP else action
+PLAYER = Path(__file__).parent / "experts" / "pong.safetensors"
+MOVES = np.array([0, 2, 3])  # Stay, up and down. The other three actions repeat these.
+ADDRESSES = [49, 54, 51, 50]  # Of the ball's x and y, our paddle and the other.
+MOST_WAITING = 30  # Frames before a game begins, as in env=pong.
+FASTEST = 24  # Pixels a step. A longer move is a new serve.
 
 
-def follow(before: np.ndarray, now: np.ndarray) -> int:
-    """Moves to where the ball will be, or else to the middle."""
-    (x, y, paddle), (dx, dy, speed), target = now, now - before, HEIGHT / 2
-    if y > 0 and before[1] > 0 and 0 < dx < FASTEST:
-        steps = min(max(0, (PADDLE_X - x) / dx), LOOKAHEAD)
-        unfolded = (y + steps * dy - TOP) % (2 * HEIGHT)  # It bounces off the walls.
-        target = min(unfolded, 2 * HEIGHT - unfolded) - HALF_PADDLE
-    gap = TOP + target - (paddle + MOMENTUM * speed)
-    return STAY if abs(gap) < NEAR else DOWN if gap > 0 else UP
+class Eyes:
+    """What four frames also show: where the ball and the paddles are, and how they move."""
+
+    def __init__(self, env: gym.Env[Any, Any]) -> None:
+        self.console = vars(env.unwrapped)["ale"]
+        self.places = self.speeds = np.zeros(len(ADDRESSES))
+
+    def look(self) -> np.ndarray:
+        before, self.places = self.places, self.console.getRAM()[ADDRESSES].astype(float)
+        earlier, self.speeds = self.speeds, (self.places - before).clip(-FASTEST, FASTEST)
+        gap = np.clip(self.places[1] - self.places[2], -2 * FASTEST, 2 * FASTEST)
+        return np.array([*self.places, *self.speeds, earlier[2], gap], np.float32)
 
 
-def main(out: str, count: str = "3") -> None:
-    sticky = f"env.kwargs.repeat_action_probability={STICKY}"
-    pong = build_environment(compose_config(["env=pong", sticky]))
-    player = RolloutWorker(
-        replace(pong, wrappers=[*pong.wrappers, Slips]), seed=0, purpose="recording"
-    )
-    places = np.zeros(3, int)
+class FromMemory(gym.Wrapper[Any, Any, Any, Any]):
+    """The env in which experts/experiment/pong_expert.yaml trains the player."""
 
-    def act(_: list[Any]) -> list[int]:
-        nonlocal places
-        game: Any = player.envs[0].unwrapped
-        before, places = places, game.ale.getRAM()[ADDRESSES].astype(int)
-        return [follow(before, places)]
+    def __init__(self, env: gym.Env[Any, Any]) -> None:
+        super().__init__(env)
+        self.observation_space = gym.spaces.Box(-np.inf, np.inf, (2 * len(ADDRESSES) + 2,))
+        self.action_space = gym.spaces.Discrete(len(MOVES))
 
-    with closing(player):
-        episodes = [each for index in range(int(count)) for each in player.play(act, 1, skip=index)]
+    def reset(self, **arguments: Any) -> tuple[Any, dict[str, Any]]:
+        _, info = self.env.reset(**arguments)
+        self.eyes = Eyes(self.env)
+        for _ in range(self.np_random.integers(MOST_WAITING + 1)):
+            self.eyes.console.act(0)
+        return self.eyes.look(), info
+
+    def step(self, action: Any) -> Any:
+        _, *outcome = self.env.step(MOVES[action])
+        return self.eyes.look(), *outcome
+
+
+def act_by_memory(player: Policy, worker: RolloutWorker) -> Actor:
+    """For one game, whose console exists only once it begins."""
+    eyes = cache(lambda: Eyes(worker.envs[0]))
+    return lambda _: MOVES[player.act_on_batch([eyes().look()])]
+
+
+def main(out: str, count: str = "8") -> None:
+    pong, player = build_environment(compose_config(["env=pong"])), load_policy(PLAYER)
+    episodes: list[Episode] = []
+    with closing(RolloutWorker(pong, seed=0, purpose="recording")) as worker:
+        for index in range(int(count)):
+            episodes += worker.play(act_by_memory(player, worker), 1, skip=index)
     save_demos(Path(out), episodes)
-    print(f"{out}: {sum(map(len, episodes)):,} steps, mean return {mean_return(episodes):.1f}")
+    returns = ", ".join(f"{mean_return([episode]):.0f}" for episode in episodes)
+    print(f"{out}: {sum(map(len, episodes)):,} steps, with returns of {returns}")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ n_step_share: null               # It sums at most this share of the mean steps 
 standardize_rewards: true        # Whether the reward's mean is taken off and its deviation divided out, so that neither matters.
 reward_memory: 300               # Over how many turns (for choice, batches) the reward's mean and deviation are taken. The critic needs time to follow a drifting reward.
 widen_to: 2.0                    # Before the first update, a clone's scale of observations is widened until the agent's own lie within this many units. With null it is not.
+observation_gain: null           # The factor on standardised observations. Hundreds of them would drown the action in a critic.
 batch_size: 128                  # How many rows one update learns from. For choice they are decisions, and for r2d2 sequences.
 actor_learning_rate: 1.3e-3      # Adam's learning rate for the policy.
 critic_learning_rate: 3.0e-3     # Adam's learning rate for the critics.

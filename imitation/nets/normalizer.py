@@ -60,6 +60,7 @@ class Normalizer(nn.Module):
     shift: Tensor
     scale: Tensor
     magnifier: Tensor | None
+    gain: Tensor | None
 
     def __init__(self, codec: Codec, enabled: bool, std_floor: float, clip: float = CLIP) -> None:
         super().__init__()
@@ -74,6 +75,7 @@ class Normalizer(nn.Module):
         self.register_buffer("shift", torch.zeros(self.size))
         self.register_buffer("scale", torch.ones(self.size))
         self.register_buffer("magnifier", None)
+        self.register_buffer("gain", None)
 
     def update(self, rows: Tensor) -> None:
         if self.follows_rows:
@@ -98,7 +100,7 @@ class Normalizer(nn.Module):
     def read_as(self, known: "Normalizer") -> None:
         """Its rows are the first numbers of ours."""
         self.shift[: known.size], self.scale[: known.size] = known.shift, known.scale
-        self.magnifier = None
+        self.magnifier, self.gain = None, known.gain and known.gain.to(self.scale, copy=True)
         if known.magnifier is not None:
             rest = torch.eye(self.size - known.size)
             self.magnifier = torch.block_diag(known.magnifier.cpu(), rest).to(self.scale)
@@ -116,6 +118,7 @@ class Normalizer(nn.Module):
         if not self.enabled:
             return rows
         rows = (rows - self.shift).mul_(self.scale).clamp_(-self.clip, self.clip)
+        rows = rows if self.gain is None else rows * self.gain
         return rows if self.magnifier is None else rows @ self.magnifier
 
     def as_floats(self, rows: Tensor) -> Tensor:
@@ -137,9 +140,10 @@ class Normalizer(nn.Module):
         return torch.cat([floats[:, : self.pixels], numbers], dim=1)
 
     def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
-        """Whether there is a magnifier depends on the demonstrations, and not on the arguments."""
-        if f"{prefix}magnifier" not in state:
-            self.magnifier = None
-        elif self.magnifier is None:
-            self.magnifier = self.scale.new_empty(self.size, self.size)
+        """Whether it has these depends on the task, and not on the arguments."""
+        for name, shape in (("magnifier", (self.size, self.size)), ("gain", ())):
+            if prefix + name not in state:
+                setattr(self, name, None)
+            elif getattr(self, name) is None:
+                setattr(self, name, self.scale.new_empty(shape))
         super()._load_from_state_dict(state, prefix, *rest)

@@ -37,6 +37,7 @@ class Constants:
     demo_share: Share
     residual_scale: Positive
     patience: Weight
+    most_observed: Size
     visit_memory: Size
     validation_steps: Size
     least_episodes: Size

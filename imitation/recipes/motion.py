@@ -6,6 +6,7 @@ from imitation.task.facts import Facts
 
 def motion(draft: Draft, facts: Facts, method: Method, constants: Constants) -> None:
     draft.choose({f"env.{key}": value for key, value in facts.robot.items()})
+    draft.choose({"agent.observation_gain": 1.0})
     if not draft["imitates"]:
         return
     if draft["env.randomize"]:

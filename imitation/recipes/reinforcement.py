@@ -5,7 +5,7 @@ from imitation.task.facts import Facts
 
 
 def reinforcement(draft: Draft, facts: Facts, method: Method, constants: Constants) -> None:
-    draft.choose({"env.training_time_limit": None})
+    draft.choose({"env.training_time_limit": None, "agent.observation_gain": 1.0})
     length = min(facts.time_limit, draft["env.training_time_limit"] or facts.time_limit)
     least, most = constants.rl_gammas  # As in TD-MPC2 (Hansen et al. 2024).
     gamma = min(max(1 - constants.rl_horizons / max(length, 1), least), most)

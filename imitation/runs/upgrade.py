@@ -40,6 +40,7 @@ SELECTION_OF_1_1 = {
 }
 ADDED = [
     Added("recipe", RECIPE_OF_1_1),
+    Added("recipe.most_observed", 64),
     Added("selection", SELECTION_OF_1_1),
     Added("selection.by", "closeness"),
     Added("selection.depth", 0.2),
@@ -59,6 +60,7 @@ ADDED = [
     Added("reward_model.env_weight", None),
     Added("agent.n_step_share", None, "SAC TD3 DDPG DQN"),
     Added("agent.widen_to", 2.0, "SAC TD3 DDPG DQN"),
+    Added("agent.observation_gain", 1.0, "SAC TD3 DDPG"),
     Added("agent.reward_memory", 300, "SAC TD3 DDPG DQN Choice"),
     Added("agent.std_learning_rate", 3e-3, "SAC"),
     Added("agent.temperature_limit", None, "SAC"),

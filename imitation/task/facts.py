@@ -27,6 +27,8 @@ class Facts:
     affordable_steps: float = math.inf
     """In the minutes that the run has, or that a run in a slow env is planned for."""
     has_continuous_actions: bool = True
+    observed_numbers: int = 0
+    """None are counted where there are pictures or choices."""
     reports_success: bool = False
     """Or its lack, from the first step on, as a robot's env does."""
     holds_its_goal: bool = False
@@ -55,7 +57,9 @@ class Facts:
 
 
 def measure(task: Task) -> Facts:
-    facts = Facts(has_continuous_actions=not task.spaces.discrete)
+    seen = task.spaces.observations
+    numbers = 0 if seen.pixels or seen.choices else seen.size
+    facts = Facts(has_continuous_actions=not task.spaces.discrete, observed_numbers=numbers)
     if (env := task.environment) is not None:
         facts = replace(
             facts,

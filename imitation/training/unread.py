@@ -24,7 +24,7 @@ SWITCHED_OFF: list[tuple[str, object, str]] = [
     ("discriminator.gradient_penalty", 0, "discriminator.penalty_center *.max_logit_gap"),
     ("discriminator.normalize_observations", False, "discriminator.std_floor"),
     ("policy.normalize_observations", False, "policy.std_floor policy.observation_clip"),
-    ("policy.normalize_observations", False, "policy.magnify_gaps"),
+    ("policy.normalize_observations", False, "policy.magnify_gaps agent.observation_gain"),
     ("policy.recurrent_size", None, "policy.recurrent_steps"),
     ("guidance.warm_start_updates", 0, "guidance.learning_rate"),
     ("agent.learn_temperature", False, "agent.target_std agent.target_entropy agent.std_*"),

@@ -30,7 +30,9 @@ def check(audit: Audit, survey: Survey, verdict: Verdict) -> None:
     codec = survey.spaces.observations
     has_no_judge = ~np.isfinite(codec.high - codec.low) & (not verdict.predictor.usable.any())
     is_given = (verdict.predictor.motion == 0) | has_no_judge
-    if not _check_sizes(audit, tamed(rows), tamed(seen), is_given & (np.ptp(seen, axis=0) > 0)):
+    # A contact that random play seldom makes seems not to move, and shows no size either.
+    has_size = (np.ptp(seen, axis=0) > 0) & (np.median(abs(seen), axis=0) > 0)
+    if not _check_sizes(audit, tamed(rows), tamed(seen), is_given & has_size):
         return
     if _check_bounds(audit, rows, seen, survey) and not verdict.is_reproduced:
         _check_starts(audit, seen)

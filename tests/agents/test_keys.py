@@ -8,6 +8,7 @@ from pytest import approx
 from torch import nn
 
 from imitation.agents.ppo import Samples
+from imitation.nets.stored import unpack
 from tests.observed import among, distance, observed, steps, weights
 from tests.support import TINY
 
@@ -53,7 +54,14 @@ def loss_at_a_huge_ratio(run):
 
 
 GAMMA, N_STEP = 0.99, 8  # From the pace of the bundled Pendulum.
+
+
 # 512 steps. SAC starts after 64, and then makes an update every 8. PPO's rounds have 128.
+def largest_input(run):
+    saved = unpack(run.agent.final_policy.pack())
+    return saved.normalizer(torch.full((1, 3), 1e6)).max().item()
+
+
 EXACTLY = [
     ("sac", "agent.gamma=0.5", lambda r: last_batch(r).discounts.min().item(), 0.5**N_STEP),
     ("sac", "agent.n_step=7", lambda r: last_batch(r).discounts.min().item(), approx(GAMMA**7)),
@@ -83,6 +91,7 @@ EXACTLY = [
     ("sac", "policy.activation=tanh", lambda r: type(r.agent.policy.body[1]), nn.Tanh),
     ("sac", "policy.normalize_observations=false", standardised, 8),
     ("sac", "policy.observation_clip=0.5", standardised, 0.5),
+    ("sac", "agent.observation_gain=0.25", largest_input, 2.5),
     ("sac", "policy.std_floor=4", lambda r: r.agent.policy.normalizer.scale.max().item(), 0.25),
     ("ppo", "agent.gamma=0.5", lambda r: r.model.return_scale.gamma, 0.5),
     ("ppo", "agent.epochs=3", lambda r: steps(r.agent.optimizer), 4 * 3 * 4),

@@ -42,6 +42,15 @@ def chosen(facts, *overrides):
     return draft
 
 
+@pytest.mark.parametrize(
+    ("count", "overrides", "gain"),
+    [(64, [], 1), (320, [], 0.2), (320, ["init=run"], 1), (320, ["agent.residual=true"], 1)],
+)
+def test_many_observed_numbers_are_turned_down_for_a_new_policy(count, overrides, gain):
+    draft = chosen(replace(GAIT, observed_numbers=count), *overrides)
+    assert draft["agent.observation_gain"] == gain
+
+
 def test_worked_numbers():
     draft = chosen(replace(GAIT, repeats_after=lambda step: step > 600))
     assert (draft.name, draft["agent.gamma"], draft["agent.n_step"]) == ("gait", 0.985, 4)

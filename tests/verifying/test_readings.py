@@ -53,6 +53,11 @@ def test_a_contact_that_random_play_rarely_makes_is_in_no_other_unit():
         assert codes(verified([each], "env=gym", "env.id=LunarLanderContinuous-v3")) == []
 
 
+def test_a_force_that_random_play_rarely_feels_is_in_no_other_unit():
+    sinking = scripted_episodes("Humanoid-v5", lambda env, _: np.zeros(17), 1)
+    assert codes(verified(sinking, "env=humanoid")) == []
+
+
 @pytest.mark.parametrize(
     ("name", "column", "factor"),
     [

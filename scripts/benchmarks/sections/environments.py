@@ -31,7 +31,9 @@ LARGE_SAC = [
 def pong(plan: Plan) -> Iterator[Setting]:
     if found := pong_task(plan):
         demos, task = found
-        yield plan.train("pong", GUIDED, task, 1).after(demos)
+        task = [*task, "schedule.final_episodes=10"]
+        yield plan.train("pong", "bc, all games", [*task, "agent=bc"], 1).after(demos)
+        task += ["demos.episodes=1"]
         yield plan.train("pong", "bc", [*task, "agent=bc"], 1).after(demos)
 
 
