@@ -32,9 +32,13 @@ def pong(plan: Plan) -> Iterator[Setting]:
     if found := pong_task(plan):
         demos, task = found
         task = [*task, "schedule.final_episodes=10"]
-        yield plan.train("pong", "bc, all games", [*task, "agent=bc"], 1).after(demos)
+        longer = [*task, "agent=bc", "agent.updates=20000", "demos.held_out=0"]
+        yield plan.train("pong", "bc, eight games", longer, 1).after(demos)
         task += ["demos.episodes=1"]
         yield plan.train("pong", "bc", [*task, "agent=bc"], 1).after(demos)
+        task += ["steps=100000", "keep=last", "env.training_time_limit=500"]
+        yield plan.train("pong", GUIDED, task, 1).after(demos)
+        yield plan.train("pong", "constant+bc", [*task, "reward_model=constant"], 1).after(demos)
 
 
 def pong_task(plan: Plan) -> tuple[Job, list[str]] | None:
