@@ -141,6 +141,7 @@ recipe:
   demo_share: 0.12
   residual_scale: 0.2
   patience: 300000
+  most_observed: 64
   visit_memory: 10000
   validation_steps: 5000
   least_episodes: 5
@@ -221,6 +222,7 @@ agent:
   standardize_rewards: true
   reward_memory: 300
   widen_to: 2.0
+  observation_gain: 1.0
   batch_size: 128
   actor_learning_rate: 0.0013
   critic_learning_rate: 0.003
@@ -234,6 +236,7 @@ agent:
   learn_temperature: true
   target_std: 0.35
   std_learning_rate: 0.003
+  temperature_limit: 10.0
   target_entropy: null
   entropy_in_targets: false
   initial_log_std: -1.5
