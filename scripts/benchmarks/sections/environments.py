@@ -26,6 +26,7 @@ LARGE_SAC = [
     *("agent.actor_learning_rate=5e-4", "agent.critic_learning_rate=1e-3"),
     *("agent.updates_per_step=0.25", "agent.start_steps=5000", "agent.average_rate=0.001"),
 ]
+PATIENT = ["steps=600000", "keep=last", "agent.gamma=0.99", "env.training_time_limit=null"]
 
 
 def pong(plan: Plan) -> Iterator[Setting]:
@@ -57,6 +58,9 @@ def hardcore(plan: Plan) -> Iterator[Setting]:
     learn += ["steps=3000000", "schedule.evaluate_every=150000", "schedule.episodes=10"]
     yield (expert := plan.train("hardcore", "expert", learn, 1))
     yield from _imitating(plan, expert, task, episodes=10)
+    demos = recording(expert, episodes=10)
+    task += [f"demos.path={demos.folder / DEMOS}", *FINAL_EVALUATION, *PATIENT]
+    yield plan.train("hardcore", f"{GUIDED}, longer", task, 1).after(demos)
 
 
 def humanoid(plan: Plan) -> Iterator[Setting]:

@@ -35,7 +35,7 @@ def published(plan: Plan) -> Iterator[Setting]:
 
 
 def methods(plan: Plan) -> Iterator[Setting]:
-    for env in ("hopper", "pendulum", "halfcheetah"):
+    for env in ("hopper", "halfcheetah"):
         for method, chosen in METHODS.items():
             seeds = 1 if method == "constant" or env == "halfcheetah" else FEW
             yield plan.train(method, env, [*from_five_episodes(env), *chosen], seeds)
