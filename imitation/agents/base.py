@@ -13,7 +13,7 @@ from torch import Tensor
 from imitation.agents.guidance import Guidance
 from imitation.agents.inferred_actions import InferredActions
 from imitation.cloning import Cloning, standardize
-from imitation.data.arguments import Finite, Share, construct
+from imitation.data.arguments import Finite, Positive, Share, construct
 from imitation.data.experience import Experience
 from imitation.data.state import Stateful
 from imitation.demos.episodes import Episode
@@ -64,6 +64,7 @@ class Agent(Named, Stateful, ABC):
     initial_log_std: Finite = -0.5
     average_rate: Rate = 1.0
     anneal_to: Share = 0.1
+    observation_gain: Positive = 1.0
 
     def __post_init__(self) -> None:
         self.stream, self.compiler = self.context.stream, self.context.compiler
@@ -87,6 +88,9 @@ class Agent(Named, Stateful, ABC):
         elif self.guided:
             is_final = getattr(self, "round_steps", None) == 0
             standardize(self.policy, self.dataset.pairs, is_final)
+        if self.observation_gain != 1:
+            normalizer = self.policy.normalizer
+            normalizer.gain = normalizer.scale.new_tensor(self.observation_gain)
         self.inferred = None
         if self.guided and self.guidance.inverse_updates_per_step and not self.dataset.has_actions:
             self.inferred = InferredActions(self.policy, self.dataset, self.context)

@@ -30,7 +30,6 @@ class OffPolicyAgent(Agent):
     standardize_rewards: bool = True
     reward_memory: Size = 300
     widen_to: Positive | None = 2.0
-    observation_gain: Positive = 1.0
     batch_size: Rows = 128
     tau: Rate = 0.02
     round_steps: Size = 32
@@ -42,10 +41,6 @@ class OffPolicyAgent(Agent):
     def __post_init__(self) -> None:
         self.updates, self.reward_scale = 0, RewardScale(self.gamma, self.reward_memory)
         super().__post_init__()
-        if self.observation_gain != 1:
-            self.policy.normalizer.gain = self.policy.normalizer.scale.new_tensor(
-                self.observation_gain
-            )
 
     @abstractmethod
     def learn_from(self, batch: Batch, rate_scale: float) -> Metrics:

@@ -105,10 +105,8 @@ class SAC(OffPolicyAgent):
             surplus = policy.log_std.mean() - math.log(self.std_goal)
         if self.learn_temperature and surplus is not None:
             self.temperature_optimizer.minimize(self.log_temperature.sum() * surplus.detach())
-            # Where that much noise soon ends an episode, only an agent that ignores Q reaches it.
-            if self.std_goal and self.temperature_limit:
-                highest = math.log(self.temperature_limit * self.temperature)
-                self.log_temperature.detach().clamp_(max=highest)
+            if self.std_goal and (limit := self.temperature_limit):  # Or Q would lose its weight.
+                self.log_temperature.detach().clamp_(max=math.log(limit * self.temperature))
         self.average.update()
         return metrics
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from imitation.recipes.cloning import cloning
 from imitation.recipes.draft import Constants, Draft, Method
+from imitation.recipes.gain import choose_gain
 from imitation.recipes.gait import gait
 from imitation.recipes.goal import choose_goal, goal
 from imitation.recipes.motion import motion
@@ -37,6 +38,7 @@ def complete(keys: Mapping[str, Any], facts: Facts, method: Method, constants: C
     recipes = [recipe for recipe, is_used in applies.items() if is_used]
     for recipe in recipes:
         recipe(draft, facts, method, constants)
+    choose_gain(draft, facts, constants)
     choose_schedule(draft, constants)
     draft.name = recipes[0].__name__
     return draft

@@ -11,7 +11,6 @@ def gait(draft: Draft, facts: Facts, method: Method, constants: Constants) -> No
     draft.choose({key: getattr(constants, key.partition(".")[2]) for key in usual.split()})
     choose_horizons(draft, facts, constants)
     choose_cloning(draft, method, constants)
-    choose_gain(draft, facts, constants)
     choose_reward(draft, method, constants)
     choose_budget(draft, facts, constants)
     choose_validation(draft, facts, constants)
@@ -46,15 +45,6 @@ def choose_cloning(draft: Draft, method: Method, constants: Constants) -> None:
     if method.needs_residual:
         draft.overrule({"agent.residual": True}, "this policy can only be frozen and corrected")
     draft.choose({"agent.residual": False, "policy.magnify_gaps": False})
-
-
-def choose_gain(draft: Draft, facts: Facts, constants: Constants) -> None:
-    """A policy that is given or frozen keeps its own."""
-    count, is_new = facts.observed_numbers, draft["init"] is None and not draft["agent.residual"]
-    if count > constants.most_observed and is_new and facts.has_continuous_actions:
-        why = f"{count} observed numbers would drown the action in a critic"
-        draft.choose({"agent.observation_gain": round(constants.most_observed / count, 3)}, why)
-    draft.choose({"agent.observation_gain": 1.0})
 
 
 def choose_reward(draft: Draft, method: Method, constants: Constants) -> None:

@@ -26,7 +26,14 @@ TUNED = sorted(path.relative_to(CONF_DIR) for path in (CONF_DIR / "tuned").rglob
 
 
 OF_THE_WRAPPER = ("residual", "residual_scale")
-BY_THE_RECIPE = ("gamma", "n_step", "n_step_share", "updates", "updates_per_step")
+BY_THE_RECIPE = (
+    "gamma",
+    "n_step",
+    "n_step_share",
+    "observation_gain",
+    "updates",
+    "updates_per_step",
+)
 
 
 def choices_of(path):
