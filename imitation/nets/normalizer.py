@@ -100,7 +100,8 @@ class Normalizer(nn.Module):
     def read_as(self, known: "Normalizer") -> None:
         """Its rows are the first numbers of ours."""
         self.shift[: known.size], self.scale[: known.size] = known.shift, known.scale
-        self.magnifier, self.gain = None, known.gain and known.gain.to(self.scale, copy=True)
+        self.gain = None if known.gain is None else known.gain.to(self.scale, copy=True)
+        self.magnifier = None
         if known.magnifier is not None:
             rest = torch.eye(self.size - known.size)
             self.magnifier = torch.block_diag(known.magnifier.cpu(), rest).to(self.scale)

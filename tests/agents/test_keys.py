@@ -53,15 +53,13 @@ def loss_at_a_huge_ratio(run):
     return run.agent.loss(batch).item()
 
 
-GAMMA, N_STEP = 0.99, 8  # From the pace of the bundled Pendulum.
-
-
-# 512 steps. SAC starts after 64, and then makes an update every 8. PPO's rounds have 128.
 def largest_input(run):
     saved = unpack(run.agent.final_policy.pack())
     return saved.normalizer(torch.full((1, 3), 1e6)).max().item()
 
 
+GAMMA, N_STEP = 0.99, 8  # From the pace of the bundled Pendulum.
+# 512 steps. SAC starts after 64, and then makes an update every 8. PPO's rounds have 128.
 EXACTLY = [
     ("sac", "agent.gamma=0.5", lambda r: last_batch(r).discounts.min().item(), 0.5**N_STEP),
     ("sac", "agent.n_step=7", lambda r: last_batch(r).discounts.min().item(), approx(GAMMA**7)),
