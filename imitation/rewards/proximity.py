@@ -10,6 +10,7 @@ from imitation.data.arguments import Positive, Size, Weight
 from imitation.data.buffer import Buffer
 from imitation.data.spaces import Spaces
 from imitation.data.transitions import Transitions
+from imitation.nets.neighbours import Neighbours
 from imitation.nets.normalizer import STD_FLOOR, Normalizer
 from imitation.protocols import Metrics
 from imitation.rewards.base import RewardModel
@@ -30,8 +31,8 @@ class ProximityFunction(RewardFunction):
     kind = "proximity_reward"
     states: Tensor
     is_goal: Tensor
-    moves: Tensor
-    """Into each state."""
+    moves: Tensor  # Into each state.
+    sizes: Tensor  # The moves' squared norms.
     visits: Tensor
     """The expert's and the agent's density at each state."""
 
@@ -53,6 +54,7 @@ class ProximityFunction(RewardFunction):
         self.register_buffer("is_goal", torch.zeros(count, dtype=torch.bool))
         self.register_buffer("moves", torch.zeros_like(self.states) if progress else None)
         self.register_buffer("visits", torch.ones(2, count) if memory else None)
+        self.register_load_state_dict_post_hook(ProximityFunction._index)
 
     def keep(self, rows: Transitions, is_goal: Tensor) -> None:
         self.normalizer.update(rows.next_observations)
@@ -62,6 +64,12 @@ class ProximityFunction(RewardFunction):
             self.moves.copy_(self.states - self.normalizer(rows.observations))
         if self.memory:
             self.visits.copy_(self.density_of(self.states))
+        self._index()
+
+    def _index(self, *_: object) -> None:
+        self.nearest = Neighbours(self.states - self.moves / 2 if self.progress else self.states)
+        sizes = self.moves.square().sum(dim=1) if self.progress else None
+        self.register_buffer("sizes", sizes, persistent=False)
 
     def forward(self, transitions: Transitions) -> Tensor:
         notes = transitions.notes if LIKENESS in transitions.notes else self.measure(transitions)
@@ -75,18 +83,18 @@ class ProximityFunction(RewardFunction):
         after = self.normalizer(transitions.next_observations)
         if self.progress:
             before = self.normalizer(transitions.observations)
-            nearest = _nearest((before + after) / 2, self.states - self.moves / 2)
+            nearest = self.nearest((before + after) / 2)
             agreement = self._agreement(after - before, nearest)
         else:
-            nearest, agreement = _nearest(after, self.states), after.new_ones(())
+            nearest, agreement = self.nearest(after), after.new_ones(())
         likeness = self._nearness(after, self.states[nearest]) * agreement
         return {LIKENESS: likeness} | ({NEAREST: nearest} if self.memory else {})
 
     def count_visits(self, rollout: Transitions, steps_so_far: int) -> None:
         if self.memory:
-            nearest = rollout.notes[NEAREST].flatten()
-            rate = min(1, len(nearest) / min(steps_so_far, self.memory))
-            self.visits[1].lerp_(self.density_of(self.states[nearest]), rate).clamp_(min=1e-30)
+            visited = self.states[rollout.notes[NEAREST].flatten()]
+            rate = min(1, len(visited) / min(steps_so_far, self.memory))
+            self.visits[1].lerp_(self.density_of(visited), rate).clamp_(min=1e-30)
 
     def density_of(self, points: Tensor) -> Tensor:
         """At each demonstrated state."""
@@ -98,7 +106,7 @@ class ProximityFunction(RewardFunction):
         if not self.is_goal.any():
             return None
         after, goals = self.normalizer(endings.next_observations), self.states[self.is_goal]
-        return self._nearness(after, goals[_nearest(after, goals)])
+        return self._nearness(after, goals[Neighbours(goals)(after)])
 
     def _nearness(self, points: Tensor, others: Tensor) -> Tensor:
         distances = torch.linalg.vector_norm(points - others, dim=-1) / points.shape[-1] ** 0.5
@@ -106,17 +114,10 @@ class ProximityFunction(RewardFunction):
 
     def _agreement(self, moves: Tensor, nearest: Tensor) -> Tensor:
         """1 for the expert's own move, 0 for none, and -1 for the way back. 1 where it waits."""
-        sizes = self.moves.square().sum(dim=1)
-        products = (moves * self.moves[nearest]).sum(dim=-1)
-        agreement = 2 * products / (moves.square().sum(dim=-1) + sizes[nearest] + 1e-12)
-        is_moving = sizes / (sizes + self.waiting**2 * sizes.mean() + 1e-12)
-        return 1 - is_moving[nearest] * (1 - agreement)
-
-
-def _nearest(points: Tensor, among: Tensor) -> Tensor:
-    rows = points.reshape(-1, points.shape[-1])
-    nearest = torch.addmm(among.square().sum(dim=1), rows, among.T, alpha=-2).argmin(dim=1)
-    return nearest.reshape(points.shape[:-1])
+        products, sizes = (moves * self.moves[nearest]).sum(dim=-1), self.sizes[nearest]
+        agreement = 2 * products / (moves.square().sum(dim=-1) + sizes + 1e-12)
+        is_moving = sizes / (sizes + self.waiting**2 * self.sizes.mean() + 1e-12)
+        return 1 - is_moving * (1 - agreement)
 
 
 @dataclass(kw_only=True, eq=False)

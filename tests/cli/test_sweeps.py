@@ -180,7 +180,7 @@ def test_a_refused_job_runs_once_its_cause_is_gone(capsys):
 
 @pytest.mark.slow
 def test_a_pre_empted_job_checkpoints_and_is_requeued():
-    longer = [*SWEEP, "steps=4000", "schedule.checkpoint_every=1e9"]
+    longer = merged([*SWEEP, "steps=4000", "schedule.checkpoint_every=1e9"])
     with forking.Forked([*COMMAND, *longer, "hydra/launcher=submitit_local"]) as process:
         wait_for(process, lambda: list(Path("sweep").glob("*/checkpoint.safetensors")))
         (controller,) = Path("sweep/.submitit").glob("[0-9]*")

@@ -1,6 +1,7 @@
 """Parquet and Arrow tables, whose cells may be lists and structs."""
 
 import re
+from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -23,18 +24,35 @@ def read_parquet(file: IO[bytes], where: str, source: Source) -> Node:
         file, buffer_size=2**20, pre_buffer=False, page_checksum_verification=True
     )
 
-    def column(name: str) -> Node:
-        chunks = []
+    def batches(name: str) -> Iterator[Any]:
         # Counted as it is read: asking for the declared sizes aborts on a damaged footer.
         for batch in stored.iter_batches(ROWS_AT_ONCE, columns=[name], use_threads=False):
             source.spend(max(batch.nbytes, batch.num_rows))
-            chunks.append(batch[name])
+            yield batch[name]
+
+    def column(name: str) -> Node:
+        if (array := _as_one_array(batches(name))) is not None:
+            return array
+        chunks = list(batches(name))
         values = _column(_pyarrow().chunked_array(chunks, stored.schema_arrow.field(name).type))
         chunks.clear()
         _pyarrow().default_memory_pool().release_unused()
         return values
 
     return Lazy(where, {name: partial(column, name) for name in stored.schema_arrow.names})
+
+
+def _as_one_array(batches: Iterator[Any]) -> np.ndarray | None:
+    """Rows of one shape grow in place. Joining Arrow's chunks would hold them twice."""
+    whole, kinds = bytearray(), set()
+    for batch in batches:
+        if not isinstance(rows := _column(_pyarrow().chunked_array([batch])), np.ndarray):
+            return None
+        kinds.add((rows.dtype, rows.shape[1:]))
+        if len(kinds) > 1 or not rows.size:
+            return None
+        whole += rows.tobytes()
+    return next((np.frombuffer(whole, dtype).reshape(-1, *shape) for dtype, shape in kinds), None)
 
 
 def read_arrow(file: IO[bytes], where: str, source: Source) -> Node:
