@@ -136,7 +136,7 @@ selection:
   rest_after_loss: null  # The interval is also at least this many times the last validation's steps.
   margin: null           # By what share of the expert's closeness a policy must beat the clone.
   depth: 0.2             # An inferred success counts in full within this share of the goal's radius, and half at its edge.
-  enough: null           # The share of the expert's closeness at which the run stops.
+  enough: 0.95           # The share of the expert's closeness at which the run stops.
   gain: 0.01             # The least gain, as such a share, that renews the patience.
   patience: null         # How many env steps the run waits for a gain, for each unit of share that it lacks.
   patience_share: 0.75   # It waits at least this share of the steps that the last gain took to come.
@@ -173,8 +173,6 @@ recipe:
   most_episodes: 25             # Its most episodes.
   validation_share: 0.1         # The largest share of the budget that it may take.
   clone_margin: 0.02            # selection.margin for a gait. With a goal it is 0.
-  tolerance: 0.05               # selection.enough is 1 less this.
-  measured_tolerance: 0.2       # With three or more demonstrations and a cloning term, tolerance and clone_margin are multiplied by this.
   goal_rest: 3                  # selection.rest_after_loss with a goal. For a gait it is 0.
   goal_steps: 400000            # The budget where success ranks the policies.
   goal_residual_steps: 250000   # The same for a residual that is paid for nearing the goal.

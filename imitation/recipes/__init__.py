@@ -16,7 +16,6 @@ from imitation.recipes.motion import motion
 from imitation.recipes.reinforcement import reinforcement
 from imitation.recipes.schedule import choose_schedule
 from imitation.recipes.style import style
-from imitation.recipes.tolerance import choose_tolerance
 from imitation.task.facts import Facts
 
 
@@ -40,7 +39,6 @@ def complete(keys: Mapping[str, Any], facts: Facts, method: Method, constants: C
     for recipe in recipes:
         recipe(draft, facts, method, constants)
     choose_gain(draft, facts, constants)
-    choose_tolerance(draft, facts, constants)
     choose_schedule(draft, constants)
     draft.name = recipes[0].__name__
     return draft

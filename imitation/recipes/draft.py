@@ -44,8 +44,6 @@ class Constants:
     most_episodes: Size
     validation_share: Share
     clone_margin: Weight
-    tolerance: Share
-    measured_tolerance: Share
     goal_rest: Weight
     goal_steps: Size
     goal_residual_steps: Size

@@ -77,8 +77,8 @@ def choose_to_stop(draft: Draft, most_steps: int) -> None:
 
 
 def choose_validation(draft: Draft, facts: Facts, constants: Constants) -> None:
-    draft.choose({"selection.by": "closeness", "selection.rest_after_loss": 0})
-    draft.choose({"guidance.retargeting_steps": 0})
+    draft.choose({"selection.margin": constants.clone_margin, "selection.rest_after_loss": 0})
+    draft.choose({"selection.by": "closeness", "guidance.retargeting_steps": 0})
     soon = int(min(constants.least_steps, constants.validation_share * facts.affordable_steps))
     why = "its time allows few steps" * (soon < constants.least_steps)
     draft.choose({"selection.least_steps": soon}, why)

@@ -41,8 +41,6 @@ SELECTION_OF_1_1 = {
 ADDED = [
     Added("recipe", RECIPE_OF_1_1),
     Added("recipe.most_observed", 64),
-    Added("recipe.tolerance", 0.05),
-    Added("recipe.measured_tolerance", 1.0),
     Added("selection", SELECTION_OF_1_1),
     Added("selection.by", "closeness"),
     Added("selection.depth", 0.2),

@@ -51,21 +51,6 @@ def test_many_observed_numbers_are_turned_down_for_a_new_policy(count, overrides
     assert draft["agent.observation_gain"] == gain
 
 
-@pytest.mark.parametrize(
-    ("episodes", "overrides", "enough", "margin"),
-    [
-        (3, [], 0.99, 0.004),
-        (2, [], 0.95, 0.02),
-        (3, ["guidance=none"], 0.95, 0.02),
-        (3, ["goal=true"], 0.95, 0),
-        (3, ["selection.enough=0.9"], 0.9, 0.004),
-    ],
-)
-def test_a_measured_expert_is_approached_more_closely(episodes, overrides, enough, margin):
-    draft = chosen(replace(GAIT, lengths=[1000] * episodes, shows_actions=True), *overrides)
-    assert (draft["selection.enough"], draft["selection.margin"]) == (enough, margin)
-
-
 def test_worked_numbers():
     draft = chosen(replace(GAIT, repeats_after=lambda step: step > 600))
     assert (draft.name, draft["agent.gamma"], draft["agent.n_step"]) == ("gait", 0.985, 4)
