@@ -161,7 +161,7 @@ def test_gail_learns_to_catch_from_pixels_and_its_control_does_not(reward):
     save_demos(Path("catch.npz"), scripted_episodes(catch, lambda env, _: env.best(), 50))
     task = ["env=gym", f"env.id={catch}", "demos.path=catch.npz", "schedule.final_episodes=100"]
     agent = ["agent=dqn", "agent.gamma=0.7", "agent.n_step=1", "guidance=none", "steps=10000"]
-    networks = ["policy=cnn", "discriminator=cnn", f"reward_model={reward}"]
+    networks = ["policy=cnn", f"reward_model={reward}"] + ["discriminator=cnn"] * (reward == "gail")
     score = run(*task, *agent, *networks)["score"]
     assert score >= 0.8 if reward == "gail" else score < 0.3
 
