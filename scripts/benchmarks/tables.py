@@ -30,7 +30,7 @@ def make_tables(plan: Plan, names: Sequence[str]) -> dict[str, str]:
         cost_table: ("pong", "hardcore", "humanoid"),
         own_table: (
             *("products", "closeness", "reading", "cameras"),
-            *("launchers", "report", "latency", "slow", "pong_openings"),
+            *("launchers", "report", "latency", "slow", "pong_games"),
         ),
     }
     makers = {name: maker for maker, sections in kinds.items() for name in sections}

@@ -36,7 +36,7 @@ SECTIONS: dict[str, Callable[[Plan], Iterator[Setting]]] = {
         *(methods.unguided, methods.published),
         *(methods.methods, methods.fixed, others.others, recovery.recovery, switches.switches),
         *(asking.other_experts, asking.corrections, tools.latency),
-        *(environments.pong, environments.pong_openings),
+        *(environments.pong, environments.pong_games),
         *(environments.hardcore, environments.humanoid),
         *(environments.ported, methods.pairings),
         robots.clones,

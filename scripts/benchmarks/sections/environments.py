@@ -50,11 +50,11 @@ def pong(plan: Plan) -> Iterator[Setting]:
         yield from _from_one_game(plan, demos, task)
 
 
-def pong_openings(plan: Plan) -> Iterator[Setting]:
-    """The first rallies of new games, which are all that fine-tuning has practised."""
+def pong_games(plan: Plan) -> Iterator[Setting]:
+    """A game is won or lost by its start, so it takes many to tell policies apart."""
     for trained in _from_one_game(plan, *found) if (found := pong_task(plan)) else ():
-        command = [sys.executable, DRIVERS / "openings.py", trained.column, trained.run, OPENING]
-        yield plan.setting(trained.column, "opening", command, 1).after(trained)
+        command = [sys.executable, DRIVERS / "pong_games.py", trained.column, trained.run, OPENING]
+        yield plan.setting(trained.column, "games", command, 1).after(trained)
 
 
 def _from_one_game(plan: Plan, demos: Job, task: list[str]) -> Iterator[Setting]:
