@@ -140,7 +140,6 @@ selection:
   gain: 0.01             # The least gain, as such a share, that renews the patience.
   patience: null         # How many env steps the run waits for a gain, for each unit of share that it lacks.
   patience_share: 0.75   # It waits at least this share of the steps that the last gain took to come.
-  least_leeway: 0.2      # Beside a clone with the share c, margin and 1 - enough are multiplied by 2 (1 - c), within this and 1.
 
 # The constants from which a recipe derives the keys that are left null or auto.
 recipe:

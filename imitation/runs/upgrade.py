@@ -44,7 +44,6 @@ ADDED = [
     Added("selection", SELECTION_OF_1_1),
     Added("selection.by", "closeness"),
     Added("selection.depth", 0.2),
-    Added("selection.least_leeway", 1.0),
     Added("success", {"conditions": [], "examples": None, "marks": None}),
     Added("guidance.retargeting_steps", 0, "Guidance"),
     Added("guidance.retargeting_noise", 0.1, "Guidance"),

@@ -35,16 +35,3 @@ class SelectionKeys:
     gain: Weight
     patience: Weight
     patience_share: Weight
-    least_leeway: Share
-
-    @property
-    def stages(self) -> list[int]:
-        """A rare fall hides in few episodes, so a policy plays on for as long as it is ahead."""
-        return sorted({-(-fifths * self.episodes // 5) for fifths in (1, 2, 5)})
-
-    def leeway_beside(self, clone: float) -> float:
-        """Where a clone has nearly the expert's closeness, small differences in it matter more."""
-        return min(max(2 * (1 - clone), self.least_leeway), 1) if self.by == "closeness" else 1
-
-    def aim(self, leeway: float) -> float:
-        return 1 - leeway * (1 - self.enough)

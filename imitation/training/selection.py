@@ -10,13 +10,14 @@ from imitation.training.validation import Validation
 
 
 class Selection(Stateful):
-    BEST = "policy", "step", "record", "mark", "leeway"
-    state = (*BEST, "next_trial", "tried_at", "rested_at", "gained_at")
+    state = ("policy", "step", "record", "next_trial", "tried_at", "rested_at", "gained_at", "mark")
 
     def __init__(self, policy: Policy, validation: Validation, keys: SelectionKeys) -> None:
         self.policy, self.validation, self.keys = deepcopy(policy), validation, keys
-        self.expert, self.leeway = validation.judge.of_expert, 1.0
+        self.expert = validation.judge.of_expert
         self.most_steps = keys.episodes * keys.episode_steps
+        # A rare fall hides in few episodes, so a policy plays on for as long as it is ahead.
+        self.stages = sorted({-(-fifths * keys.episodes // 5) for fifths in (1, 2, 5)})
         self.step: int | None = None
         self.record: list[float] = []  # The best policy's closeness in each of its episodes.
         self.next_trial = keys.least_steps
@@ -33,9 +34,10 @@ class Selection(Stateful):
         keys, waited = self.keys, self.tried_at - self.gained_at
         if not keys.stop or self.tried_at < keys.least_steps:
             return False
-        lack = keys.aim(self.leeway) - self.share
-        patience = max(keys.patience * lack, keys.patience_share * self.gained_at)
-        return lack <= 0 or waited >= patience
+        patience = max(
+            keys.patience * (keys.enough - self.share), keys.patience_share * self.gained_at
+        )
+        return self.share >= keys.enough or waited >= patience
 
     @property
     def stops(self) -> bool:
@@ -56,12 +58,12 @@ class Selection(Stateful):
 
     def validate(self, policy: Policy, now: int) -> int:
         keys, values, steps = self.keys, list[float](), 0
-        for count in keys.stages:
+        for count in self.stages:
             for value, length in self.validation.play(policy, len(values), count):
                 values, steps = [*values, value], steps + length
             # Soon after a whole validation, only a policy that could end the run gets another.
             is_resting = now < self.rested_at and count < keys.episodes
-            falls_short = fmean(values) < keys.aim(self.leeway) * self.expert - keys.gain
+            falls_short = fmean(values) < keys.enough * self.expert - keys.gain
             if not self._is_ahead(values) or (is_resting and falls_short):
                 break
         else:
@@ -74,7 +76,7 @@ class Selection(Stateful):
     def confirm(self) -> int:
         """The best of many was also lucky, so before the run stops it plays from new starts."""
         steps = 0
-        for count in self.keys.stages:
+        for count in self.stages:
             stop = self.keys.episodes + count
             for value, length in self.validation.play(self.policy, len(self.record), stop):
                 self.record, steps = [*self.record, value], steps + length
@@ -89,12 +91,10 @@ class Selection(Stateful):
             return True
         best = min(fmean(self.record[: len(values)]), fmean(self.record))
         # Closeness may be blind to what fine-tuning has spoiled, so the clone has a margin.
-        margin = self.keys.margin * self.leeway * (self.step == 0)
-        return fmean(values) > best + margin * self.expert
+        return fmean(values) > best + self.keys.margin * self.expert * (self.step == 0)
 
     def _keep(self, policy: Policy, now: int, values: list[float]) -> None:
         self.policy.load_state_dict(policy.state_dict())
         self.step, self.record = now, values
-        self.leeway = self.leeway if now else self.keys.leeway_beside(self.share)
         if self.share > self.mark + self.keys.gain:
             self.gained_at, self.mark = now, self.share

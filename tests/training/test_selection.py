@@ -50,7 +50,7 @@ def player(*shares):
 
 def selection_of(share, now=0, **changed):
     keys = {"stop": True, "episodes": 5, "episode_steps": 100, "margin": 0.02, "rest_after_loss": 0}
-    keys |= {"least_steps": 15_000, "patience": 300_000, "by": "closeness"}
+    keys |= {"least_steps": 15_000, "patience": 300_000}
     keys = SelectionKeys(**compose_config([])["selection"] | keys | changed)
     kept = Selection(player(0), ScriptedValidation(), keys)
     assert kept.validate(player(share), now) == 500
@@ -76,32 +76,9 @@ def test_a_challenger_plays_only_while_it_is_ahead(shares, steps, wins):
 
 def test_a_challenger_must_clearly_beat_the_clone_and_may_barely_beat_a_later_leader():
     for led_since, kept_step in ((0, 0), (16_000, 30_000)):
-        kept = selection_of(0.46, led_since)
-        kept.validate(player(0.47), 30_000)
+        kept = selection_of(0.96, led_since)
+        kept.validate(player(0.97), 30_000)
         assert kept.step == kept_step
-
-
-@pytest.mark.parametrize(
-    ("clone", "changed", "aim"),
-    [
-        (0.3, {}, 0.95),
-        (0.75, {}, 0.975),
-        (0.96, {}, 0.99),
-        (1.1, {}, 0.99),
-        (0.96, {"by": "success"}, 0.95),
-        (0.96, {"least_leeway": 1}, 0.95),
-    ],
-)
-def test_beside_a_close_clone_a_run_aims_higher(clone, changed, aim):
-    kept = selection_of(clone, **changed)
-    kept.validate(player(1.2), 20_000)
-    assert kept.keys.aim(kept.leeway) == approx(aim)
-
-
-def test_beside_a_close_clone_a_small_gain_counts_and_does_not_end_the_run():
-    kept = selection_of(0.96)
-    kept.validate(player(0.975), 20_000)
-    assert kept.step == 20_000 and not kept.expects_no_gain
 
 
 def test_with_a_goal_a_small_gain_over_the_clone_counts_and_every_trial_is_followed_by_a_rest():

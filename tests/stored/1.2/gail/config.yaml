@@ -117,7 +117,6 @@ selection:
   gain: 0.01
   patience: 300000.0
   patience_share: 0.75
-  least_leeway: 0.2
 recipe:
   least_horizon: 25
   horizon_growth: 8
