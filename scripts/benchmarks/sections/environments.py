@@ -27,7 +27,10 @@ LARGE_SAC = [
     *("agent.actor_learning_rate=5e-4", "agent.critic_learning_rate=1e-3"),
     *("agent.updates_per_step=0.25", "agent.start_steps=5000", "agent.average_rate=0.001"),
 ]
-PATIENT = ["steps=600000", "keep=last", "agent.gamma=0.99", "env.training_time_limit=null"]
+PATIENT = [
+    *("steps=600000", "keep=last", "agent.gamma=0.99", "env.training_time_limit=null"),
+    *(f"env.training_wrappers=[{ENDLESS}]", "demos.terminated=false"),
+]
 TEN_GAMES = "schedule.final_episodes=10"
 OPENING = 200  # Steps of Pong, in which the demonstrator wins about two points.
 FINE_TUNING = [
