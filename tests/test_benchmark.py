@@ -1,10 +1,12 @@
 import json
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
 
 import pytest
 from benchmarks.jobs import Job, Result, run_all
+from benchmarks.sections import SECTIONS
 from benchmarks.sections.sooner import sooner_table
 from benchmarks.tables import fill_in
 
@@ -52,6 +54,13 @@ def test_tables_replace_only_what_is_between_their_marks(tmp_path):
         page.read_text()
         == "a\n<!-- main -->\n\\1 new\n<!-- /main -->\nb <!-- long --><!-- /long -->"
     )
+
+
+def test_each_table_of_the_results_is_a_section_and_has_rows():
+    page = (ROOT / "docs" / "results.md").read_text()
+    tables = dict(re.findall(r"<!-- (\w+) -->(.*?)<!-- /\1 -->", page, re.DOTALL))
+    assert tables and tables.keys() <= SECTIONS.keys()
+    assert [name for name, table in tables.items() if table.count("\n|") < 3] == []
 
 
 def test_the_script_measures_a_folder_of_demonstrations(tmp_path):

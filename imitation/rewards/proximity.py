@@ -54,7 +54,7 @@ class ProximityFunction(RewardFunction):
         self.register_buffer("is_goal", torch.zeros(count, dtype=torch.bool))
         self.register_buffer("moves", torch.zeros_like(self.states) if progress else None)
         self.register_buffer("visits", torch.ones(2, count) if memory else None)
-        self.register_load_state_dict_post_hook(ProximityFunction._index)
+        self.register_load_state_dict_post_hook(ProximityFunction._index)  # type: ignore[no-untyped-call]
 
     def keep(self, rows: Transitions, is_goal: Tensor) -> None:
         self.normalizer.update(rows.next_observations)
